@@ -1,0 +1,127 @@
+//! The state card: who is in the scene and what holds, on one screen.
+
+use super::wording::Record;
+use crate::ledger::{Assertion, Category, EntityId, EntityKind, Entry, EntryKind, Ledger, Moment};
+use crate::manuscript::{Manuscript, capitalise, one_line};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CardLine {
+    Heading(&'static str),
+    /// A name, which may be empty, and what is said of it.
+    Item(String, String),
+    /// How many items there was no room for.
+    LeftOut(usize),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Card {
+    /// "Chapter 3, paragraph 12".
+    pub place: String,
+    sections: Vec<(&'static str, Vec<(String, String)>)>,
+}
+
+/// Someone not named for this many paragraphs has left the scene, even if it has not ended.
+const SCENE_MEMORY: u32 = 30;
+
+impl Card {
+    /// `journal` is the journal at the same paragraph, so that the author's notes and strikings-out hold here too.
+    pub fn at(book: &Manuscript, ledger: &Ledger, journal: &[Entry], paragraph: u32) -> Card {
+        let Some(here) = book.paragraphs.get(paragraph as usize) else { return Card::default() };
+        let record = Record::at(book, ledger, Moment::after(paragraph));
+        let scene_start = book.paragraphs.partition_point(|it| it.scene < here.scene) as u32;
+        let scene = scene_start.max(paragraph.saturating_sub(SCENE_MEMORY))..paragraph + 1;
+        let claims = ledger.claims_in(scene.clone());
+        let mentioned = ledger.mentions_in(scene).iter().rev();
+        let acting = claims
+            .iter()
+            .rev()
+            .filter(|it| matches!(it.assertion, Assertion::Acts { .. }) && it.is_present() && it.confidence > 0.3)
+            .map(|it| it.subject);
+        let is_named = |kind| {
+            move |id: &EntityId| {
+                ledger.entity(*id).kind == kind && (ledger.entity(*id).is_named || *id == ledger.narrator)
+            }
+        };
+        let present = distinct(acting.filter(is_named(EntityKind::Character)));
+        let spoken_of = distinct(
+            mentioned
+                .clone()
+                .map(|it| it.entity)
+                .filter(is_named(EntityKind::Character))
+                .filter(|id| !present.contains(id)),
+        );
+        let places =
+            distinct(mentioned.filter(|it| !it.in_speech).map(|it| it.entity).filter(is_named(EntityKind::Place)));
+        let things = distinct(
+            claims.iter().rev().map(|it| it.subject).filter(|&id| ledger.entity(id).kind == EntityKind::Object),
+        );
+        let items = |ids: Vec<EntityId>| {
+            ids.into_iter().map(|id| (capitalise(ledger.name(id)), record.details(id).join("; "))).collect::<Vec<_>>()
+        };
+        let with_details = |mut items: Vec<(String, String)>| {
+            items.retain(|(_, details)| !details.is_empty());
+            items
+        };
+        let plain = |text: String| (String::new(), one_line(&text));
+        let rules = record
+            .facts
+            .iter()
+            .rev()
+            .filter(|fact| fact.category == Category::WorldRules)
+            .filter_map(|fact| record.statement(fact));
+        let kept = |text: &String| journal.iter().any(|entry| entry.text == one_line(text));
+        let entries = |wanted: fn(&Entry) -> bool| {
+            journal.iter().filter(|entry| wanted(entry)).map(|entry| plain(entry.text.clone())).collect::<Vec<_>>()
+        };
+        let mut sections = vec![
+            ("In the scene", items(present)),
+            ("Place", items(places.into_iter().take(2).collect())),
+            ("Rules in force", rules.filter(kept).map(plain).collect()),
+            ("Open promises", entries(|entry| entry.kind == EntryKind::Promise)),
+            ("Spoken of", with_details(items(spoken_of))),
+            ("Things", with_details(items(things))),
+            ("Your notes", entries(|entry| entry.by_author && entry.kind != EntryKind::Promise)),
+        ];
+        sections.retain(|(_, items)| !items.is_empty());
+        Card { place: book.place(book.whole(paragraph)), sections }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sections.is_empty()
+    }
+
+    /// As much as fits in `rows`, given the rows that each item takes. Every section gets a first item before any
+    /// gets a second, except that the people in the scene come in pairs.
+    pub fn fit(&self, rows: usize, height: impl Fn(&str, &str) -> usize) -> Vec<CardLine> {
+        let total: usize = self
+            .sections
+            .iter()
+            .map(|(_, items)| 1 + items.iter().map(|(name, text)| height(name, text)).sum::<usize>())
+            .sum();
+        let mut room = if total <= rows { rows } else { rows.saturating_sub(1) };
+        let mut shown = vec![0; self.sections.len()];
+        for _ in 0..rows {
+            for at in std::iter::once(0).chain(0..self.sections.len()) {
+                let Some((name, text)) = self.sections.get(at).and_then(|(_, items)| items.get(shown[at])) else {
+                    continue;
+                };
+                if let Some(left) = room.checked_sub(height(name, text) + usize::from(shown[at] == 0)) {
+                    (room, shown[at]) = (left, shown[at] + 1);
+                }
+            }
+        }
+        let mut lines = Vec::new();
+        for ((heading, items), &count) in self.sections.iter().zip(&shown).filter(|(_, count)| **count > 0) {
+            lines.push(CardLine::Heading(heading));
+            lines.extend(items[..count].iter().map(|(name, text)| CardLine::Item(name.clone(), text.clone())));
+        }
+        let left_out = self.sections.iter().map(|(_, items)| items.len()).sum::<usize>() - shown.iter().sum::<usize>();
+        lines.extend((left_out > 0 && rows > 0).then_some(CardLine::LeftOut(left_out)));
+        lines
+    }
+}
+
+fn distinct(ids: impl Iterator<Item = EntityId>) -> Vec<EntityId> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    ids.filter(|id| seen.insert(*id)).collect()
+}

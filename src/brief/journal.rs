@@ -1,0 +1,99 @@
+//! The journal as of a paragraph: one line for each character, place, fact, promise and open thread.
+
+use super::wording::Record;
+use crate::ledger::{
+    Assertion, EntityId, EntityKind, Entry, EntryKind, Fate, Ledger, Moment, Note, Passage, Status, stable_id,
+};
+use crate::manuscript::{Manuscript, capitalise, one_line};
+
+/// By kind; within a kind the author's notes come first, then whatever came up most recently.
+pub fn journal(book: &Manuscript, ledger: &Ledger, notes: &[Note], paragraph: u32) -> Vec<Entry> {
+    let record = Record::at(book, ledger, Moment::after(paragraph));
+    let mut derived = named(&record, paragraph);
+    derived.extend(happenings(&record));
+    derived.retain(|entry| !notes.iter().any(|note| note.replaces.as_ref() == Some(&entry.id)));
+    let own = notes.iter().filter(|note| !note.text.trim().is_empty());
+    let own = own.map(|note| Entry {
+        id: note.id.clone(),
+        kind: note.kind,
+        text: one_line(&note.text),
+        keys: keys(note),
+        source: None,
+        by_author: true,
+    });
+    let mut entries: Vec<Entry> = own.chain(derived).collect();
+    entries.sort_by_key(|entry| entry.kind);
+    entries
+}
+
+fn keys(note: &Note) -> Vec<String> {
+    let words = note.text.split(|c: char| !c.is_alphanumeric());
+    let capitalised =
+        words.filter(|word| word.starts_with(char::is_uppercase) && word.chars().count() > 2 && *word != "The");
+    if note.keys.is_empty() { capitalised.map(str::to_owned).collect() } else { note.keys.clone() }
+}
+
+fn entry(record: &Record, kind: EntryKind, subject: EntityId, key: &str, text: &str, source: Option<Passage>) -> Entry {
+    let entity = record.ledger.entity(subject);
+    let keys = entity.names().filter(|_| subject != EntityId::WORLD).map(str::to_owned).collect();
+    Entry { id: stable_id(&[&entity.name, key]), kind, text: one_line(text), keys, source, by_author: false }
+}
+
+fn named(record: &Record, paragraph: u32) -> Vec<Entry> {
+    let ledger = record.ledger;
+    let mut seen: Vec<Option<(Passage, u32)>> = vec![None; ledger.entities.len()];
+    for mention in ledger.mentions_in(0..paragraph.saturating_add(1)) {
+        seen[mention.entity.index()].get_or_insert((mention.passage, 0)).1 = mention.passage.quote.paragraph;
+    }
+    let mut met: Vec<(EntityId, Passage, u32)> = seen
+        .iter()
+        .enumerate()
+        .filter_map(|(at, it)| it.map(|(first, last)| (EntityId::new(at), first, last)))
+        .collect();
+    met.sort_by_key(|(_, _, last)| std::cmp::Reverse(*last));
+    let line = |(id, first, _): (EntityId, Passage, u32)| {
+        let (entity, details) = (ledger.entity(id), record.details(id));
+        let kind = match entity.kind {
+            _ if entity.mentions < 2 && details.is_empty() => return None,
+            EntityKind::Character => EntryKind::Character,
+            EntityKind::Place => EntryKind::Place,
+            _ => return None,
+        };
+        let about = if details.is_empty() {
+            format!("first in {}", record.book.chapter_of(first.quote.paragraph).label)
+        } else {
+            details.join("; ")
+        };
+        Some(entry(record, kind, id, "", &format!("{}: {about}", entity.name), Some(first)))
+    };
+    met.into_iter().filter_map(line).collect()
+}
+
+fn happenings(record: &Record) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for fact in record.facts.iter().rev() {
+        let (claim, name) = (fact.claim, capitalise(record.ledger.name(fact.claim.subject)));
+        let when = claim.paragraph().map_or(String::new(), |at| format!(" ({})", record.book.chapter_of(at).label));
+        let (kind, text) = match &claim.assertion {
+            Assertion::Status(Status::Missing | Status::Imprisoned) | Assertion::Fate(Fate::Lost) => {
+                (EntryKind::Thread, format!("{name}: {}{when}", fact.value))
+            }
+            Assertion::Status(Status::Dead) | Assertion::Fate(Fate::Destroyed | Fate::Sold | Fate::GivenAway) => {
+                (EntryKind::Fact, format!("{name}: {}{when}", fact.value))
+            }
+            Assertion::HeldBy { .. } => (EntryKind::Fact, format!("{name}: with {}{when}", fact.value)),
+            Assertion::Dated { topic, .. } if topic.is_empty() => {
+                (EntryKind::Fact, format!("It is {}{when}", fact.value))
+            }
+            // A promise ends with whoever made it.
+            Assertion::Promise(_) if record.is_dead(claim.subject) => continue,
+            Assertion::Promise(_) => (EntryKind::Promise, record.statement(fact).unwrap_or_default()),
+            _ => match record.statement(fact) {
+                Some(text) => (EntryKind::Fact, text),
+                None => continue,
+            },
+        };
+        entries.push(entry(record, kind, claim.subject, &fact.attribute, &text, claim.passage));
+    }
+    entries
+}

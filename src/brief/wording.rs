@@ -1,0 +1,81 @@
+//! Facts as short phrases.
+
+use rustc_hash::FxHashMap;
+
+use crate::ledger::{Assertion, EntityId, Fact, Feature, Ledger, Moment, Status};
+use crate::manuscript::Manuscript;
+
+/// The facts at one moment, by entity.
+pub struct Record<'a> {
+    pub book: &'a Manuscript,
+    pub ledger: &'a Ledger,
+    pub facts: Vec<Fact<'a>>,
+    by_entity: FxHashMap<EntityId, Vec<usize>>,
+}
+
+impl<'a> Record<'a> {
+    pub fn at(book: &'a Manuscript, ledger: &'a Ledger, moment: Moment) -> Record<'a> {
+        let facts = ledger.facts(moment);
+        let mut by_entity: FxHashMap<EntityId, Vec<usize>> = FxHashMap::default();
+        facts.iter().enumerate().for_each(|(at, fact)| by_entity.entry(fact.claim.subject).or_default().push(at));
+        Record { book, ledger, facts, by_entity }
+    }
+
+    pub fn about(&self, entity: EntityId) -> impl Iterator<Item = &Fact<'a>> {
+        self.by_entity.get(&entity).into_iter().flatten().map(|&at| &self.facts[at])
+    }
+
+    pub fn is_dead(&self, entity: EntityId) -> bool {
+        self.about(entity).any(|fact| fact.claim.assertion == Assertion::Status(Status::Dead))
+    }
+
+    /// What is known of an entity, the most telling first.
+    pub fn details(&self, entity: EntityId) -> Vec<String> {
+        let mut details: Vec<(u8, String)> = self.about(entity).filter_map(|fact| self.phrase(fact)).collect();
+        details.sort_by_key(|(rank, _)| *rank);
+        details.into_iter().map(|(_, phrase)| phrase).collect()
+    }
+
+    fn phrase(&self, fact: &Fact) -> Option<(u8, String)> {
+        let (value, short) = (&fact.value, |id: &EntityId| &self.ledger.entity(*id).short_name);
+        let since =
+            || fact.claim.paragraph().map_or(String::new(), |at| format!(" ({})", self.book.chapter_of(at).label));
+        Some(match &fact.claim.assertion {
+            Assertion::Status(_) | Assertion::Fate(_) if value != "alive" && value != "restored" => {
+                (0, format!("{value}{}", since()))
+            }
+            Assertion::HeldBy { holder, .. } => (1, format!("with {}", short(holder))),
+            Assertion::Age(_) => (2, format!("aged {value}")),
+            Assertion::Looks { feature: Feature::Color(part), .. } if part == "eye" => (3, format!("{value} eyes")),
+            Assertion::Looks { feature: Feature::Color(part), .. } if !part.is_empty() => {
+                (3, format!("{value} {part}"))
+            }
+            Assertion::Looks { feature: Feature::Side { mark, part }, .. } if mark == "loss" => {
+                (3, format!("maimed {value} {part}"))
+            }
+            Assertion::Looks { feature: Feature::Side { mark, part }, .. } => {
+                (3, format!("{mark}, {value} {}", if part == "face" { "of face" } else { part }))
+            }
+            Assertion::Looks { .. } => (4, value.clone()),
+            Assertion::Kin { of, .. } => (5, format!("{}'s {value}", short(of))),
+            Assertion::HasKin { kinship, .. } if kinship.word == "sibling" => (5, "only child".into()),
+            Assertion::HasKin { kinship, .. } => (5, format!("no {}", kinship.word)),
+            Assertion::At { place, .. } => (6, format!("last at {}", short(place))),
+            Assertion::Bearing { from: Some(from), .. } => (2, format!("{value} from {}", short(from))),
+            Assertion::Stated { attribute, .. } => (1, format!("{}: {value}", attribute.replace('_', " "))),
+            _ => return None,
+        })
+    }
+
+    /// A world rule or a promise, as one line.
+    pub fn statement(&self, fact: &Fact) -> Option<String> {
+        match &fact.claim.assertion {
+            Assertion::Rule(text) => Some(text.clone()),
+            Assertion::Stated { attribute, value, .. } if fact.claim.subject == EntityId::WORLD => {
+                Some(format!("{attribute}: {value}"))
+            }
+            Assertion::Promise(text) => Some(format!("{}: {text}", self.ledger.entity(fact.claim.subject).short_name)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A contradiction, with its passages and its explanation.
+
+use super::{Rule, Settings, Severity};
+use crate::ledger::{Claim, EntityId, Passage};
+use crate::manuscript::{Manuscript, one_line};
+
+/// What a rule reports: one root cause.
+#[derive(Clone, Debug, Default)]
+pub struct Conflict {
+    pub subject: EntityId,
+    pub passage: Passage,
+    pub evidence: Vec<Passage>,
+    pub further: Vec<Passage>,
+    /// Reads on from the place: "Mara speaks, but she died in chapter 7".
+    pub message: String,
+    pub confidence: f32,
+    pub breaks_lock: bool,
+}
+
+impl Conflict {
+    /// `None` if the later claim is the author's, which cannot be the one at fault.
+    pub fn between(earlier: &Claim, later: &Claim, message: String) -> Option<Conflict> {
+        Some(Conflict {
+            subject: later.subject,
+            passage: later.passage?,
+            evidence: Vec::from_iter(earlier.passage),
+            further: Vec::new(),
+            message,
+            confidence: earlier.confidence * later.confidence,
+            breaks_lock: earlier.locked,
+        })
+    }
+
+    pub fn scaled(self, by: f32) -> Conflict {
+        Conflict { confidence: (self.confidence * by).min(0.99), ..self }
+    }
+
+    /// Conflicts with one cause, as one: the first that is about as sure as any, with the others listed under it.
+    pub fn merge(mut conflicts: Vec<Conflict>) -> Option<Conflict> {
+        let surest = conflicts.iter().map(|it| it.confidence).reduce(f32::max)?;
+        conflicts.retain(|it| it.confidence >= 0.7 * surest);
+        let mut first = conflicts.remove(conflicts.iter().position(|it| it.confidence >= 0.92 * surest)?);
+        first.further.extend(conflicts.iter().map(|it| it.passage).filter(|it| it.quote != first.passage.quote));
+        first.further.dedup_by_key(|passage| passage.quote);
+        Some(Conflict { confidence: surest, ..first })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Made from the rule and the words quoted, so edits elsewhere leave it alone.
+    pub id: String,
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub confidence: f32,
+    pub subject: EntityId,
+    /// "Chapter 12, paragraph 4".
+    pub place: String,
+    /// "Mara speaks, but she died in chapter 7."
+    pub summary: String,
+    pub passage: Passage,
+    pub evidence: Vec<Passage>,
+    /// Other passages with the same cause.
+    pub further: Vec<Passage>,
+    pub is_doubtful: bool,
+    /// The author's decision that it is intended.
+    pub decision: Option<String>,
+}
+
+impl Finding {
+    pub(super) fn new(rule: &'static Rule, conflict: Conflict, book: &Manuscript, settings: &Settings) -> Finding {
+        Finding {
+            id: String::new(),
+            rule,
+            severity: if conflict.breaks_lock { Severity::Critical } else { settings.severity(rule) },
+            confidence: conflict.confidence,
+            subject: conflict.subject,
+            place: book.place(conflict.passage.quote),
+            summary: format!("{}.", one_line(&conflict.message)),
+            passage: conflict.passage,
+            evidence: conflict.evidence,
+            further: conflict.further,
+            is_doubtful: conflict.confidence < settings.min_confidence(rule),
+            decision: None,
+        }
+    }
+
+    pub fn message(&self) -> String {
+        format!("{}: {}", self.place, self.summary)
+    }
+
+    /// Whether it is shown without being asked for.
+    pub fn stands(&self) -> bool {
+        !self.is_doubtful && self.decision.is_none()
+    }
+
+    pub fn reasoning(&self, book: &Manuscript) -> String {
+        let quoted =
+            |passage: &Passage| format!("{} has: {}", book.place(passage.quote), one_line(book.quote(passage.quote)));
+        let quotes: Vec<String> = self.evidence.iter().chain([&self.passage]).map(quoted).collect();
+        format!("{} {}", quotes.join(" "), self.rule.reason)
+    }
+}

@@ -1,0 +1,46 @@
+use super::measures::{Pair, compare};
+use super::{Conflict, Rule, Severity, Story, Subtype};
+
+pub static RULE: Rule = Rule {
+    name: "count-changes",
+    subtype: Subtype::QUANTITY,
+    severity: Severity::Major,
+    summary: "The number of something changes",
+    reason: "Both passages count the same things, and nothing between them adds or takes away the difference.",
+    page: "\
+Catches two counts of the same things that differ:
+
+    The lantern slid along a row of seven doors.
+    ...
+    All nine doors were standing open.
+
+It takes two counts to be of the same things when the later counts a known whole (“all nine”, “her five daughters”),
+when they have one owner, or when their sentences share uncommon words. It follows losses: twelve mules, less two,
+leave ten.
+
+Lets pass: part of a set, rough numbers, and nouns that the book counts in many different ways.",
+    check,
+};
+
+fn check(story: &Story) -> Vec<Conflict> {
+    compare(story, false, sameness)
+}
+
+fn sameness(story: &Story, pair: &Pair) -> f32 {
+    let Pair { earlier, later, .. } = pair;
+    let grows = later.value > earlier.value;
+    // A smaller number with nothing to mark it as the whole may be only some of them.
+    let signs = [
+        (later.whole, if grows || earlier.value > 4 { 0.6 } else { 0.5 }),
+        (earlier.whole && grows, 0.25),
+        (later.remainder && (grows || pair.changed), 0.65),
+        (earlier.value.min(later.value) >= 20, 0.4),
+        (pair.same_owner, 0.4),
+        (pair.same_verb, 0.3),
+        (later.remainder && !grows && !pair.changed, -0.8),
+    ];
+    let shared = 0.4 * story.overlap(&earlier.topic, &later.topic);
+    shared
+        + 0.3 * story.rarity(&later.noun)
+        + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>()
+}

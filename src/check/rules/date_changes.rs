@@ -1,0 +1,102 @@
+use super::{Conflict, Rule, Severity, Story, Subtype};
+use crate::ledger::{Assertion, Claim, Date, Term};
+
+pub static RULE: Rule = Rule {
+    name: "date-changes",
+    subtype: Subtype::ABSOLUTE_TIME,
+    severity: Severity::Major,
+    summary: "One event is given two weekdays, months, days or years",
+    reason: "Both passages date the same event.",
+    page:
+        "\
+Catches an event that moves in the calendar, and a present month or year that jumps with no time passing:
+
+    The show was held on Saturday.
+    ...
+    “The annual show took place on Sunday.”
+
+It takes two dates to be of one event when their sentences share uncommon words.
+
+Lets pass: habits (“every Friday”), limits (“by Friday”, “until May”), and dates whose sentences have little in common.",
+    check,
+};
+
+/// Each date is held against at most this many before it, which keeps the work linear.
+const LOOK_BACK: usize = 80;
+
+struct Dated<'a> {
+    claim: &'a Claim,
+    date: Date,
+    topic: &'a [Term],
+}
+
+fn check(story: &Story) -> Vec<Conflict> {
+    let dated = story.ledger.claims.iter().filter_map(|claim| match &claim.assertion {
+        Assertion::Dated { date, topic } => Some(Dated { claim, date: *date, topic }),
+        _ => None,
+    });
+    let dates: Vec<Dated> = dated.collect();
+    let mut found: Vec<Conflict> = Vec::new();
+    for (at, later) in dates.iter().enumerate() {
+        let window = &dates[at.saturating_sub(LOOK_BACK)..at];
+        let scored =
+            window.iter().filter(|earlier| story.distance(earlier.claim, later.claim) > 0).filter_map(|earlier| {
+                let differs = difference(earlier.date, later.date)?;
+                Some((sameness(story, earlier, later), differs, earlier))
+            });
+        // The likeliest earlier telling decides: if that one agrees, nothing is wrong.
+        let Some((score, true, earlier)) = scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))) else {
+            continue;
+        };
+        if found.iter().rev().take(LOOK_BACK).any(|it| Some(it.passage) == earlier.claim.passage && it.confidence > 0.5)
+        {
+            continue;
+        }
+        let message = format!(
+            "this is dated {}, but it was {} {}",
+            later.date,
+            earlier.date,
+            story.source(earlier.claim, later.claim)
+        );
+        found.extend(
+            Conflict::between(earlier.claim, later.claim, message)
+                .map(|it| Conflict { confidence: score.min(0.9), ..it }),
+        );
+    }
+    found
+}
+
+/// Whether two dates differ, if they have any part in common to compare.
+fn difference(a: Date, b: Date) -> Option<bool> {
+    let parts =
+        |date: Date| [date.weekday.map(u16::from), date.day.map(u16::from), date.month.map(u16::from), date.year];
+    parts(a).into_iter().zip(parts(b)).filter_map(|(a, b)| Some(a? != b?)).reduce(|a, b| a || b)
+}
+
+fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
+    let (a, b) = (earlier.date, later.date);
+    let days = story.days_between(earlier.claim, later.claim);
+    let near = story.distance(earlier.claim, later.claim) < 150;
+    let years_slip =
+        a.year.zip(b.year).is_some_and(|(a, b)| b < a && a - b <= 3) && a.month.is_some() && a.month == b.month;
+    if earlier.topic.is_empty() && later.topic.is_empty() {
+        let months_on = a.month.zip(b.month).map_or(0, |(a, b)| (12 + b - a) % 12);
+        let jumps = months_on >= 5 && days < 30 || a.year.zip(b.year).is_some_and(|(a, b)| b < a);
+        return if jumps && near && earlier.claim.is_present() && later.claim.is_present() {
+            0.62 * story.compactness()
+        } else {
+            0.0
+        };
+    }
+    let shared = story.overlap(earlier.topic, later.topic);
+    let share = shared / (earlier.topic.len().min(later.topic.len()).max(2) as f32).sqrt();
+    let same_day = a.day.is_some()
+        && a.day == b.day
+        && (a.month == b.month) != (a.year != b.year && a.year.is_some() && b.year.is_some());
+    let signs = [(years_slip, 0.55), (same_day, 0.15)];
+    let score = 0.12
+        + 0.22 * shared
+        + 0.42 * share
+        + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>();
+    score * (0.35 + 0.65 * story.compactness())
+}

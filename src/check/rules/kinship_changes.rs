@@ -1,0 +1,118 @@
+use super::{Conflict, Rule, Severity, Story, Subtype};
+use crate::ledger::{Assertion, Claim, EntityId, Kinship};
+
+pub static RULE: Rule = Rule {
+    name: "kinship-changes",
+    subtype: Subtype::MEMORY,
+    severity: Severity::Major,
+    summary: "Two people's relation changes, or an only child has a brother",
+    reason: "The two relations cannot both hold.",
+    page: "\
+Catches a family tie that becomes another, from either end, and a relation that someone was said not to have:
+
+    Ines was Tommy's sister.            Cecily was an only child.
+    ...                                 ...
+    Tommy's cousin, Ines, came in.      Her brother handed her down.
+
+Lets pass: an engagement that becomes a marriage; cousins who marry; in-laws and step-relations called by the plain
+word; “brother” and “father” as titles or forms of address. A tie stated only in dialogue, which may be a lie, counts
+for less.",
+    check,
+};
+
+/// Ties that one pair of people can have at once, or in this order.
+const COMPATIBLE: [(&str, &str); 14] = [
+    ("betrothed", "spouse"),
+    ("cousin", "spouse"),
+    ("cousin", "betrothed"),
+    ("spouse", "cousin"),
+    ("betrothed", "cousin"),
+    ("uncle", "godparent"),
+    ("godparent", "uncle"),
+    ("nephew", "godchild"),
+    ("godchild", "nephew"),
+    ("great-uncle", "uncle"),
+    ("great-nephew", "nephew"),
+    ("uncle", "great-uncle"),
+    ("nephew", "great-nephew"),
+    ("cousin", "sibling-in-law"),
+];
+
+fn check(story: &Story) -> Vec<Conflict> {
+    let mut found = changed_ties(story);
+    found.extend(denied_relations(story));
+    found
+}
+
+fn kin(claim: &Claim) -> Option<(EntityId, &Kinship)> {
+    if let Assertion::Kin { of, kinship } = &claim.assertion { Some((*of, kinship)) } else { None }
+}
+
+fn changed_ties(story: &Story) -> Vec<Conflict> {
+    let pairs = story.ledger.grouped(|claim| kin(claim).map(|(of, _)| (claim.subject.min(of), claim.subject.max(of))));
+    let mut found = Vec::new();
+    for (_, claims) in pairs {
+        let mut known = claims[0];
+        let mut conflicts = Vec::new();
+        for &claim in &claims[1..] {
+            let (Some((was_of, was)), Some((of, now))) = (kin(known), kin(claim)) else { continue };
+            let before = if was_of == of { &was.tie } else { &was.inverse };
+            let plain = |tie: &str| {
+                tie.trim_start_matches("step").trim_start_matches('-').trim_end_matches("-in-law").to_owned()
+            };
+            if plain(before) == plain(&now.tie) || COMPATIBLE.contains(&(before, &now.tie)) {
+                known =
+                    if claim.confidence > known.confidence + 0.05 || *before == "betrothed" { claim } else { known };
+                continue;
+            }
+            let earlier = match was_of == of {
+                true => format!("was {}'s {}", story.name(of), was.word),
+                false => format!("{} was {}'s {}", story.name(of), story.name(was_of), was.word),
+            };
+            let message = format!(
+                "{} is {}'s {}, but {earlier} {}",
+                story.name(claim.subject),
+                story.name(of),
+                now.word,
+                story.source(known, claim)
+            );
+            let before_marriage = now.tie == "betrothed" && !claim.is_present();
+            conflicts.extend(Conflict::between(known, claim, message).filter(|_| !before_marriage));
+        }
+        found.extend(Conflict::merge(conflicts));
+    }
+    found
+}
+
+fn denied_relations(story: &Story) -> Vec<Conflict> {
+    let families = story.ledger.grouped(|claim| match &claim.assertion {
+        Assertion::HasKin { kinship, .. } => Some((claim.subject, kinship.tie.as_str())),
+        _ => None,
+    });
+    let mut found = Vec::new();
+    for ((who, tie), claims) in families {
+        let has = |claim: &'_ Claim, wanted: bool| match &claim.assertion {
+            Assertion::HasKin { kinship, exists } if *exists == wanted => Some(kinship.word.clone()),
+            _ => None,
+        };
+        let Some((place, lack)) = claims.iter().enumerate().find_map(|(at, claim)| Some((at, has(claim, false)?)))
+        else {
+            continue;
+        };
+        let denial = claims[place];
+        let conflicts =
+            claims[place + 1..].iter().filter(|claim| story.distance(denial, claim) > 0).filter_map(|claim| {
+                let word = has(claim, true).filter(|word| lack == tie || *word == lack)?;
+                let lacked = if lack == "sibling" { "was an only child".to_owned() } else { format!("had no {lack}") };
+                let message = format!("{} has a {word}, but {lacked} {}", story.name(who), story.source(denial, claim));
+                // A child or a spouse can be gained, and “no father” may mean that he is dead.
+                let can_change = tie != "sibling"
+                    && (story.days_between(denial, claim) > 200
+                        || story.distance(denial, claim) > 200
+                        || tie == "parent");
+                Some(Conflict::between(denial, claim, message)?.scaled(if can_change { 0.5 } else { 1.0 }))
+            });
+        found.extend(Conflict::merge(conflicts.collect()));
+    }
+    found
+}

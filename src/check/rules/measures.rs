@@ -1,0 +1,92 @@
+//! Pairs each number with an earlier one of the same things, for the rules on counts and on durations.
+
+use super::{Conflict, Story};
+use crate::ledger::{Assertion, Claim, EntityId, Measure};
+
+pub struct Pair<'a> {
+    pub earlier: &'a Measure,
+    pub later: &'a Measure,
+    pub same_owner: bool,
+    pub same_verb: bool,
+    /// Some are lost or gained between the two.
+    pub changed: bool,
+}
+
+/// Each number is held against at most this many before it, which keeps the work linear.
+const LOOK_BACK: usize = 40;
+
+fn measure(claim: &Claim) -> Option<&Measure> {
+    if let Assertion::Measure(measure) = &claim.assertion { Some(measure) } else { None }
+}
+
+/// `sameness` says how likely a pair is to measure one thing; 1 is as good as certain.
+pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f32) -> Vec<Conflict> {
+    let nouns =
+        story.ledger.grouped(|claim| measure(claim).filter(|it| it.duration == durations).map(|it| it.noun.as_str()));
+    let mut found = Vec::new();
+    for (_, claims) in nouns {
+        let counts: Vec<(&Claim, &Measure)> =
+            claims.iter().filter_map(|&claim| Some((claim, measure(claim)?))).collect();
+        let mut values: Vec<u32> = counts.iter().filter(|(_, it)| !it.change).map(|(_, it)| it.value).collect();
+        values.sort_unstable();
+        values.dedup();
+        // The more ways a noun is counted, the likelier that two counts are of different things.
+        let crowding = 0.1 * (values.len().saturating_sub(2) as f32).sqrt() + 0.45 * (1.0 - story.compactness());
+        let mut reported = Vec::new();
+        for (at, &(claim, later)) in counts.iter().enumerate().filter(|(_, (_, it))| !it.change) {
+            let mut best: Option<(f32, &Claim, &Measure)> = None;
+            let mut change = 0;
+            for &(known, earlier) in counts[..at].iter().rev().take(LOOK_BACK) {
+                if earlier.change {
+                    change += earlier.value;
+                    continue;
+                }
+                let (a, b) = (known.subject, claim.subject);
+                let pair = Pair {
+                    earlier,
+                    later,
+                    same_owner: a == b && a != EntityId::WORLD,
+                    same_verb: earlier.verb == later.verb && !matches!(later.verb.as_str(), "" | "be" | "have"),
+                    changed: change > 0,
+                };
+                let other_owner = a != b && a != EntityId::WORLD && b != EntityId::WORLD;
+                let score = sameness(story, &pair) - if other_owner { 0.35 } else { 0.0 };
+                let grown = durations
+                    && later.value > earlier.value
+                    && story.days_between(known, claim)
+                        >= u64::from(later.value - earlier.value) * unit_days(&later.noun) / 2 + 1;
+                let agrees = earlier.value.abs_diff(later.value) == change || earlier.value == later.value || grown;
+                if agrees && score > 0.2 || story.distance(known, claim) == 0 {
+                    best = None;
+                    break;
+                }
+                if !agrees && best.is_none_or(|(top, ..)| score >= top) {
+                    best = Some((score, known, earlier));
+                }
+            }
+            let Some((score, known, earlier)) =
+                best.filter(|(_, _, earlier)| !reported.contains(&(later.value, earlier.value)))
+            else {
+                continue;
+            };
+            let message = format!("“{}” here, but “{}” {}", later.text, earlier.text, story.source(known, claim));
+            let adjacent = story.distance(known, claim) <= 2 && story.same_scene(known, claim);
+            let conflict = Conflict::between(known, claim, message)
+                .map(|it| it.scaled((score - crowding).min(1.15) * if adjacent { 0.7 } else { 1.0 }));
+            if conflict.as_ref().is_some_and(|it| it.confidence > 0.5) {
+                reported.extend([(later.value, earlier.value), (earlier.value, later.value)]);
+            }
+            found.extend(conflict);
+        }
+    }
+    found
+}
+
+fn unit_days(noun: &str) -> u64 {
+    match noun {
+        "minute" | "hour" | "day" | "night" => 1,
+        "week" | "fortnight" => 7,
+        "month" => 30,
+        _ => 365,
+    }
+}

@@ -1,0 +1,86 @@
+//! One rule to a file. Each holds its page for `throughline explain`, its message and its logic.
+
+use super::Severity;
+use super::finding::Conflict;
+use super::story::Story;
+use super::taxonomy::Subtype;
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: &'static str,
+    pub subtype: Subtype,
+    pub severity: Severity,
+    pub summary: &'static str,
+    /// Ends a finding's reasoning.
+    pub reason: &'static str,
+    /// What it catches and what it lets pass.
+    pub page: &'static str,
+    pub(super) check: fn(&Story) -> Vec<Conflict>,
+}
+
+impl Rule {
+    pub fn named(name: &str) -> Option<&'static Rule> {
+        RULES.iter().copied().find(|rule| rule.name == name)
+    }
+
+    /// What to say of a name that no rule has.
+    pub fn unknown(name: &str) -> String {
+        let nearest = RULES
+            .iter()
+            .max_by(|a, b| strsim::jaro_winkler(a.name, name).total_cmp(&strsim::jaro_winkler(b.name, name)));
+        format!("there is no rule `{name}`; the nearest is `{}`", nearest.map_or("", |rule| rule.name))
+    }
+
+    /// The rule's whole page, with how to adjust it.
+    pub fn explanation(&self) -> String {
+        let Rule { name, summary, page, subtype, .. } = self;
+        let (severity, category, key) = (self.severity.key(), subtype.category, subtype.key);
+        format!(
+            "{name}: {summary}\n{severity}; {category}, {key}\n\n{page}\n\nTo adjust it, in throughline.toml:\n\n    \
+             [rules.{name}]\n    enabled = true\n    severity = \"{severity}\"\n    min_confidence = 0.5\n"
+        )
+    }
+}
+
+mod absent_character_acts;
+mod age_mismatch;
+mod appearance_changes;
+mod chapter_numbering;
+mod count_changes;
+mod date_changes;
+mod dead_character_acts;
+mod duration_mismatch;
+mod geography_changes;
+mod gone_object_used;
+mod kinship_changes;
+mod measures;
+mod name_drift;
+mod name_reused;
+mod person_slip;
+mod renamed;
+mod tense_slip;
+mod two_holders;
+mod two_places;
+mod weekday_mismatch;
+
+pub static RULES: &[&Rule] = &[
+    &dead_character_acts::RULE,
+    &absent_character_acts::RULE,
+    &gone_object_used::RULE,
+    &two_holders::RULE,
+    &appearance_changes::RULE,
+    &name_drift::RULE,
+    &renamed::RULE,
+    &name_reused::RULE,
+    &kinship_changes::RULE,
+    &age_mismatch::RULE,
+    &count_changes::RULE,
+    &geography_changes::RULE,
+    &date_changes::RULE,
+    &weekday_mismatch::RULE,
+    &duration_mismatch::RULE,
+    &two_places::RULE,
+    &chapter_numbering::RULE,
+    &person_slip::RULE,
+    &tense_slip::RULE,
+];

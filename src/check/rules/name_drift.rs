@@ -1,0 +1,168 @@
+use super::{Conflict, Rule, Severity, Story, Subtype};
+use crate::ledger::{EntityKind, Mention, Name};
+use rustc_hash::FxHashMap;
+
+pub static RULE: Rule = Rule {
+    name: "name-drift",
+    subtype: Subtype::NOMENCLATURE,
+    severity: Severity::Major,
+    summary: "A name's spelling drifts",
+    reason: "The two spellings are close, never appear together, and the rarer is not introduced as someone new.",
+    page: "\
+Catches a name that is spelt another way, by a letter or two, or by more where the title or the rest of the name is
+the same:
+
+    Mrs Thistlewood was a widow.
+    ...
+    Mrs Thistleton had the whole story from her maid.
+
+Lets pass: two people with similar names who appear together, have different given names or are introduced apart;
+nicknames; family plurals; and any spelling that you list as an alias in story/canon.toml.",
+    check,
+};
+
+/// One word of a name, and everywhere that it is used.
+struct Spelling<'a> {
+    word: &'a str,
+    familiar: bool,
+    names: Vec<&'a Name>,
+    mentions: Vec<&'a Mention>,
+}
+
+/// Endings that make another word from a name: a family, a pet name, a people.
+const ENDINGS: [&str; 16] =
+    ["s", "es", "y", "ie", "ey", "a", "n", "an", "ian", "ish", "ese", "er", "ers", "ans", "i", "ic"];
+
+fn check(story: &Story) -> Vec<Conflict> {
+    let spellings = spellings(story);
+    let mut by_initial: FxHashMap<char, Vec<&Spelling>> = FxHashMap::default();
+    let initial = |word: &str| word.chars().next().map_or(' ', |c| if c == 'k' { 'c' } else { c });
+    spellings.iter().for_each(|spelling| by_initial.entry(initial(spelling.word)).or_default().push(spelling));
+    let surest = |odd: &Spelling| {
+        let usual = by_initial[&initial(odd.word)].iter().filter(|usual| is_displaced(usual, odd));
+        usual.filter_map(|usual| drift(story, usual, odd)).max_by(|a, b| a.confidence.total_cmp(&b.confidence))
+    };
+    spellings.iter().filter_map(surest).collect()
+}
+
+fn spellings<'a>(story: &Story<'a>) -> Vec<Spelling<'a>> {
+    let mut places: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut found: Vec<Spelling> = Vec::new();
+    for mention in &story.ledger.mentions {
+        let name = &story.ledger.names[mention.name as usize];
+        for (word, &familiar) in name.parts.iter().zip(&name.familiar).filter(|(word, _)| (3..40).contains(&word.len()))
+        {
+            let place = *places.entry(word).or_insert(found.len());
+            if place == found.len() {
+                found.push(Spelling { word, familiar, names: Vec::new(), mentions: Vec::new() });
+            }
+            let spelling = &mut found[place];
+            spelling.mentions.push(mention);
+            if spelling.names.len() < 12 && !spelling.names.iter().any(|known| std::ptr::eq(*known, name)) {
+                spelling.names.push(name);
+            }
+        }
+    }
+    found
+}
+
+/// The odd spelling is much the rarer, or takes over once the usual one has stopped.
+fn is_displaced(usual: &Spelling, odd: &Spelling) -> bool {
+    let (many, few) = (usual.mentions.len(), odd.mentions.len());
+    let comes_later = odd.mentions[0].passage > usual.mentions[0].passage;
+    let takes_over = usual.mentions.last().is_some_and(|last| last.passage < odd.mentions[0].passage);
+    usual.word != odd.word
+        && (few <= 2 && (many > few + 1 || many >= few && comes_later)
+            || few * 6 <= many && few < 8
+            || takes_over && (few <= many + 1 || few <= 3))
+}
+
+fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
+    let (a, b) = (usual.word, odd.word);
+    let is_derived = |long: &str, short: &str| {
+        let stems = [Some(short), short.strip_suffix(['e', 'a', 'y', 'o']), short.strip_suffix("ie")];
+        stems.into_iter().flatten().any(|stem| long.strip_prefix(stem).is_some_and(|ending| ENDINGS.contains(&ending)))
+    };
+    if a.len().abs_diff(b.len()) > 3 || is_derived(a, b) || is_derived(b, a) {
+        return None;
+    }
+    let (length, edits) = (a.chars().count().min(b.chars().count()), strsim::damerau_levenshtein(a, b));
+    let shared_start = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
+    let closeness = match edits {
+        1 if length >= 5 => 0.85,
+        1 if length == 4 => 0.62,
+        2 if length >= 8 => 0.75,
+        2 if length >= 6 => 0.56,
+        _ if shared_start >= 5 && length >= 8 => 0.52,
+        1..=3 if length >= 2 * edits + 1 || shared_start >= 4 => 0.4,
+        _ => return None,
+    };
+    let other_parts = |spelling: &Spelling| -> Vec<String> {
+        let parts = spelling.names.iter().flat_map(|name| &name.parts);
+        parts.filter(|part| *part != spelling.word).map(|part| part.to_string()).collect()
+    };
+    let (ours, theirs) = (other_parts(odd), other_parts(usual));
+    let same_rest = ours.iter().any(|part| theirs.contains(part));
+    let same_title =
+        odd.names.iter().any(|name| name.title.is_some() && usual.names.iter().any(|other| other.title == name.title));
+    let entity = |spelling: &Spelling| story.ledger.entity(spelling.mentions[0].entity);
+    let (known, stranger) = (entity(usual), entity(odd));
+    let near = |mention: &&Mention| {
+        let paragraph = mention.passage.quote.paragraph;
+        let next = usual.mentions.partition_point(|it| it.passage.quote.paragraph < paragraph);
+        usual.mentions[next..]
+            .iter()
+            .take_while(|it| it.passage.quote.paragraph == paragraph)
+            .any(|it| it.passage.quote == mention.passage.quote)
+    };
+    let kinds = [known.kind, stranger.kind];
+    let factors = [
+        (same_rest, 1.6),
+        (same_title, 1.35),
+        (!ours.is_empty() && !same_rest, if theirs.is_empty() { 0.8 } else { 0.3 }),
+        (
+            odd.familiar,
+            if same_rest || same_title {
+                0.7
+            } else if usual.familiar {
+                0.5
+            } else {
+                0.62
+            },
+        ),
+        (odd.mentions.iter().any(near), 0.35),
+        (odd.mentions[0].introduces, 0.5),
+        (known.gender.is_some() && stranger.gender.is_some() && known.gender != stranger.gender, 0.5),
+        (
+            known.kind != stranger.kind && kinds.contains(&EntityKind::Character) && kinds.contains(&EntityKind::Place),
+            0.7,
+        ),
+        (odd.mentions.len() > 2, 0.85),
+        (usual.mentions.len() < 3 || odd.mentions.iter().all(|it| it.in_speech), 0.6 + 0.42 * story.compactness()),
+    ];
+    let confidence = factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>() * closeness;
+    let (first, example) = (
+        odd.mentions[0],
+        usual
+            .mentions
+            .iter()
+            .find(|it| same_rest && story.ledger.names[it.name as usize].parts.len() > 1)
+            .unwrap_or(&usual.mentions[0]),
+    );
+    let text = |mention: &Mention| &story.ledger.names[mention.name as usize].text;
+    let source = story.where_from(example.passage.quote.paragraph, first.passage.quote.paragraph);
+    Some(Conflict {
+        subject: example.entity,
+        passage: first.passage,
+        evidence: vec![example.passage],
+        further: odd.mentions[1..].iter().map(|mention| mention.passage).collect(),
+        message: format!(
+            "“{}” looks like a misspelling of “{}”, as it is written {source}",
+            text(first),
+            text(example)
+        ),
+        confidence: confidence.min(0.97),
+        breaks_lock: false,
+    })
+    .filter(|_| !odd.names.iter().any(|name| name.declared))
+}

@@ -1,0 +1,93 @@
+//! What every rule is given, and the questions that several of them ask of it.
+
+use crate::ledger::{Assertion, Claim, EntityId, Gender, Ledger, Term};
+use crate::manuscript::{Manuscript, one_line};
+
+pub struct Story<'a> {
+    pub book: &'a Manuscript,
+    pub ledger: &'a Ledger,
+    /// Each paragraph where time is said to pass, with the days passed so far.
+    clock: Vec<(u32, u64)>,
+}
+
+impl<'a> Story<'a> {
+    pub fn new(book: &'a Manuscript, ledger: &'a Ledger) -> Story<'a> {
+        let mut total = 0;
+        let tick = |claim: &Claim| match claim.assertion {
+            Assertion::Elapsed { days, .. } if claim.is_present() => {
+                total += u64::from(days);
+                Some((claim.told(), total))
+            }
+            _ => None,
+        };
+        Story { book, ledger, clock: ledger.claims.iter().filter_map(tick).collect() }
+    }
+
+    pub fn name(&self, id: EntityId) -> &'a str {
+        &self.ledger.entity(id).short_name
+    }
+
+    pub fn pronoun(&self, id: EntityId) -> &'a str {
+        match self.ledger.entity(id).gender {
+            Some(Gender::Female) => "she",
+            Some(Gender::Male) => "he",
+            None => self.name(id),
+        }
+    }
+
+    /// Where an earlier claim is, as seen from a later: "in chapter 7", "in paragraph 2", "in your record".
+    pub fn source(&self, earlier: &Claim, later: &Claim) -> String {
+        let Some(at) = earlier.paragraph() else {
+            return if earlier.locked { "in a fact you locked" } else { "in your record" }.into();
+        };
+        self.where_from(at, later.told())
+    }
+
+    pub fn where_from(&self, paragraph: u32, seen_from: u32) -> String {
+        let (there, here) = (&self.book.paragraphs[paragraph as usize], &self.book.paragraphs[seen_from as usize]);
+        match () {
+            _ if paragraph == seen_from => "earlier in the paragraph".into(),
+            _ if there.chapter == here.chapter => format!("in paragraph {}", there.number),
+            _ => format!("in {}", self.book.chapter_of(paragraph).label),
+        }
+    }
+
+    /// The words that a claim rests on.
+    pub fn words(&self, claim: &Claim) -> String {
+        claim.passage.map_or(String::new(), |passage| one_line(self.book.quote(passage.focus)))
+    }
+
+    pub fn same_scene(&self, a: &Claim, b: &Claim) -> bool {
+        let scene = |claim: &Claim| claim.paragraph().map(|at| self.book.paragraphs[at as usize].scene);
+        scene(a) == scene(b)
+    }
+
+    /// Paragraphs from one claim to another. The author's facts are near to everything, but never in the same place.
+    pub fn distance(&self, a: &Claim, b: &Claim) -> u32 {
+        a.paragraph().zip(b.paragraph()).map_or(20, |(a, b)| a.abs_diff(b))
+    }
+
+    /// The days that the story says pass between two claims. More may pass unsaid.
+    pub fn days_between(&self, earlier: &Claim, later: &Claim) -> u64 {
+        let by = |paragraph: u32| {
+            self.clock[..self.clock.partition_point(|(at, _)| *at <= paragraph)].last().map_or(0, |(_, days)| *days)
+        };
+        by(later.told()).saturating_sub(by(earlier.told()))
+    }
+
+    /// Near 1 for a word that the book seldom uses, near 0 for one that is everywhere.
+    pub fn rarity(&self, word: &str) -> f32 {
+        let paragraphs = self.ledger.spread.get(word).copied().unwrap_or(1) as f32;
+        1.0 / (1.0 + (paragraphs / 12.0).powi(2))
+    }
+
+    /// How strongly two topics point to the same matter: the rarity of the words they share, added up.
+    pub fn overlap(&self, a: &[Term], b: &[Term]) -> f32 {
+        a.iter().filter(|word| b.contains(word)).map(|word| self.rarity(word).max(0.12)).sum()
+    }
+
+    /// Near 1 in a short story. In a novel, two passages match by chance far more often.
+    pub fn compactness(&self) -> f32 {
+        1.0 / (1.0 + self.ledger.paragraphs as f32 / 1200.0)
+    }
+}

@@ -1,0 +1,41 @@
+//! Severities, and the ConStory-Bench categories and subtypes that the rules use.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Minor,
+    Major,
+    Critical,
+}
+
+impl Severity {
+    pub fn key(self) -> &'static str {
+        match self {
+            Severity::Minor => "minor",
+            Severity::Major => "major",
+            Severity::Critical => "critical",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subtype {
+    pub category: &'static str,
+    pub key: &'static str,
+}
+
+impl Subtype {
+    pub const MEMORY: Subtype = Subtype { category: "characterization", key: "memory_contradictions" };
+    pub const APPEARANCE: Subtype = Subtype { category: "factual_detail", key: "appearance_mismatches" };
+    pub const NOMENCLATURE: Subtype = Subtype { category: "factual_detail", key: "nomenclature_confusions" };
+    pub const QUANTITY: Subtype = Subtype { category: "factual_detail", key: "quantitative_mismatches" };
+    pub const PERSPECTIVE: Subtype = Subtype { category: "narrative_style", key: "perspective_confusions" };
+    pub const STYLE: Subtype = Subtype { category: "narrative_style", key: "style_shifts" };
+    pub const ABSOLUTE_TIME: Subtype = Subtype { category: "timeline_plot", key: "absolute_time_contradictions" };
+    pub const DURATION: Subtype = Subtype { category: "timeline_plot", key: "duration_timeline_contradictions" };
+    pub const SIMULTANEITY: Subtype = Subtype { category: "timeline_plot", key: "simultaneity_contradictions" };
+    pub const CAUSAL_LOGIC: Subtype = Subtype { category: "timeline_plot", key: "causal_logic_violations" };
+    pub const GEOGRAPHY: Subtype = Subtype { category: "world_building", key: "geographical_contradictions" };
+}

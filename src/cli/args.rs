@@ -1,0 +1,134 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+/// A terminal workstation for long fiction. It keeps a record of what is true and catches contradictions.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Examples:\n  throughline demo\n  throughline my-novel.md\n  throughline check chapters/")]
+pub struct Args {
+    /// A project, a folder of chapters or one manuscript file, to open in the workstation
+    pub path: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open a scratch copy of the built-in sample story
+    Demo,
+    /// Start a novel
+    New {
+        dir: PathBuf,
+        /// The default is the folder's name
+        #[arg(long)]
+        title: Option<String>,
+    },
+    /// Split a Markdown or text manuscript into a project's chapters
+    Import {
+        source: PathBuf,
+        /// The project to create, or to add to
+        #[arg(long, value_name = "DIR")]
+        into: PathBuf,
+    },
+    /// Report contradictions
+    Check(CheckArgs),
+    /// Show what the reader understood: chapters, cast and speakers
+    Inspect {
+        path: PathBuf,
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Query the record of what is true
+    Facts(FactsArgs),
+    /// Print the state card
+    Card {
+        path: PathBuf,
+        /// As of the end of this chapter, by its place in the book or its label
+        #[arg(long, value_name = "CHAPTER")]
+        at: Option<String>,
+    },
+    /// Print the journal
+    Journal(JournalArgs),
+    /// Say what a rule catches and what it lets pass, or list the rules
+    Explain { rule: Option<String> },
+    /// List the changes made to a story, newest first
+    History { dir: PathBuf },
+    /// Take back the last change
+    Undo {
+        dir: PathBuf,
+        /// Take it back even if another program made it
+        #[arg(long)]
+        outside: bool,
+    },
+    /// Make the last undone change again
+    Redo { dir: PathBuf },
+}
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    pub path: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: ReportFormat,
+    /// Show doubtful findings too. They never change the exit code
+    #[arg(long)]
+    pub all: bool,
+    /// Exit with 1 if there is a finding this severe
+    #[arg(long, value_enum, default_value_t, value_name = "SEVERITY")]
+    pub fail_on: FailOn,
+}
+
+#[derive(clap::Args)]
+pub struct FactsArgs {
+    pub path: PathBuf,
+    /// Only facts about this name or alias
+    #[arg(long, value_name = "NAME")]
+    pub entity: Option<String>,
+    #[arg(long, ignore_case = true, value_parser = crate::ledger::Category::ALL.map(|(_, key)| key))]
+    pub category: Option<String>,
+    /// As of the end of this chapter, by its place in the book or its label
+    #[arg(long, value_name = "CHAPTER")]
+    pub at: Option<String>,
+    /// Show the borderline facts that were kept out of the record
+    #[arg(long)]
+    pub borderline: bool,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(clap::Args)]
+pub struct JournalArgs {
+    pub path: PathBuf,
+    /// Show which entries this text calls to mind, and why
+    #[arg(long, value_name = "TEXT")]
+    pub scan: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ReportFormat {
+    #[default]
+    Text,
+    /// file:line:column: message, for an editor's error list
+    Short,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum FailOn {
+    Minor,
+    #[default]
+    Major,
+    Critical,
+    Never,
+}

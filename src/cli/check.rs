@@ -1,0 +1,56 @@
+//! `throughline check`.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::args::{CheckArgs, FailOn, ReportFormat};
+use super::{FINDINGS, Output, report, rounded};
+use crate::check::{Finding, Severity};
+use crate::ledger::Passage;
+use crate::workflow::{Analysis, CANNOT_SEE};
+
+pub fn run(args: &CheckArgs) -> Result<Output> {
+    let (folder, analysis) = super::analyse(&args.path)?;
+    let shown: Vec<&Finding> =
+        analysis.findings.iter().filter(|it| it.decision.is_none() && (args.all || !it.is_doubtful)).collect();
+    let text = match args.format {
+        ReportFormat::Text => report::full(analysis, &folder, &shown),
+        ReportFormat::Short => {
+            super::tell("note", &report::summary(analysis, &shown).join(" "));
+            report::short(analysis, &folder, &shown)
+        }
+        ReportFormat::Json => super::json(&as_json(analysis, &shown))?.text,
+    };
+    let least = match args.fail_on {
+        FailOn::Minor => Some(Severity::Minor),
+        FailOn::Major => Some(Severity::Major),
+        FailOn::Critical => Some(Severity::Critical),
+        FailOn::Never => None,
+    };
+    let fails = least.is_some_and(|least| shown.iter().any(|it| it.stands() && it.severity >= least));
+    Ok(Output { text, code: if fails { FINDINGS } else { 0 } })
+}
+
+fn as_json(analysis: &Analysis, shown: &[&Finding]) -> Value {
+    let book = &analysis.book;
+    let spans = |passages: &[Passage]| passages.iter().map(|it| book.locate(it.quote)).collect::<Vec<_>>();
+    let finding = |it: &&Finding| {
+        json!({
+            "id": it.id, "rule": it.rule.name, "source": "rule",
+            "category": it.rule.subtype.category, "subtype": it.rule.subtype.key,
+            "severity": it.severity, "confidence": rounded(it.confidence.into()), "doubtful": it.is_doubtful,
+            "message": it.message(), "reasoning": it.reasoning(book),
+            "passage": book.locate(it.passage.quote), "evidence": spans(&it.evidence), "further": spans(&it.further),
+        })
+    };
+    let standing = shown.iter().filter(|it| it.stands()).count();
+    json!({
+        "version": 1, "words": book.words(), "chapters": book.chapters.len(),
+        "ced": rounded(standing as f64 * 10_000.0 / book.words().max(1) as f64),
+        "findings": shown.iter().map(finding).collect::<Vec<_>>(),
+        "checked": {
+            "rules": analysis.rules_run(), "model": null, "english": analysis.ledger.is_english,
+            "words_outside_chapters": book.words_outside_chapters(), "cannot_see": CANNOT_SEE,
+        },
+    })
+}

@@ -1,0 +1,66 @@
+//! `throughline inspect`.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::args::Format;
+use super::{Output, safe};
+use crate::ledger::{Assertion, Entity, EntityId, Moment};
+use crate::manuscript::counted;
+use crate::workflow::Analysis;
+
+pub fn run(analysis: &Analysis, format: Format) -> Result<Output> {
+    let Analysis { book, ledger, .. } = analysis;
+    let mut statuses = vec![("alive".to_owned(), None); ledger.entities.len()];
+    for fact in
+        ledger.facts(Moment::END).into_iter().filter(|fact| matches!(fact.claim.assertion, Assertion::Status(_)))
+    {
+        let chapter = fact.claim.paragraph().map(|at| book.paragraphs[at as usize].chapter + 1);
+        statuses[fact.claim.subject.index()] = (fact.value, chapter);
+    }
+    let speaks = |id: EntityId| id == ledger.narrator && ledger.speech.iter().any(|it| it.speaker == Some(id));
+    let listed = |(at, it): &(usize, &Entity)| it.mentions > 0 || it.is_named || speaks(EntityId::new(*at));
+    let mut cast: Vec<(usize, &Entity)> = ledger.entities.iter().enumerate().filter(listed).collect();
+    cast.sort_by_key(|(_, entity)| std::cmp::Reverse(entity.mentions));
+    if format == Format::Text {
+        let mut text = format!("{}, {}\n\n", counted(book.chapters.len(), "chapter"), counted(book.words(), "word"));
+        text.extend(
+            book.chapters
+                .iter()
+                .zip(1..)
+                .map(|(it, number)| format!("{number:>4}  {} ({})\n", safe(&it.name()), counted(it.words, "word"))),
+        );
+        text += "\nMentions  Kind          Name\n";
+        for (at, entity) in cast {
+            let status =
+                Some(&statuses[at].0).filter(|it| *it != "alive").map_or(String::new(), |it| format!(" [{it}]"));
+            let aliases =
+                if entity.aliases.is_empty() { String::new() } else { format!(" ({})", entity.aliases.join(", ")) };
+            text += &format!(
+                "{:>8}  {:<12}  {}\n",
+                entity.mentions,
+                entity.kind.key(),
+                safe(&format!("{}{aliases}{status}", entity.name))
+            );
+        }
+        let known = ledger.speech.iter().filter(|it| it.speaker.is_some()).count();
+        return Ok(format!("{text}\n{}, {known} with a speaker\n", counted(ledger.speech.len(), "quotation")).into());
+    }
+    let chapters = book.chapters.iter().zip(1..).map(|(it, number)| {
+        let title = if it.title.is_empty() { it.name() } else { it.title.clone() };
+        json!({"number": number, "id": it.id, "label": it.label, "title": title, "words": it.words})
+    });
+    let cast = cast.into_iter().map(|(at, it)| {
+        let (status, chapter) = &statuses[at];
+        let status = (it.kind == crate::ledger::EntityKind::Character).then_some(status);
+        json!({"name": it.name, "kind": it.kind, "aliases": it.aliases, "mentions": it.mentions, "status": status, "status_chapter": chapter})
+    });
+    let speech = ledger.speech.iter().map(|it| {
+        let at = book.locate(it.span);
+        json!({"file": at.file, "start": at.start, "end": at.end, "speaker": it.speaker.map(|id| ledger.name(id))})
+    });
+    super::json(&json!({
+        "version": 1, "words": book.words(), "english": ledger.is_english,
+        "chapters": chapters.collect::<Vec<_>>(), "cast": cast.collect::<Vec<_>>(), "speech": speech.collect::<Vec<_>>(),
+    }))
+}

@@ -1,0 +1,129 @@
+//! The command line: a front end over `workflow`.
+
+mod args;
+mod check;
+mod history;
+mod inspect;
+mod record;
+mod report;
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::Parser;
+
+use crate::check::{RULES, Rule};
+use crate::manuscript::printable;
+use crate::project::{Error, Folder, Step};
+use crate::reader::Reader;
+use crate::workflow::{self, Analysis};
+use args::{Args, Command};
+
+const FINDINGS: u8 = 1;
+const BAD_INPUT: u8 = 2;
+
+/// What a command prints, and how it exits.
+#[derive(Default)]
+struct Output {
+    text: String,
+    code: u8,
+}
+
+impl From<String> for Output {
+    fn from(text: String) -> Output {
+        Output { text, code: 0 }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let outcome =
+        dispatch(Args::parse()).and_then(|output| match std::io::stdout().write_all(output.text.as_bytes()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(anyhow!("cannot write the result: {error}")),
+            _ => Ok(output.code),
+        });
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        tell("error", &error.to_string());
+        BAD_INPUT
+    }))
+}
+
+fn dispatch(args: Args) -> Result<Output> {
+    let Some(command) = args.command else {
+        return crate::tui::open(args.path.as_deref()).map(|()| Output::default());
+    };
+    match command {
+        Command::Demo => crate::tui::open_demo().map(|()| Output::default()),
+        Command::New { dir, title } => {
+            workflow::new_story(&dir, title.as_deref())?;
+            Ok(format!("Started a story in {0}. Open it with `throughline {0}`.\n", shown(&dir)).into())
+        }
+        Command::Import { source, into } => {
+            let imported = workflow::import(&source, &into)?;
+            Ok(format!("{}\nOpen it with `throughline {}`.\n", imported.describe(), shown(&into)).into())
+        }
+        Command::Check(args) => check::run(&args),
+        Command::Inspect { path, format } => inspect::run(&analyse(&path)?.1, format),
+        Command::Facts(args) => record::facts(&args),
+        Command::Card { path, at } => record::card(&analyse(&path)?.1, at.as_deref()),
+        Command::Journal(args) => record::journal(&args),
+        Command::Explain { rule } => explain(rule.as_deref()),
+        Command::History { dir } => history::list(&dir),
+        Command::Undo { dir, outside } => history::step(&dir, Step::Undo, outside),
+        Command::Redo { dir } => history::step(&dir, Step::Redo, false),
+    }
+}
+
+fn analyse(path: &Path) -> Result<(Folder, &'static Analysis)> {
+    let folder = Folder::locate(path)?;
+    let contents = folder.read()?;
+    if contents.is_blank() {
+        return Err(Error::Empty(path.to_owned()).into());
+    }
+    // The process ends straight after, and freeing a novel piece by piece takes longer than printing it.
+    let analysis = Box::leak(Box::new(Analysis::of(&contents, Box::leak(Box::<Reader>::default()))));
+    analysis.problems().iter().for_each(|warning| tell("warning", warning));
+    if !analysis.ledger.is_english {
+        tell("warning", workflow::NOT_ENGLISH);
+    }
+    Ok((folder, analysis))
+}
+
+fn explain(name: Option<&str>) -> Result<Output> {
+    let Some(name) = name else {
+        return Ok(RULES
+            .iter()
+            .map(|rule| format!("{:<24}{:<10}{}\n", rule.name, rule.severity.key(), rule.summary))
+            .collect::<String>()
+            .into());
+    };
+    let rule =
+        Rule::named(name).ok_or_else(|| anyhow!("{}. `throughline explain` lists them all", Rule::unknown(name)))?;
+    Ok(rule.explanation().into())
+}
+
+fn tell(kind: &str, message: &str) {
+    // A closed stderr is no reason to stop.
+    let _ = writeln!(std::io::stderr(), "{kind}: {}", safe(message));
+}
+
+fn safe(text: &str) -> String {
+    text.chars().map(printable).collect()
+}
+
+fn shown(path: &Path) -> String {
+    safe(&path.to_string_lossy())
+}
+
+fn json(value: &serde_json::Value) -> Result<Output> {
+    // JSON escapes the ASCII controls but not the others, which some terminals obey.
+    let escape = |c: char| if c > '~' && printable(c) != c { format!("\\u{:04x}", c as u32) } else { c.to_string() };
+    let text = serde_json::to_string_pretty(value)? + "\n";
+    Ok(if text.chars().any(|c| c > '~' && printable(c) != c) { text.chars().map(escape).collect() } else { text }
+        .into())
+}
+
+fn rounded(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0
+}

@@ -1,0 +1,152 @@
+//! `throughline facts`, `card` and `journal`.
+
+use anyhow::{Result, anyhow, bail};
+use serde_json::{Value, json};
+
+use super::args::{FactsArgs, Format, JournalArgs};
+use super::{Output, rounded, safe};
+use crate::brief::CardLine;
+use crate::ledger::{Claim, Entry, Fact, Moment, Voice};
+use crate::manuscript::{counted, one_line, wrap};
+use crate::workflow::Analysis;
+
+const CARD_SIZE: (usize, usize) = (78, 22);
+
+/// The last paragraph of a chapter, or of the book.
+fn end_of(analysis: &Analysis, chapter: Option<&str>) -> Result<u32> {
+    let chapters = &analysis.book.chapters;
+    let Some(wanted) = chapter else { return Ok((analysis.book.paragraphs.len() as u32).saturating_sub(1)) };
+    let by_number = wanted.parse::<usize>().ok().and_then(|number| chapters.get(number.checked_sub(1)?));
+    let by_name = || {
+        chapters
+            .iter()
+            .find(|it| [&it.label, &it.title].iter().any(|name| name.to_lowercase() == wanted.to_lowercase()))
+    };
+    let found = by_number.or_else(by_name).map(|it| it.paragraphs.end.saturating_sub(1));
+    found.ok_or_else(|| {
+        anyhow!(
+            "there is no chapter `{wanted}`. The book has {}; `throughline inspect` lists them",
+            counted(chapters.len(), "chapter")
+        )
+    })
+}
+
+pub fn facts(args: &FactsArgs) -> Result<Output> {
+    let (_, analysis) = super::analyse(&args.path)?;
+    let (book, ledger) = (&analysis.book, &analysis.ledger);
+    let moment = Moment::after(end_of(analysis, args.at.as_deref())?);
+    let mut facts = if args.borderline { ledger.borderline_facts(moment) } else { ledger.facts(moment) };
+    if let Some(name) = &args.entity {
+        let entities = ledger.find(name);
+        if entities.is_empty() {
+            let likeness = |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &name.to_lowercase());
+            let nearest = ledger
+                .entities
+                .iter()
+                .skip(1)
+                .flat_map(|it| it.names())
+                .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            bail!(
+                "nobody and nothing is called `{name}`{}. `throughline inspect` lists the cast",
+                nearest.map_or(String::new(), |it| format!("; the nearest is `{it}`"))
+            );
+        }
+        facts.retain(|fact| entities.contains(&fact.claim.subject));
+    }
+    facts.retain(|fact| args.category.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(fact.category.key())));
+    facts.sort_by_key(|fact| fact.claim.subject);
+    if args.format == Format::Json {
+        return super::json(
+            &json!({"version": 1, "facts": facts.iter().map(|fact| fact_json(analysis, fact)).collect::<Vec<_>>()}),
+        );
+    }
+    let source = |claim: &Claim| claim.passage.map_or("your record".into(), |it| book.place(it.quote));
+    let mut text = String::new();
+    for group in facts.chunk_by(|a, b| a.claim.subject == b.claim.subject) {
+        text += &format!("{}\n", one_line(ledger.name(group[0].claim.subject)));
+        for fact in group {
+            let lock = if fact.claim.locked { ", locked" } else { "" };
+            text += &format!(
+                "  {}\n",
+                one_line(&format!("{}: {} ({}{lock})", fact.attribute, fact.value, source(fact.claim)))
+            );
+            text.extend(
+                fact.history
+                    .iter()
+                    .rev()
+                    .take(3)
+                    .map(|(value, claim)| format!("    was {} ({})\n", one_line(value), source(claim))),
+            );
+        }
+    }
+    Ok(if text.is_empty() { "No facts match.\n".into() } else { text }.into())
+}
+
+fn fact_json(analysis: &Analysis, fact: &Fact) -> Value {
+    let (book, ledger, claim) = (&analysis.book, &analysis.ledger, fact.claim);
+    let source = |claim: &Claim| claim.passage.map(|it| book.locate(it.quote));
+    let (asserted_by, speaker) = match claim.voice {
+        Voice::Narration => ("narration", None),
+        Voice::Speaker(speaker) => ("speaker", speaker.map(|id| ledger.name(id))),
+        Voice::Author => ("author", None),
+        Voice::Model => ("model", None),
+    };
+    let moment = book.paragraphs.get(claim.time.at as usize).filter(|_| claim.passage.is_some());
+    json!({
+        "entity": ledger.name(claim.subject), "category": fact.category, "attribute": fact.attribute, "value": fact.value,
+        "confidence": rounded(claim.confidence.into()), "locked": claim.locked, "source": source(claim),
+        "history": fact.history.iter().map(|(value, claim)| json!({"value": value, "source": source(claim)})).collect::<Vec<_>>(),
+        "frame": claim.frame, "asserted_by": asserted_by, "speaker": speaker,
+        "known_by": claim.known_by.iter().map(|&id| ledger.name(id)).collect::<Vec<_>>(),
+        "story_time": moment.map(|it| json!({"chapter": it.chapter + 1, "paragraph": it.number, "earlier": claim.time.earlier})),
+    })
+}
+
+pub fn card(analysis: &Analysis, chapter: Option<&str>) -> Result<Output> {
+    let paragraph = end_of(analysis, chapter)?;
+    let card = analysis.card(&analysis.journal(paragraph), paragraph);
+    let rows = |name: &str, details: &str| {
+        let line = safe(&[name, details].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(": "));
+        let indents = std::iter::once("  ").chain(std::iter::repeat("    "));
+        wrap(&line, CARD_SIZE.0 - 4)
+            .into_iter()
+            .zip(indents)
+            .take(2)
+            .map(|(row, indent)| format!("{indent}{}\n", line[row].trim_end()))
+            .collect::<Vec<_>>()
+    };
+    let mut text =
+        if card.is_empty() { "Nothing is known yet.\n".into() } else { format!("As of {}\n", safe(&card.place)) };
+    for line in card.fit(CARD_SIZE.1, |name, details| rows(name, details).len()) {
+        text += &match line {
+            CardLine::Heading(heading) => format!("{heading}\n"),
+            CardLine::Item(name, details) => rows(&name, &details).concat(),
+            CardLine::LeftOut(count) => format!("and {count} more; `throughline facts` has everything\n"),
+        };
+    }
+    Ok(text.into())
+}
+
+pub fn journal(args: &JournalArgs) -> Result<Output> {
+    let (_, analysis) = super::analyse(&args.path)?;
+    let entries = analysis.journal(end_of(analysis, None)?);
+    let verdict = |entry: &Entry| match args.scan.as_ref().map(|text| entry.key_in(text)) {
+        None => (true, "no text was scanned".to_owned()),
+        Some(Some(key)) => (true, format!("the text has “{key}”")),
+        Some(None) => (false, "none of its keys is in the text".to_owned()),
+    };
+    if args.format == Format::Json {
+        let entry = |it: &Entry| {
+            let (active, reason) = verdict(it);
+            json!({"id": it.id, "kind": it.kind, "text": it.text, "keys": it.keys, "active": active, "reason": reason, "tokens": it.tokens()})
+        };
+        return super::json(&json!({"version": 1, "entries": entries.iter().map(entry).collect::<Vec<_>>()}));
+    }
+    let line = |entry: &Entry| {
+        let (active, reason) = verdict(entry);
+        let why = if args.scan.is_some() { format!(" ({})", safe(&reason)) } else { String::new() };
+        active.then(|| format!("{:<10} {}{why}\n", entry.kind.key(), entry.text))
+    };
+    let text: String = entries.iter().filter_map(line).collect();
+    Ok(if text.is_empty() { "No entries.\n".into() } else { text }.into())
+}

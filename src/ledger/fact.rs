@@ -1,0 +1,195 @@
+//! Folds claims into the facts that hold at one point of the story.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Assertion, CONFIDENT, Claim, EntityId, EntityKind, Feature, Frame, Ledger, Status, Voice};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Category {
+    Appearance,
+    Personality,
+    Relationships,
+    Status,
+    WorldRules,
+    Places,
+    Timeline,
+    Objects,
+}
+
+impl Category {
+    pub const ALL: [(Category, &str); 8] = [
+        (Category::Appearance, "appearance"),
+        (Category::Personality, "personality"),
+        (Category::Relationships, "relationships"),
+        (Category::Status, "status"),
+        (Category::WorldRules, "world_rules"),
+        (Category::Places, "places"),
+        (Category::Timeline, "timeline"),
+        (Category::Objects, "objects"),
+    ];
+
+    pub fn key(self) -> &'static str {
+        Category::ALL[self as usize].1
+    }
+}
+
+/// The two clocks of a query.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    /// The last paragraph told so far.
+    pub told: u32,
+    /// Leaves out what happens after this story time, even if it has been told.
+    pub story_time: Option<u32>,
+}
+
+impl Moment {
+    pub const END: Moment = Moment::after(u32::MAX);
+
+    pub const fn after(paragraph: u32) -> Moment {
+        Moment { told: paragraph, story_time: None }
+    }
+
+    fn includes(self, claim: &Claim) -> bool {
+        claim.told() <= self.told && self.story_time.is_none_or(|time| claim.time.at <= time)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Fact<'a> {
+    pub category: Category,
+    pub attribute: String,
+    pub value: String,
+    /// Gives the entity, source, confidence, lock, story time, asserter and who knows it.
+    pub claim: &'a Claim,
+    /// The values it had before, oldest first.
+    pub history: Vec<(String, &'a Claim)>,
+}
+
+impl Ledger {
+    /// The record at a moment, in the order in which its facts were first told.
+    pub fn facts(&self, moment: Moment) -> Vec<Fact<'_>> {
+        self.fold(|claim| moment.includes(claim) && claim.confidence >= CONFIDENT)
+    }
+
+    /// What the reader noticed by that moment but is not sure enough of to record.
+    pub fn borderline_facts(&self, moment: Moment) -> Vec<Fact<'_>> {
+        self.fold(|claim| moment.includes(claim) && claim.confidence < CONFIDENT)
+    }
+
+    fn fold(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
+        let groups = self.grouped(|claim| {
+            let (category, attribute, _) = self.describe(claim).filter(|_| admit(claim))?;
+            Some((claim.subject, category, attribute))
+        });
+        let mut facts = Vec::new();
+        for ((_, category, attribute), claims) in groups {
+            let mut fact: Option<Fact> = None;
+            let mut explained = false;
+            for claim in claims {
+                if matches!(claim.assertion, Assertion::Changes(_)) {
+                    explained = true;
+                    continue;
+                }
+                let Some((_, _, value)) = self.describe(claim) else { continue };
+                match &mut fact {
+                    None => {
+                        fact = Some(Fact { category, attribute: attribute.clone(), value, claim, history: Vec::new() })
+                    }
+                    Some(fact) if supersedes(claim, fact.claim, explained) && value != fact.value => {
+                        fact.history.push((std::mem::replace(&mut fact.value, value), fact.claim));
+                        fact.claim = claim;
+                    }
+                    Some(_) => continue,
+                }
+                explained = false;
+            }
+            facts.extend(fact.filter(|fact| !is_unremarkable(fact)));
+        }
+        facts
+    }
+
+    /// The category, attribute and value that a claim sets, if it is of a kind that lasts.
+    fn describe(&self, claim: &Claim) -> Option<(Category, String, String)> {
+        let name = |id: &EntityId| self.name(*id).to_owned();
+        let looks = match self.entity(claim.subject).kind {
+            EntityKind::Character => Category::Appearance,
+            EntityKind::Place => Category::Places,
+            _ => Category::Objects,
+        };
+        Some(match &claim.assertion {
+            Assertion::Status(status) => (Category::Status, "status".into(), status.key().into()),
+            Assertion::Looks { feature: Feature::Handedness, word, .. } => {
+                (Category::Personality, Feature::Handedness.key(), word.to_string())
+            }
+            Assertion::Looks { feature, word, .. } => (looks, feature.key(), word.to_string()),
+            Assertion::Changes(feature) => (looks, feature.key(), String::new()),
+            Assertion::Age(years) => (Category::Appearance, "age".into(), years.to_string()),
+            Assertion::Kin { of, kinship } => {
+                (Category::Relationships, format!("relation to {}", name(of)), kinship.word.to_string())
+            }
+            Assertion::HasKin { kinship, exists: false } => {
+                (Category::Relationships, kinship.word.to_string(), "none".into())
+            }
+            Assertion::Called(other) if *other != claim.subject => (looks, "name".into(), name(other)),
+            Assertion::Fate(fate) => (Category::Objects, "condition".into(), fate.key().into()),
+            Assertion::HeldBy { holder, .. } => (Category::Objects, "holder".into(), name(holder)),
+            Assertion::At { place, .. } if claim.is_present() => (Category::Places, "location".into(), name(place)),
+            Assertion::Bearing { from: Some(from), degrees, distance } => {
+                let distance = distance.as_ref().map(|(value, unit)| format!("{value} {unit}s"));
+                let parts = distance.into_iter().chain(degrees.map(|degrees| compass(degrees).to_owned()));
+                (Category::Places, format!("from {}", name(from)), parts.collect::<Vec<_>>().join(" "))
+            }
+            Assertion::Dated { date, topic } if topic.is_empty() => {
+                (Category::Timeline, "date".into(), date.to_string())
+            }
+            Assertion::Dated { date, topic } => (Category::Timeline, topic.join(" "), date.to_string()),
+            Assertion::Rule(text) => {
+                (Category::WorldRules, format!("rule {}", super::stable_id(&[text])), text.clone())
+            }
+            Assertion::Promise(text) => {
+                (Category::Timeline, format!("promise {}", super::stable_id(&[text])), text.clone())
+            }
+            Assertion::Stated { category, attribute, value } => (*category, attribute.clone(), value.clone()),
+            _ => return None,
+        })
+    }
+}
+
+pub fn compass(degrees: u16) -> &'static str {
+    const POINTS: [&str; 8] =
+        ["north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west"];
+    POINTS[usize::from(degrees / 45) % 8]
+}
+
+/// A lasting trait keeps its first value until the story explains a change, so a slip never becomes the record.
+fn supersedes(new: &Claim, old: &Claim, explained: bool) -> bool {
+    let outranks = authority(new) > authority(old);
+    match (&old.assertion, &new.assertion) {
+        _ if old.locked => false,
+        (Assertion::Status(Status::Dead), Assertion::Status(status)) => *status == Status::Alive,
+        (Assertion::Status(Status::Imprisoned), Assertion::Status(Status::Found)) => false,
+        (_, Assertion::Looks { .. } | Assertion::Kin { .. } | Assertion::Bearing { .. } | Assertion::Called(_)) => {
+            explained || outranks
+        }
+        (_, Assertion::Age(_)) => new.is_present(),
+        _ => true,
+    }
+}
+
+fn authority(claim: &Claim) -> u8 {
+    match (claim.voice, claim.frame) {
+        (Voice::Author, _) => 3,
+        (Voice::Narration | Voice::Model, Frame::Narration) => 2,
+        _ => 1,
+    }
+}
+
+/// That someone is alive, or a thing whole, is only worth recording once it has been otherwise.
+fn is_unremarkable(fact: &Fact) -> bool {
+    let ordinary = matches!(
+        fact.claim.assertion,
+        Assertion::Status(Status::Alive | Status::Free | Status::Found) | Assertion::Fate(super::Fate::Restored)
+    );
+    ordinary && fact.history.is_empty() && fact.claim.voice != Voice::Author
+}

@@ -1,0 +1,85 @@
+//! What the story claims, and what is true at any point of it. No I/O, and no knowledge of English.
+
+mod canon;
+mod claim;
+mod entity;
+mod fact;
+mod journal;
+
+use rustc_hash::FxHashMap;
+
+pub use canon::{Anchor, Canon, CanonEntity, CanonFact, Decision, stable_id};
+pub use claim::{
+    Act, Assertion, CONFIDENT, Claim, Date, Fate, Feature, Frame, Kinship, Measure, Passage, Person, Status, StoryTime,
+    Tense, Term, Topic, Voice,
+};
+pub use entity::{Entity, EntityId, EntityKind, Gender, Mention, Name, Speech};
+pub use fact::{Category, Fact, Moment, compass};
+pub use journal::{Entry, EntryKind, Note};
+
+/// Everything read from the prose, with the author's own facts laid on top. Derived afresh from both.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ledger {
+    pub entities: Vec<Entity>,
+    /// Every distinct way the book writes a name.
+    pub names: Vec<Name>,
+    /// In order of telling, as are the claims and the speech.
+    pub mentions: Vec<Mention>,
+    /// The author's claims come first.
+    pub claims: Vec<Claim>,
+    pub speech: Vec<Speech>,
+    /// How many paragraphs use each word of a topic.
+    pub spread: FxHashMap<Term, u32>,
+    /// Whoever the narration calls "I", or "you".
+    pub narrator: EntityId,
+    pub paragraphs: u32,
+    pub is_english: bool,
+}
+
+impl Ledger {
+    pub fn entity(&self, id: EntityId) -> &Entity {
+        &self.entities[id.index()]
+    }
+
+    pub fn name(&self, id: EntityId) -> &str {
+        &self.entity(id).name
+    }
+
+    /// The entities that go by this name or alias, in any letter case.
+    pub fn find(&self, name: &str) -> Vec<EntityId> {
+        let plain = |name: &str| name.to_lowercase().replace('’', "'").replace('.', "");
+        let wanted = plain(name.trim());
+        let goes_by = |entity: &Entity| entity.names().any(|name| plain(name) == wanted);
+        (0..self.entities.len()).map(EntityId::new).filter(|&id| goes_by(self.entity(id))).collect()
+    }
+
+    /// The claims that `pick` accepts, grouped by its key. Groups come in order of first claim.
+    pub fn grouped<'a, K: std::hash::Hash + Eq + Clone>(
+        &'a self,
+        mut pick: impl FnMut(&'a Claim) -> Option<K>,
+    ) -> Vec<(K, Vec<&'a Claim>)> {
+        let mut places = FxHashMap::default();
+        let mut groups: Vec<(K, Vec<&Claim>)> = Vec::new();
+        for claim in &self.claims {
+            let Some(key) = pick(claim) else { continue };
+            let place = *places.entry(key.clone()).or_insert(groups.len());
+            if place == groups.len() {
+                groups.push((key, Vec::new()));
+            }
+            groups[place].1.push(claim);
+        }
+        groups
+    }
+
+    /// The mentions within a run of paragraphs.
+    pub fn mentions_in(&self, paragraphs: std::ops::Range<u32>) -> &[Mention] {
+        let place = |paragraph| self.mentions.partition_point(|mention| mention.passage.quote.paragraph < paragraph);
+        &self.mentions[place(paragraphs.start)..place(paragraphs.end)]
+    }
+
+    /// The claims read from a run of paragraphs.
+    pub fn claims_in(&self, paragraphs: std::ops::Range<u32>) -> &[Claim] {
+        let place = |paragraph| self.claims.partition_point(|claim| claim.paragraph() < Some(paragraph));
+        &self.claims[place(paragraphs.start)..place(paragraphs.end)]
+    }
+}

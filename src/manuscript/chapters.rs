@@ -1,0 +1,311 @@
+//! Divides a file into chapters and the matter around them.
+
+use std::ops::Range;
+
+use super::heading::{self, Heading, Kind};
+use super::layout::{Layout, ends_sentence, lines};
+use super::words::{capitalise, count_words, one_line};
+use super::{Listing, SourceFile};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Role {
+    Chapter,
+    #[default]
+    Matter,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Division {
+    pub role: Role,
+    pub bytes: Range<usize>,
+    pub heading: Option<Range<usize>>,
+    pub body: usize,
+    pub title: String,
+    /// Set where the heading is not a plain chapter number: "Prologue", "Letter 2".
+    pub label: Option<String>,
+    pub number: Option<u32>,
+    /// The part that begins here.
+    pub part: Option<String>,
+}
+
+/// A line that could be a heading.
+#[derive(Clone, Debug)]
+struct Mark {
+    heading: Heading,
+    line: Range<usize>,
+    /// Just after the heading and its underline.
+    end: usize,
+    /// Blank lines stand around it, or the file has none anywhere.
+    apart: bool,
+}
+
+/// An entry in a contents list may carry a synopsis of up to this many words.
+const LONGEST_SYNOPSIS: usize = 60;
+/// Unheaded text of this length, before chapters that have only titles, is itself a chapter.
+const SHORTEST_UNHEADED_CHAPTER: usize = 150;
+
+pub(super) fn divide(file: &SourceFile, layout: Layout, among_others: bool) -> Vec<Division> {
+    let text = file.text.as_str();
+    let matter = |bytes: Range<usize>, title: &str| Division {
+        body: bytes.start,
+        bytes,
+        title: title.into(),
+        ..Division::default()
+    };
+    let listed = file.listing != Listing::Unlisted;
+    let stem = file.name.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(stem, _)| stem);
+    if file.listing == Listing::Matter || among_others && !listed && heading::names_matter(stem) {
+        return vec![matter(
+            0..text.len(),
+            &capitalise(&one_line(&stem.trim_start_matches(|c: char| !c.is_alphabetic()).replace(['-', '_'], " "))),
+        )];
+    }
+    let story = story_bytes(text);
+    let all = find_marks(text, story.clone(), layout);
+    let only_matter =
+        !all.is_empty() && all.iter().all(|mark| matches!(mark.heading.kind, Kind::Matter | Kind::Contents));
+    if among_others && !listed && only_matter && text[..all[0].line.start].trim().is_empty() {
+        return vec![matter(0..text.len(), &all[0].heading.title)];
+    }
+    let marks = choose(text, story.end, drop_contents(text, story.end, all));
+    let mut divisions = headed_divisions(text, story.end, &marks, layout);
+    let first = divisions.iter().find(|division| division.role == Role::Chapter);
+    let opening = story.start..divisions.first().map_or(story.end, |division| division.bytes.start);
+    let opening_is_chapter = first.is_none_or(|first| match first.number {
+        Some(number) => number == 2 && !among_others && ends_sentence(&text[opening.clone()]),
+        None => first.label.is_none() && count_words(&text[opening.clone()]) >= SHORTEST_UNHEADED_CHAPTER,
+    });
+    if opening_is_chapter {
+        divisions.insert(0, Division { role: Role::Chapter, ..matter(opening, "") });
+    }
+    match divisions.first_mut() {
+        Some(first) if text[..first.bytes.start].trim().is_empty() => first.bytes.start = 0,
+        _ => divisions.insert(0, matter(0..divisions[0].bytes.start, "Front matter")),
+    }
+    if story.end < text.len() {
+        divisions.push(matter(story.end..text.len(), "Back matter"));
+    }
+    divisions
+}
+
+/// The file without its YAML front matter or Project Gutenberg wrapper.
+fn story_bytes(text: &str) -> Range<usize> {
+    let mut story = 0..text.len();
+    let mut rows = lines(text, story.clone());
+    if rows.next().is_some_and(|row| &text[row] == "---") && rows.next().is_some_and(|row| text[row].contains(':')) {
+        story.start = rows.take(60).find(|row| matches!(&text[row.clone()], "---" | "...")).map_or(0, |row| row.end);
+    }
+    for row in lines(text, story.clone()).filter(|row| text[row.clone()].starts_with(['*', 'E'])) {
+        let line = text[row.clone()].trim_start_matches(['*', ' ']).to_ascii_uppercase();
+        if line.starts_with("START OF") && line.contains("GUTENBERG") {
+            story.start = row.end;
+        } else if line.starts_with("END OF") && line.contains("GUTENBERG") {
+            story.end = row.start;
+            break;
+        }
+    }
+    story
+}
+
+fn find_marks(text: &str, story: Range<usize>, layout: Layout) -> Vec<Mark> {
+    let rows: Vec<Range<usize>> = lines(text, story).collect();
+    let line = |at: usize| rows.get(at).map_or("", |row| text[row.clone()].trim());
+    let gaps = (0..rows.len()).filter(|&at| line(at).is_empty()).count();
+    let unspaced = layout != Layout::Spaced && gaps * 5 < rows.len();
+    let mut marks: Vec<Mark> = Vec::new();
+    for (at, row) in rows.iter().enumerate() {
+        let before = line(at.wrapping_sub(1));
+        let follows_mark = at > 0 && marks.last().is_some_and(|mark| mark.end == rows[at - 1].end);
+        let mid_paragraph = layout != Layout::OnePerLine && !(unspaced && ends_sentence(before));
+        if !before.is_empty() && mid_paragraph && !follows_mark && !line(at).starts_with('#') {
+            continue;
+        }
+        if let Some(heading) = heading::parse(line(at), line(at + 1)) {
+            let underlined = heading.level > 0 && heading::is_underline(line(at + 1));
+            let titled_below = heading.title.is_empty() && line(at + 2).is_empty() && heading::is_title(line(at + 1));
+            let apart = unspaced || before.is_empty() && (line(at + 1).is_empty() || titled_below);
+            let apart = apart || heading.level > 0 || heading.title.is_empty() && before.is_empty();
+            marks.push(Mark { heading, line: row.clone(), end: rows[at + usize::from(underlined)].end, apart });
+        }
+    }
+    marks
+}
+
+fn body<'a>(text: &'a str, end: usize, marks: &[Mark], at: usize) -> &'a str {
+    text[marks[at].end..marks.get(at + 1).map_or(end, |next| next.line.start)].trim()
+}
+
+fn has_words(text: &str, more_than: usize) -> bool {
+    text.split_whitespace().nth(more_than).is_some()
+}
+
+fn is_prose(body: &str) -> bool {
+    has_words(body, 25) || ends_sentence(body) && body.contains(char::is_lowercase)
+}
+
+fn number(kind: Kind) -> Option<u32> {
+    match kind {
+        Kind::Chapter(number) | Kind::Number(number) | Kind::Counted(number) => Some(number),
+        _ => None,
+    }
+}
+
+/// A contents list is a run of headings with next to no text between them, which the book then repeats.
+fn drop_contents(text: &str, end: usize, marks: Vec<Mark>) -> Vec<Mark> {
+    let (capitals, mut marks): (Vec<_>, Vec<_>) = marks.into_iter().partition(|it| it.heading.kind == Kind::Capitals);
+    if marks.iter().all(|mark| matches!(mark.heading.kind, Kind::Contents | Kind::Matter)) {
+        marks.extend(capitals);
+        marks.sort_by_key(|mark| mark.line.start);
+    }
+    let announced = marks.iter().position(|mark| mark.heading.kind == Kind::Contents);
+    let Some(start) = announced.or_else(|| marks.iter().position(|mark| number(mark.heading.kind).is_some())) else {
+        return marks;
+    };
+    let same = |a: &Mark, b: &Mark| match number(a.heading.kind) {
+        Some(value) => number(b.heading.kind) == Some(value),
+        None => {
+            a.heading.kind == b.heading.kind
+                && (&a.heading.label, &a.heading.title) == (&b.heading.label, &b.heading.title)
+        }
+    };
+    let seen = |at: usize| marks[start..at].iter().any(|earlier| same(earlier, &marks[at]));
+    let ends_list = |at: usize| {
+        let body = body(text, end, &marks, at);
+        has_words(body, LONGEST_SYNOPSIS) || is_prose(body) && (announced.is_none() || seen(at))
+    };
+    let Some(last) = (start..marks.len()).find(|&at| ends_list(at)) else { return marks };
+    let opens_book = number(marks[last].heading.kind).is_none_or(|value| value <= 1);
+    let recurs = |at: usize| marks[at + 1..].iter().any(|later| same(later, &marks[at]));
+    let mut stop =
+        last + usize::from(!opens_book && recurs(last) || announced.is_some() && !seen(last) && recurs(last));
+    while stop > start && matches!(marks[stop - 1].heading.kind, Kind::Part(1)) {
+        stop -= 1;
+    }
+    let repeated = (start..stop).take(64).filter(|&at| recurs(at)).count();
+    if repeated * 2 >= (stop - start).min(64) && repeated >= 2 - usize::from(announced.is_some()) {
+        marks.drain(start + usize::from(announced.is_some() && stop > start)..stop);
+    }
+    marks
+}
+
+/// Keeps the marks that belong to the file's own way of heading chapters.
+fn choose(text: &str, end: usize, mut marks: Vec<Mark>) -> Vec<Mark> {
+    let worded = |mark: &&Mark| matches!(mark.heading.kind, Kind::Chapter(_));
+    let by_word = marks.iter().find(worded).map(|mark| mark.heading.level);
+    let has_others = marks.iter().any(|mark| !matches!(mark.heading.kind, Kind::Title | Kind::Matter | Kind::Contents));
+    // A first heading that has no prose under it, or that stands above all the rest, is the book's title.
+    if marks.len() > 1 && marks[0].heading.kind == Kind::Title {
+        let above =
+            marks[1..].iter().all(|mark| mark.heading.level != marks[0].heading.level && mark.heading.level > 0);
+        let before_first = number(marks[1].heading.kind) == Some(1) || marks[1].heading.kind == Kind::Contents;
+        let lone_chapter =
+            !has_others && has_words(body(text, end, &marks, 0), SHORTEST_UNHEADED_CHAPTER) && marks.len() < 3;
+        if !is_prose(body(text, end, &marks, 0)) || before_first || above && !lone_chapter {
+            marks.remove(0);
+        }
+    }
+    let titles = |mark: &&Mark| mark.heading.level > 0 && matches!(mark.heading.kind, Kind::Title | Kind::Number(_));
+    let with_prose = (0..marks.len()).filter(|&at| is_prose(body(text, end, &marks, at))).map(|at| &marks[at]);
+    let by_level = with_prose.filter(titles).map(|mark| mark.heading.level).min();
+    let level = by_word.or(by_level).or_else(|| marks.iter().filter(titles).map(|mark| mark.heading.level).min());
+    let counted = if level.is_none() { counting_up(text, end, &marks) } else { Vec::new() };
+    let capitals = marks.iter().filter(|mark| mark.heading.kind == Kind::Capitals && mark.apart).count();
+    let keep: Vec<bool> = (0..marks.len())
+        .map(|at| match &marks[at].heading {
+            Heading { kind: Kind::Title | Kind::Number(_), level: own, .. } if *own > 0 => level == Some(*own),
+            Heading { kind: Kind::Number(_), .. } => counted.binary_search(&at).is_ok(),
+            Heading { kind: Kind::Capitals, .. } => {
+                capitals >= 3 && marks[at].apart && has_words(body(text, end, &marks, at), SHORTEST_UNHEADED_CHAPTER)
+            }
+            Heading { kind: Kind::Matter | Kind::Contents | Kind::Counted(_), .. } => marks[at].apart,
+            _ => true,
+        })
+        .collect();
+    let mut marks: Vec<Mark> = marks.into_iter().zip(keep).filter(|(_, keep)| *keep).map(|(mark, _)| mark).collect();
+    // Between two chapters, "Notes" or "Introduction" is only a title.
+    let is_story = |mark: &Mark| !matches!(mark.heading.kind, Kind::Matter | Kind::Contents);
+    let (Some(first), Some(last)) = (marks.iter().position(is_story), marks.iter().rposition(is_story)) else {
+        return Vec::new();
+    };
+    for mark in marks[first..last].iter_mut().filter(|mark| !is_story(mark)) {
+        mark.heading.kind = Kind::Title;
+    }
+    marks
+        .retain(|mark| mark.heading.kind != Kind::Title || mark.heading.level > 0 && Some(mark.heading.level) == level);
+    marks
+}
+
+/// Bare numbers are headings when they count upward through the file, each with prose after it.
+fn counting_up(text: &str, end: usize, marks: &[Mark]) -> Vec<usize> {
+    let (mut chosen, mut previous, mut new_part) = (Vec::new(), 0, true);
+    for (at, mark) in marks.iter().enumerate() {
+        match mark.heading.kind {
+            Kind::Part(_) => new_part = true,
+            Kind::Number(value) if mark.apart => {
+                let opens_file = text[..mark.line.start].trim().is_empty();
+                let follows = (previous..=previous + 3).contains(&value) && previous > 0 || value == 1 && new_part;
+                let listed = !mark.heading.title.is_empty() && !is_prose(body(text, end, marks, at));
+                if (follows || opens_file) && !listed {
+                    chosen.push(at);
+                    (previous, new_part) = (value, false);
+                }
+            }
+            _ => {}
+        }
+    }
+    let lone = chosen.len() == 1 && has_words(&text[..marks[chosen[0]].line.start], 20);
+    if lone { Vec::new() } else { chosen }
+}
+
+fn headed_divisions(text: &str, end: usize, marks: &[Mark], layout: Layout) -> Vec<Division> {
+    let mut divisions = Vec::new();
+    let mut open_part: Option<(usize, String)> = None;
+    for (at, mark) in marks.iter().enumerate() {
+        let Heading { kind, label, title, .. } = &mark.heading;
+        let next = marks.get(at + 1);
+        let words = body(text, end, marks, at);
+        let chapters_follow =
+            next.is_some_and(|next| number(next.heading.kind).is_some() || next.heading.kind == Kind::Title);
+        let groups = match kind {
+            Kind::Part(_) => {
+                chapters_follow && !has_words(words, SHORTEST_UNHEADED_CHAPTER) || next.is_some() && !is_prose(words)
+            }
+            Kind::Unnumbered => label == "Epilogue" && chapters_follow && !is_prose(words),
+            _ => false,
+        };
+        if groups {
+            open_part = Some((open_part.map_or(mark.line.start, |(start, _)| start), label.clone()));
+            continue;
+        }
+        let (start, part) = open_part.take().map_or((mark.line.start, None), |(start, name)| (start, Some(name)));
+        let mut division = Division {
+            role: if matches!(kind, Kind::Matter | Kind::Contents) { Role::Matter } else { Role::Chapter },
+            bytes: start..next.map_or(end, |next| next.line.start),
+            heading: Some(mark.line.clone()),
+            body: mark.end,
+            title: title.clone(),
+            label: Some(label.clone()).filter(|label| !label.is_empty()),
+            number: number(*kind).filter(|_| label.is_empty()),
+            part: part.or_else(|| matches!(kind, Kind::Part(_)).then(|| label.clone())),
+        };
+        if title.is_empty() {
+            take_title_below(text, &mut division, layout);
+        }
+        divisions.push(division);
+    }
+    divisions
+}
+
+/// A heading with no title of its own often has one on the next line.
+fn take_title_below(text: &str, division: &mut Division, layout: Layout) {
+    let window = division.body..text.floor_char_boundary(division.bytes.end.min(division.body + 400));
+    let [first, _, ..] = &layout.blocks(text, window)[..] else { return };
+    let line = &text[first.clone()];
+    let capitals = !line.contains(char::is_lowercase);
+    let titled = line.starts_with('#')
+        || heading::is_title(line) && (capitals || line.starts_with(char::is_uppercase) && !ends_sentence(line));
+    if titled && line.len() <= 120 && line.contains(char::is_uppercase) {
+        division.title = one_line(line.trim_matches(['#', '*', '_', ' ']));
+        division.body = first.end;
+    }
+}

@@ -1,0 +1,105 @@
+//! Places in the book, and how they are shown to people and programs.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::{Manuscript, capitalise};
+
+/// Bytes within one paragraph. Orders as the book is told.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// Counts through the book from 0.
+    pub paragraph: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A span as JSON gives it: offsets in code points of the decoded file.
+#[derive(Clone, Debug, Serialize)]
+pub struct Location {
+    pub file: String,
+    pub chapter: u32,
+    pub paragraph: u32,
+    pub start: usize,
+    pub end: usize,
+    pub quote: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Manuscript {
+    pub fn quote(&self, span: Span) -> &str {
+        &self.text(span.paragraph)[span.start as usize..span.end as usize]
+    }
+
+    /// The file a span lies in, and its bytes there.
+    pub fn bytes(&self, span: Span) -> (usize, Range<usize>) {
+        let base = self.paragraphs[span.paragraph as usize].bytes.start;
+        (self.chapter_of(span.paragraph).file, base + span.start as usize..base + span.end as usize)
+    }
+
+    /// Whether a span, perhaps of an earlier text, fits this one.
+    pub fn holds(&self, span: Span) -> bool {
+        (span.paragraph as usize) < self.paragraphs.len()
+            && self.text(span.paragraph).get(span.start as usize..span.end as usize).is_some()
+    }
+
+    pub fn whole(&self, paragraph: u32) -> Span {
+        Span { paragraph, start: 0, end: self.text(paragraph).len() as u32 }
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let paragraph = &self.paragraphs[span.paragraph as usize];
+        let (file, bytes) = self.bytes(span);
+        let file = &self.files[file];
+        let before = &file.text[paragraph.bytes.start..bytes.start];
+        let start = paragraph.first_char + before.chars().count();
+        let line_start = file.text[..bytes.start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+        let quote = self.quote(span).to_owned();
+        Location {
+            file: file.name.clone(),
+            chapter: paragraph.chapter + 1,
+            paragraph: paragraph.number.max(1),
+            start,
+            end: start + quote.chars().count(),
+            quote,
+            line: paragraph.first_line + count_line_ends(before) + 1,
+            column: file.text[line_start..bytes.start].chars().count() + 1,
+        }
+    }
+
+    /// "Chapter 12, paragraph 4".
+    pub fn place(&self, span: Span) -> String {
+        let label = capitalise(&self.chapter_of(span.paragraph).label);
+        match self.paragraphs[span.paragraph as usize].number {
+            0 => format!("{label}, heading"),
+            number => format!("{label}, paragraph {number}"),
+        }
+    }
+}
+
+/// Counts code points and lines through a file in one pass.
+#[derive(Default)]
+pub(super) struct Counter {
+    byte: usize,
+    chars: usize,
+    lines: usize,
+}
+
+impl Counter {
+    pub fn advance(&mut self, text: &str, to: usize) -> (usize, usize) {
+        let passed = &text[self.byte..to];
+        self.chars += passed.chars().count();
+        self.lines += count_line_ends(passed);
+        self.byte = to;
+        (self.chars, self.lines)
+    }
+}
+
+fn count_line_ends(text: &str) -> usize {
+    match text.bytes().filter(|&byte| byte == b'\n').count() {
+        0 => text.bytes().filter(|&byte| byte == b'\r').count(),
+        feeds => feeds,
+    }
+}

@@ -1,0 +1,83 @@
+//! Counting words, and making text fit and safe to show.
+
+use std::ops::Range;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// Dashes and other marks are not words. Chinese and Japanese count by character.
+pub fn count_words(text: &str) -> usize {
+    let (mut count, mut in_word, mut previous) = (0, false, ' ');
+    for c in text.chars() {
+        if c.is_ascii_alphanumeric() {
+            count += usize::from(!in_word);
+            in_word = true;
+        } else if c.is_whitespace() || c == '—' || (c == '-' && previous == '-') {
+            in_word = false;
+        } else if matches!(c, '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{20000}'..='\u{2FA1F}') {
+            count += 1;
+            in_word = false;
+        } else if c.is_alphanumeric() {
+            count += usize::from(!in_word);
+            in_word = true;
+        }
+        previous = c;
+    }
+    count
+}
+
+/// A character that a terminal will show and not obey.
+pub fn printable(c: char) -> char {
+    match c {
+        '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
+        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => '\u{FFFD}',
+        _ if c.is_control() => '\u{FFFD}',
+        _ => c,
+    }
+}
+
+/// The text on one printable line, with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").chars().map(printable).collect()
+}
+
+pub fn capitalise(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().map_or_else(String::new, |first| first.to_uppercase().chain(chars).collect())
+}
+
+/// "1 word", "8,030 words".
+pub fn counted(count: usize, noun: &str) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
+}
+
+/// The bytes of each row when text is wrapped to a width. Spaces stay at the end of their row.
+pub fn wrap(text: &str, width: usize) -> Vec<Range<usize>> {
+    let mut rows = Vec::new();
+    let (mut start, mut used) = (0, 0);
+    // Where the row could end, and the columns up to there.
+    let mut chance = (0, 0);
+    for (at, grapheme) in text.grapheme_indices(true) {
+        let (columns, is_space) = (columns(grapheme), grapheme.starts_with([' ', '\t', '\r', '\n']));
+        if used + columns > width + usize::from(is_space) && at > start {
+            (start, used) = {
+                let (end, taken) = if chance.0 > start && !is_space { chance } else { (at, used) };
+                rows.push(start..end);
+                (end, used - taken)
+            };
+        }
+        used += columns;
+        if is_space || columns == 2 || matches!(grapheme, "—" | "–" | "-") {
+            chance = (at + grapheme.len(), used);
+        }
+    }
+    rows.push(start..text.len());
+    rows
+}
+
+/// The columns that one grapheme takes once it is made printable.
+pub fn columns(grapheme: &str) -> usize {
+    if grapheme.len() == 1 || grapheme.starts_with(|c| printable(c) != c) { 1 } else { grapheme.width() }
+}

@@ -1,0 +1,101 @@
+//! The decoded text of every file of a story, and the manuscript and record that it amounts to.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::record::{self, MANIFEST, Manifest, RECORD_FILES};
+use super::{Files, Folder, Result, unreadable};
+use crate::check::Settings;
+use crate::ledger::{Canon, stable_id};
+use crate::manuscript::{Encoding, Listing, SourceFile, decode};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Text {
+    pub text: Arc<String>,
+    pub encoding: Encoding,
+}
+
+/// Cheap to clone, so a job can take the story as it stood.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Contents {
+    pub texts: BTreeMap<String, Text>,
+    fallback_title: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Work {
+    pub title: String,
+    /// In reading order.
+    pub files: Vec<SourceFile>,
+    pub canon: Canon,
+    pub settings: Settings,
+    /// Faults in the record, each with its file and line. The rest of the record is still used.
+    pub warnings: Vec<String>,
+}
+
+impl Contents {
+    pub(super) fn decode(folder: &Folder, files: &Files) -> Result<Contents> {
+        let mut contents = Contents::empty(folder);
+        for (name, bytes) in files {
+            let (text, encoding) = decode(bytes).map_err(|error| unreadable(&folder.path(name), error))?;
+            contents.texts.insert(name.clone(), Text { text: Arc::new(text), encoding });
+        }
+        record::check_format(contents.text(MANIFEST), &folder.path(MANIFEST))?;
+        Ok(contents)
+    }
+
+    pub fn empty(folder: &Folder) -> Contents {
+        Contents { texts: BTreeMap::new(), fallback_title: folder.name() }
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        self.texts.get(name).map_or("", |text| &text.text)
+    }
+
+    /// Replaces a file's text and keeps its encoding.
+    pub fn set(&mut self, name: &str, text: String) {
+        self.texts.entry(name.to_owned()).or_default().text = Arc::new(text);
+    }
+
+    pub(super) fn prose_names(&self) -> impl Iterator<Item = &String> {
+        self.texts.keys().filter(|name| !RECORD_FILES.contains(&name.as_str()))
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.prose_names().all(|name| self.text(name).trim().is_empty())
+    }
+
+    pub fn work(&self) -> Work {
+        let mut warnings = Vec::new();
+        let manifest = Manifest::read(self.text(MANIFEST), &mut warnings);
+        let mut names: Vec<&String> = self.prose_names().collect();
+        // A prologue comes first and an epilogue last, wherever the alphabet would put them.
+        let end = |name: &str| {
+            let stem = name.rsplit('/').next().unwrap_or(name).to_lowercase();
+            i8::from(stem.starts_with("epilog")) - i8::from(stem.starts_with("prolog"))
+        };
+        names.sort_by(|a, b| end(a).cmp(&end(b)).then(natord::compare_ignore_case(a, b)));
+        let listed: BTreeMap<&str, usize> =
+            manifest.chapters.iter().enumerate().map(|(at, it)| (it.file.as_str(), at)).collect();
+        names.sort_by_key(|name| listed.get(name.as_str()).copied().unwrap_or(usize::MAX));
+        for absent in manifest.chapters.iter().filter(|it| !self.texts.contains_key(&it.file)) {
+            warnings
+                .push(format!("{MANIFEST} lists {}, which is not there. Restore it, or remove its entry", absent.file));
+        }
+        let source = |name: &String| {
+            let listing = match listed.get(name.as_str()).map(|&at| &manifest.chapters[at]) {
+                None => Listing::Unlisted,
+                Some(entry) if entry.matter => Listing::Matter,
+                Some(entry) => Listing::Chapter(entry.id.clone().unwrap_or_else(|| stable_id(&[name]))),
+            };
+            SourceFile { name: name.clone(), text: self.texts[name].text.clone(), listing }
+        };
+        Work {
+            files: names.into_iter().map(source).collect(),
+            canon: record::read_canon(self, &mut warnings),
+            title: manifest.title.unwrap_or_else(|| self.fallback_title.clone()),
+            settings: manifest.rules,
+            warnings,
+        }
+    }
+}

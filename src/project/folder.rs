@@ -1,0 +1,140 @@
+//! Where a story's files are: in a project, or loose with their record beside them.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::record::{MANIFEST, RECORD_FILES};
+use super::{Contents, Error, Files, Result, unreadable};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Kind {
+    Project,
+    LooseFile(String),
+    LooseFolder,
+}
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    /// The path as the user gave it.
+    pub given: PathBuf,
+    prose: PathBuf,
+    record: PathBuf,
+    kind: Kind,
+}
+
+const PROSE_EXTENSIONS: [&str; 4] = ["md", "markdown", "txt", "text"];
+const DEEPEST: usize = 6;
+const LARGEST_FILE: u64 = 256 << 20;
+
+impl Folder {
+    pub fn locate(path: &Path) -> Result<Folder> {
+        let real = fs::canonicalize(path).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Error::Missing(path.to_owned()),
+            _ => unreadable(path, error),
+        })?;
+        let mut beside = real.clone().into_os_string();
+        beside.push(".throughline");
+        let loose = |prose: &Path, kind| Folder {
+            given: path.to_owned(),
+            prose: prose.to_owned(),
+            record: beside.into(),
+            kind,
+        };
+        match (path.parent(), path.file_name().and_then(|name| name.to_str())) {
+            _ if Folder::is_project(path) => Ok(Folder::project(path)),
+            _ if real.is_dir() => Ok(loose(path, Kind::LooseFolder)),
+            _ if !real.is_file() => Err(unreadable(path, "it is not an ordinary file. Save the text to a file first")),
+            (Some(parent), Some(MANIFEST)) => Ok(Folder::project(parent)),
+            (Some(parent), Some(name)) => Ok(loose(parent, Kind::LooseFile(name.to_owned()))),
+            _ => Err(unreadable(path, "its name is not valid Unicode. Rename it")),
+        }
+    }
+
+    pub fn is_project(path: &Path) -> bool {
+        path.join(MANIFEST).is_file()
+    }
+
+    pub fn project(path: &Path) -> Folder {
+        Folder { given: path.to_owned(), prose: path.to_owned(), record: path.to_owned(), kind: Kind::Project }
+    }
+
+    pub fn is_loose(&self) -> bool {
+        self.kind != Kind::Project
+    }
+
+    /// The title to use when the record gives none.
+    pub fn name(&self) -> String {
+        let real = std::path::absolute(&self.given).unwrap_or_default();
+        let name = if matches!(self.kind, Kind::LooseFile(_)) { real.file_stem() } else { real.file_name() };
+        name.map_or("Untitled".into(), |name| name.to_string_lossy().into_owned())
+    }
+
+    /// Where a file of the story is on disk.
+    pub fn path(&self, name: &str) -> PathBuf {
+        let in_record = RECORD_FILES.contains(&name) || name.starts_with(CONFLICTS);
+        if in_record { self.record.join(name) } else { self.prose.join(name) }
+    }
+
+    /// The part that git ignores: the store, the lock and the cursor's place.
+    pub(super) fn private(&self) -> PathBuf {
+        self.record.join(".throughline")
+    }
+
+    /// Reads every file of the story. Takes no lock and writes nothing.
+    pub fn read(&self) -> Result<Contents> {
+        let mut files = self.read_files()?;
+        super::writer::overlay_intent(self, &mut files);
+        let contents = Contents::decode(self, &files)?;
+        if contents.prose_names().next().is_none() {
+            return Err(Error::NoChapters(self.given.clone()));
+        }
+        Ok(contents)
+    }
+
+    pub(super) fn names(&self) -> Result<Vec<String>> {
+        let mut names: Vec<String> =
+            RECORD_FILES.iter().filter(|name| self.path(name).is_file()).map(|name| name.to_string()).collect();
+        match &self.kind {
+            Kind::LooseFile(name) => names.extend(self.path(name).exists().then(|| name.clone())),
+            Kind::LooseFolder => self.list("", &mut names)?,
+            Kind::Project if self.prose.join("chapters").is_dir() => self.list("chapters/", &mut names)?,
+            Kind::Project => {}
+        }
+        Ok(names)
+    }
+
+    pub(super) fn read_file(&self, name: &str) -> Result<Vec<u8>> {
+        let path = self.path(name);
+        if fs::metadata(&path).is_ok_and(|file| file.len() > LARGEST_FILE) {
+            return Err(unreadable(&path, "it is over 256 MiB. Split it into smaller files"));
+        }
+        fs::read(&path).map_err(|error| unreadable(&path, error))
+    }
+
+    pub(super) fn read_files(&self) -> Result<Files> {
+        self.names()?.into_iter().map(|name| Ok((name.clone(), self.read_file(&name)?))).collect()
+    }
+
+    fn list(&self, prefix: &str, names: &mut Vec<String>) -> Result<()> {
+        let folder = self.prose.join(prefix);
+        for entry in fs::read_dir(&folder).map_err(|error| unreadable(&folder, error))? {
+            let path = entry.map_err(|error| unreadable(&folder, error))?.path();
+            let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default().to_lowercase();
+            let is_prose = PROSE_EXTENSIONS.contains(&extension.as_str()) && path.is_file();
+            match path.file_name().and_then(|name| name.to_str()) {
+                None if is_prose => return Err(unreadable(&path, "its name is not valid Unicode. Rename it")),
+                Some(name) if name.starts_with(['.', '~']) || extension == "throughline" => {}
+                Some(name) if is_prose => names.push(format!("{prefix}{name}")),
+                Some(name) if path.is_dir() && prefix.matches('/').count() < DEEPEST => {
+                    self.list(&format!("{prefix}{name}/"), names)?
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Holds the other side's text when a file changes on disk and in the workstation at once.
+pub(super) const CONFLICTS: &str = "story/conflicts/";

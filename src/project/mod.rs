@@ -1,0 +1,59 @@
+//! The folder, the sled store, operations and undo.
+
+mod atomic;
+mod contents;
+mod folder;
+mod history;
+mod lock;
+mod patch;
+mod record;
+mod store;
+mod writer;
+
+use std::path::{Path, PathBuf};
+
+pub use contents::{Contents, Text, Work};
+pub use folder::Folder;
+pub use history::{Actor, Operation, Step};
+pub use record::{FORMAT, MANIFEST};
+pub use writer::{Change, Outcome, Place, Writer};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{} does not exist. Check the path, or start a story with `throughline new DIR`", .0.display())]
+    Missing(PathBuf),
+    #[error("{} is empty. Write something in it, or start a story with `throughline new DIR`", .0.display())]
+    Empty(PathBuf),
+    #[error("{} has no .md or .txt files. Name a manuscript, or start a story with `throughline new DIR`", .0.display())]
+    NoChapters(PathBuf),
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: String },
+    #[error("cannot write {}: {cause}. Check that the disk has room and the folder is writable", path.display())]
+    Unwritable { path: PathBuf, cause: std::io::Error },
+    #[error("{} is in format {found}, and this throughline reads format {FORMAT}. Install a newer one; nothing was changed", path.display())]
+    NewerFormat { path: PathBuf, found: u32 },
+    #[error("{name}, line {line}: {cause}. Mend that line in an editor")]
+    Malformed { name: String, line: usize, cause: String },
+    #[error(
+        "this story is open in another window ({0}). Quit that one first; `check`, `facts` and `card` work meanwhile"
+    )]
+    Held(String),
+    #[error("the history store failed: {0}. Your files are safe; reopen the story to rebuild the store")]
+    Store(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+fn unreadable(path: &Path, cause: impl ToString) -> Error {
+    Error::Unreadable { path: path.to_owned(), cause: cause.to_string() }
+}
+
+fn unwritable(path: &Path) -> impl FnOnce(std::io::Error) -> Error + '_ {
+    move |cause| Error::Unwritable { path: path.to_owned(), cause }
+}
+
+/// Each file's bytes, by its name in the project.
+type Files = std::collections::BTreeMap<String, Vec<u8>>;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,124 @@
+//! Joins the units' readings into one ledger, giving an entity to each unnamed thing that something is said of.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::authored;
+use super::cast::Cast;
+use super::references::{Being, Description, Who};
+use super::things::{self, Usage};
+use super::unit::{Unit, UnitReading};
+use crate::ledger::{Assertion, Canon, Claim, Entity, EntityId, Fate, Ledger, Passage, Speech, Term};
+
+struct Linker {
+    usage: Usage,
+    entities: Vec<Entity>,
+    known: FxHashMap<Description, EntityId>,
+    /// Descriptions that the story gives one name to: "her mare" is Juniper.
+    named: FxHashMap<Description, Option<EntityId>>,
+}
+
+impl Linker {
+    fn link(&mut self, who: &Who, keep_description: bool) -> (EntityId, f32) {
+        let it = match who {
+            Who::Named(id) => return (*id, 1.0),
+            Who::Described(it) => it,
+        };
+        let (key, sureness) = self.usage.identify(it);
+        if let Some(Some(id)) = self.named.get(&key).filter(|_| !keep_description) {
+            return (*id, 0.9 * if it.being == Being::Person { 1.0 } else { sureness });
+        }
+        let entities = &mut self.entities;
+        let id = *self.known.entry(key).or_insert_with_key(|key| {
+            entities.push(things::entity(key, entities));
+            EntityId::new(entities.len() - 1)
+        });
+        // "The man" is a different one each time.
+        let anyone = it.being == Being::Person && it.owner.is_none();
+        (id, if anyone { sureness * sureness * 0.85 } else { sureness })
+    }
+
+    fn learn_names(&mut self, claims: &[(Who, Claim)]) {
+        for (who, claim) in claims.iter().filter(|(_, claim)| claim.confidence > 0.7) {
+            let (description, name) = match (who, &claim.assertion) {
+                (Who::Described(it), Assertion::Called(name)) if it.being != Being::Person || it.owner.is_some() => {
+                    (self.usage.identify(it).0, *name)
+                }
+                (Who::Named(name), Assertion::Kin { of, kinship }) => {
+                    let (noun, qualifier) = (kinship.word.clone(), Term::default());
+                    (Description { noun, qualifier, owner: Some(*of), being: Being::Person, plural: false }, *name)
+                }
+                _ => continue,
+            };
+            self.named
+                .entry(description)
+                .and_modify(|known| *known = known.filter(|&it| it == name))
+                .or_insert(Some(name));
+        }
+    }
+}
+
+fn shifted(mut passage: Passage, by: u32) -> Passage {
+    passage.quote.paragraph += by;
+    passage.focus.paragraph += by;
+    passage
+}
+
+pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: &Canon) -> Ledger {
+    let mut linker = Linker {
+        usage: Usage::default(),
+        entities: cast.entities,
+        known: FxHashMap::default(),
+        named: FxHashMap::default(),
+    };
+    readings.iter().for_each(|reading| linker.usage.add(&reading.usage));
+    readings.iter().for_each(|reading| linker.learn_names(&reading.claims));
+    let all = || readings.iter().flat_map(|reading| &reading.claims);
+    let noun = |who: &Who| if let Who::Described(it) = who { Some(it.noun.clone()) } else { None };
+    let is_fateful = |claim: &Claim| {
+        matches!(claim.assertion, Assertion::Status(_) | Assertion::HeldBy { .. })
+            || matches!(claim.assertion, Assertion::Fate(fate) if fate != Fate::Restored)
+    };
+    let fated: FxHashSet<Term> =
+        all().filter(|(_, claim)| is_fateful(claim)).filter_map(|(who, _)| noun(who)).collect();
+    let mut ledger = Ledger { names: cast.names, narrator: cast.narrator, ..Ledger::default() };
+    for (unit, reading) in units.iter().zip(readings) {
+        for (who, claim) in &reading.claims {
+            // That an unnamed thing is used, or a passer-by acts, matters only if something befalls it.
+            let incidental = matches!(
+                claim.assertion,
+                Assertion::Used { .. }
+                    | Assertion::Acts { .. }
+                    | Assertion::Fate(Fate::Restored)
+                    | Assertion::At { .. }
+            );
+            if incidental && noun(who).is_some_and(|noun| !fated.contains(&noun)) {
+                continue;
+            }
+            let (subject, sureness) = linker.link(who, matches!(claim.assertion, Assertion::Called(_)));
+            let mut claim = Claim { subject, confidence: claim.confidence * sureness, ..claim.clone() };
+            claim.passage = claim.passage.map(|passage| shifted(passage, unit.first));
+            claim.time.at += unit.first;
+            ledger.claims.push(claim);
+        }
+        for mention in &reading.mentions {
+            linker.entities[mention.entity.index()].mentions += 1;
+            ledger.mentions.push(crate::ledger::Mention { passage: shifted(mention.passage, unit.first), ..*mention });
+        }
+        for (span, speaker) in &reading.speech {
+            let speaker = speaker.as_ref().map(|who| linker.link(who, false).0);
+            speaker
+                .into_iter()
+                .map(EntityId::index)
+                .for_each(|at| linker.entities[at].mentions += u32::from(!linker.entities[at].is_named));
+            ledger.speech.push(Speech {
+                span: crate::manuscript::Span { paragraph: span.paragraph + unit.first, ..*span },
+                speaker,
+            });
+        }
+    }
+    (ledger.entities, ledger.spread) = (linker.entities, linker.usage.spread);
+    authored::lay_on(&mut ledger, canon);
+    ledger
+}

@@ -1,0 +1,152 @@
+//! The book's named entities, and which names belong to which.
+
+mod families;
+mod forms;
+mod sighting;
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+pub use sighting::{Sighting, sightings};
+
+use super::Parsed;
+use super::lexicon::{self, Class};
+use crate::ledger::{Canon, Entity, EntityId, EntityKind, Name, Term};
+use families::Bearer;
+use forms::NameForm;
+
+#[derive(Debug, Default)]
+pub struct Cast {
+    pub entities: Vec<Entity>,
+    pub names: Vec<Name>,
+    /// For each entity, the titles it goes by: "doctor", "captain".
+    pub titles: Vec<Vec<&'static str>>,
+    /// Whoever the narration calls "I", or "you".
+    pub narrator: EntityId,
+    pub told_as_you: bool,
+    /// Changes whenever anything that resolving depends on does.
+    pub fingerprint: u64,
+    /// A sighting's key gives its place in `names`, and everyone it could mean, likeliest first.
+    meanings: FxHashMap<Term, (u32, Vec<EntityId>)>,
+}
+
+impl Cast {
+    pub fn gather(paragraphs: &[&Parsed], canon: &Canon) -> Cast {
+        let forms = forms::tally(paragraphs, canon);
+        let (bearers, meanings) = families::group(&forms, canon);
+        let world = Entity {
+            name: "The story".into(),
+            short_name: "the story".into(),
+            kind: EntityKind::Other,
+            ..Entity::default()
+        };
+        let mut cast = Cast { entities: vec![world], titles: vec![Vec::new()], ..Cast::default() };
+        // Order of first appearance keeps ids steady while the author types.
+        let mut order: Vec<usize> = (0..bearers.len()).collect();
+        order.sort_by_key(|&at| bearers[at].forms.iter().min().copied());
+        let mut ids = vec![EntityId::WORLD; bearers.len()];
+        for &at in &order {
+            ids[at] = EntityId::new(cast.entities.len());
+            cast.entities.push(entity(&bearers[at], &forms, canon));
+            cast.titles.push(bearers[at].forms.iter().filter_map(|&form| forms[form].title).collect());
+        }
+        let mut hasher = FxHasher::default();
+        for (form, meaning) in forms.iter().zip(meanings).filter(|(_, meaning)| !meaning.is_empty()) {
+            let meaning: Vec<EntityId> = meaning.into_iter().map(|at| ids[at]).collect();
+            (&form.key, &meaning).hash(&mut hasher);
+            cast.names.push(name(form, meaning[0]));
+            cast.meanings.insert(form.key.clone(), (cast.names.len() as u32 - 1, meaning));
+        }
+        cast.find_narrator(paragraphs, order.iter().map(|&at| (ids[at], &bearers[at])), &forms);
+        for entity in &cast.entities {
+            (entity.kind, entity.gender).hash(&mut hasher);
+        }
+        (cast.narrator, cast.told_as_you, &cast.titles).hash(&mut hasher);
+        cast.fingerprint = hasher.finish();
+        cast
+    }
+
+    pub fn meaning(&self, sighting: &Sighting) -> Option<(u32, &[EntityId])> {
+        self.meanings.get(&sighting.key).map(|(name, entities)| (*name, entities.as_slice()))
+    }
+
+    pub fn entity(&self, id: EntityId) -> &Entity {
+        &self.entities[id.index()]
+    }
+
+    /// A first-person narrator is the one whom others call by name and the narration does not.
+    fn find_narrator<'a>(
+        &mut self,
+        paragraphs: &[&Parsed],
+        bearers: impl Iterator<Item = (EntityId, &'a Bearer)>,
+        forms: &[NameForm],
+    ) {
+        let share =
+            |uses: fn(&Parsed) -> bool| paragraphs.iter().filter(|it| uses(it)).count() * 100 / paragraphs.len().max(1);
+        let (first, second) = (share(|it| it.narrates_as_i), share(|it| it.narrates_as_you));
+        self.told_as_you = second >= 20 && second > first;
+        let score = |bearer: &Bearer| {
+            let sum =
+                |count: fn(&NameForm) -> u32| bearer.forms.iter().map(|&form| count(&forms[form])).sum::<u32>() as i32;
+            2 * sum(|it| it.called) + 6 * sum(|it| it.self_named)
+                - sum(|it| it.narrated)
+                - 6 * sum(|it| it.called_by_narrator)
+        };
+        let people = bearers.filter(|(id, _)| self.entity(*id).kind == EntityKind::Character);
+        let named = people.map(|(id, bearer)| (score(bearer), id)).max().filter(|(score, _)| *score > 0);
+        self.narrator = match named.filter(|_| first >= 10 || self.told_as_you) {
+            Some((_, id)) => id,
+            None => {
+                self.entities.push(Entity {
+                    name: "Narrator".into(),
+                    short_name: "the narrator".into(),
+                    ..Entity::default()
+                });
+                self.titles.push(Vec::new());
+                EntityId::new(self.entities.len() - 1)
+            }
+        };
+    }
+}
+
+fn entity(bearer: &Bearer, forms: &[NameForm], canon: &Canon) -> Entity {
+    let mut own: Vec<&NameForm> = bearer.forms.iter().map(|&form| &forms[form]).collect();
+    own.sort_by_key(|form| std::cmp::Reverse(form.count));
+    let fullness = |form: &&&NameForm| {
+        (
+            form.parts.len().min(2),
+            form.title.is_some() == (form.parts.len() < 2) && form.count * 10 >= own[0].count,
+            form.count,
+        )
+    };
+    let fullest = own.iter().rev().max_by_key(fullness).map_or("", |form| &form.text);
+    let declared = bearer.declared.map(|at| &canon.entities[at]);
+    let name = declared.map_or(fullest, |it| &it.name).to_owned();
+    Entity {
+        short_name: own[0].text.clone(),
+        aliases: own.iter().map(|form| form.text.clone()).filter(|text| *text != name).collect(),
+        name,
+        kind: declared.map_or_else(|| forms::kind(&own), |it| it.kind),
+        gender: declared.and_then(|it| it.gender).or(bearer.gender(forms)),
+        mentions: 0,
+        is_named: true,
+        lasting_id: declared.and_then(|it| it.id.clone()),
+    }
+}
+
+fn name(form: &NameForm, entity: EntityId) -> Name {
+    let familiar = |part: &Term| {
+        let senses = lexicon::look_up(part);
+        senses.is_ordinary_word()
+            || [Class::FemaleName, Class::MaleName].into_iter().any(|class| senses.plain.classes.has(class))
+    };
+    Name {
+        text: form.text.clone(),
+        entity,
+        title: form.title.map(Term::from),
+        parts: form.parts.clone(),
+        declared: form.declared.is_some(),
+        familiar: form.parts.iter().map(familiar).collect(),
+    }
+}

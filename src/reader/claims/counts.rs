@@ -1,0 +1,77 @@
+//! Numbers of things, and lengths of time.
+
+use super::Scan;
+use crate::ledger::{Assertion, Measure};
+use crate::reader::lexicon::Class;
+use crate::reader::parse::{Mood, Shape};
+
+pub fn find(scan: &mut Scan) {
+    let parse = scan.parse;
+    for (index, phrase, _) in scan.phrases() {
+        let Some((at, value)) = phrase.number.and_then(|at| Some((at, parse.tokens[at].number?))) else { continue };
+        // "All sixty of her wolves" counts the wolves; "two of her wolves" does not.
+        let all_of =
+            scan.complement(index, "of").filter(|_| phrase.shape == Shape::Number && parse.word_before(at) == "all");
+        let counted = all_of.unwrap_or(index);
+        let head = parse.head(counted);
+        let before = parse.tokens.get(phrase.start.wrapping_sub(1));
+        let vague = before.is_some_and(|it| it.is(Class::Vague) || it.word == "or")
+            || matches!(parse.word(phrase.start), "some" | "every" | "a") && phrase.start < at
+            || parse.word(phrase.end()) == "or";
+        let clause = scan.clause_at(at);
+        let is_age = parse.word(phrase.end()) == "old" || parse.reads(phrase.end(), "of age");
+        if value < 2
+            || !head.is_plural()
+            || vague
+            || is_age
+            || scan.is_simile(index)
+            || head.is(Class::DistanceUnit) && parse.tokens.get(phrase.end()).is_some_and(|it| it.is(Class::Direction))
+        {
+            continue;
+        }
+        let owner = parse.phrases[counted].owner;
+        let whole = !scan.is_indefinite(counted)
+            && !parse
+                .modifiers(counted)
+                .iter()
+                .any(|it| matches!(it.word.as_str(), "first" | "last" | "next" | "other") || it.word.ends_with("est"));
+        if clause.is_some_and(|it| it.negated || it.mood == Mood::Unreal) && !whole {
+            continue;
+        }
+        let verb = clause.map(|it| parse.verb(it));
+        let duration = head.is(Class::TimeUnit);
+        let subject = clause
+            .and_then(|it| it.subject)
+            .filter(|&it| it != index && (duration || verb.is_some_and(|it| it.lemma == "have")));
+        let whose = scan
+            .reference(owner.or(subject))
+            .filter(|it| it.named().is_some() && it.sureness > 0.6)
+            .cloned()
+            .unwrap_or_else(|| scan.world());
+        let end = parse.phrases[counted].end();
+        let lost = verb.is_some_and(|it| {
+            [Class::Losing, Class::Dying, Class::Killing, Class::Selling].into_iter().any(|class| it.is(class))
+        });
+        let measure = Measure {
+            noun: head.term().into(),
+            value,
+            text: scan.written(at..end).into(),
+            verb: verb.map_or("", |it| it.term()).into(),
+            topic: scan.topic(scan.segment.tokens.clone(), parse.phrases[counted].head..end),
+            whole,
+            remainder: scan.says(&["left", "remaining", "remained", "surviving"]) && !duration,
+            change: lost && !whole
+                || parse.word(at + 1) == "more"
+                || matches!(parse.word(phrase.start), "another")
+                || matches!(parse.word(end), "later" | "earlier" | "after" | "before") && duration,
+            duration,
+        };
+        let strength = if head.is(Class::MeasureUnit) { 0.65 } else { 0.9 };
+        scan.presuppose(
+            &crate::reader::references::Reference { sureness: 1.0, ..whose },
+            Assertion::Measure(measure),
+            at..end,
+            strength,
+        );
+    }
+}

@@ -1,0 +1,151 @@
+//! Who is whose relation, and what an animal, ship or servant is called.
+
+use super::Scan;
+use crate::ledger::{Assertion, Kinship};
+use crate::reader::lexicon::{self, Class};
+use crate::reader::parse::{Shape, Token};
+use crate::reader::references::{Reference, describe};
+
+pub fn kinship(word: &str) -> Option<Kinship> {
+    let tie = lexicon::value(Class::Kin, word)?;
+    Some(Kinship {
+        word: word.into(),
+        tie: tie.into(),
+        inverse: lexicon::value(Class::InverseTie, tie).unwrap_or(tie).into(),
+    })
+}
+
+fn kinship_of(token: &Token) -> Option<Kinship> {
+    kinship(token.term())
+}
+
+pub fn find(scan: &mut Scan) {
+    for (index, phrase, head) in scan.phrases() {
+        if phrase.shape == Shape::Common && !scan.is_simile(index) {
+            match kinship_of(head) {
+                Some(kinship) => relation(scan, index, kinship),
+                None => naming(scan, index),
+            }
+        }
+        // "Uncle Henry", in narration, is the narrator's; in speech, the speaker's.
+        let title = &scan.parse.tokens[phrase.name_start];
+        let familial = phrase.shape == Shape::Name
+            && phrase.name_start < phrase.head
+            && matches!(title.value(Class::Kin), Some("uncle" | "cousin" | "grandparent"));
+        if let (true, Some(kinship), Some(person)) = (familial, kinship_of(title), scan.person(Some(index))) {
+            let speaker = scan.segment.quote.and_then(|quote| scan.line.speakers[quote].as_ref());
+            if let Some(of) = scan.person(phrase.owner).or(speaker) {
+                relate(scan, person, of, kinship, index, if phrase.owner.is_some() { 0.9 } else { 0.7 });
+            }
+        }
+    }
+}
+
+fn relate(scan: &mut Scan, person: &Reference, of: &Reference, kinship: Kinship, phrase: usize, strength: f32) {
+    let focus = scan.parse.phrases[phrase].start..scan.parse.phrases[phrase].end();
+    if let Some(id) = of.named().filter(|_| of.who != person.who && person.named().is_some()) {
+        scan.presuppose(person, Assertion::Kin { of: id, kinship }, focus, strength * of.sureness);
+    }
+}
+
+fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
+    let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
+    let clause = scan.clause_at(phrase.head);
+    let focus = phrase.start..phrase.end();
+    let modified = |words: &[&str]| parse.modifiers(index).iter().any(|it| words.contains(&it.word.as_str()));
+    let subject = clause.and_then(|it| scan.person(it.subject));
+    let had = clause.filter(|it| {
+        parse.verb(it).lemma == "have" && it.verb < phrase.head && it.mood != crate::reader::parse::Mood::Unreal
+    });
+    let denied = matches!(parse.word(phrase.start), "no" | "neither")
+        || matches!(parse.word_before(phrase.start), "nor" | "without")
+        || had.is_some_and(|it| it.negated);
+    if kinship.word == "child" && modified(&["only"]) && !clause.is_some_and(|it| it.negated) {
+        let child = scan.person(Some(index)).filter(|it| it.named().is_some()).or(subject);
+        if let (Some(child), Some(siblings)) = (child, self::kinship("sibling")) {
+            scan.presuppose(child, Assertion::HasKin { kinship: siblings, exists: false }, focus.clone(), 0.92);
+        }
+    }
+    if denied {
+        if let (Some(clause), Some(subject)) = (had, subject) {
+            scan.assert(clause, subject, Assertion::HasKin { kinship, exists: false }, focus, 0.9);
+        }
+        return;
+    }
+    // Words that make the tie a former, future or figurative one.
+    if modified(&[
+        "future",
+        "former",
+        "ex",
+        "late",
+        "first",
+        "foster",
+        "adopted",
+        "blood",
+        "pretended",
+        "supposed",
+        "intended",
+        "new",
+        "dear",
+    ]) && !modified(&["dear"])
+        || phrase.vocative
+    {
+        return;
+    }
+    let owner = phrase
+        .owner
+        .or_else(|| scan.complement(index, "of"))
+        .or_else(|| scan.complement(index, "to").filter(|_| phrase.determiner.is_none()));
+    let Some(of) = scan.person(owner).or(subject.filter(|_| had.is_some_and(|it| it.object == Some(index)))) else {
+        return;
+    };
+    scan.presuppose(of, Assertion::HasKin { kinship: kinship.clone(), exists: true }, focus, 0.9);
+    let equated = clause
+        .filter(|it| parse.verb(it).lemma == "be" && it.affirmed() && it.subject == Some(index))
+        .and_then(|it| it.object);
+    let person = scan
+        .person(Some(index))
+        .filter(|it| it.named().is_some())
+        .or_else(|| scan.person(equated.or_else(|| name_after(scan, index))));
+    if let Some(person) = person.filter(|_| !parse.head(index).is_plural()) {
+        relate(scan, person, of, kinship, index, 0.95);
+    }
+}
+
+/// The name in "a village *called* X", "a cat, *whose name was* X" or "the dog *was called* X".
+fn name_after(scan: &Scan, index: usize) -> Option<usize> {
+    let parse = scan.parse;
+    let end = parse.phrases[index].end() + usize::from(parse.word(parse.phrases[index].end()) == ",");
+    let lead_ins = [
+        "called",
+        "named",
+        "was called",
+        "was named",
+        "is called",
+        "whose name was",
+        "whose name is",
+        "'s name was",
+        "'s name is",
+    ];
+    let lead_in = lead_ins.iter().find(|words| parse.reads(end, words))?;
+    parse.phrase_from(end + lead_in.split(' ').count()).filter(|&name| parse.phrases[name].shape == Shape::Name)
+}
+
+fn naming(scan: &mut Scan, index: usize) {
+    let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
+    let restated = scan.reference(Some(index)).filter(|it| {
+        it.named().is_some()
+            && it.sureness > 0.8
+            && scan.parse.head(index).value(Class::Title).is_none_or(|_| phrase.owner.is_some())
+    });
+    let Some(name) = restated.or_else(|| scan.reference(name_after(scan, index))) else { return };
+    let described = describe(parse, scan.segment, index, &scan.line.references, scan.cast);
+    if let (Some(described), Some(id), false) = (described, name.named(), parse.head(index).is(Class::GenericPerson)) {
+        let name_end = parse
+            .phrases
+            .get(index + 1)
+            .filter(|next| next.restates == Some(index))
+            .map_or(phrase.end(), |next| next.end());
+        scan.presuppose(&described, Assertion::Called(id), phrase.start..name_end, 0.9);
+    }
+}

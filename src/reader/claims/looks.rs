@@ -1,0 +1,292 @@
+//! Colour, material and build. "Her grey eyes", "eyes grey as slate", "grey-eyed" and "the grey of her eyes" are one claim.
+
+use std::ops::Range;
+
+use super::Scan;
+use crate::ledger::{Assertion, EntityKind, Feature, Term};
+use crate::reader::lexicon::{self, Class, Tag};
+use crate::reader::parse::{Link, Shape, Token};
+use crate::reader::references::{Being, Reference};
+
+pub fn find(scan: &mut Scan) {
+    for (index, phrase, head) in scan.phrases() {
+        if phrase.shape == Shape::Number || scan.is_simile(index) {
+            continue;
+        }
+        let part = head.value(Class::ColoredPart).filter(|_| head.tag == Tag::Noun).or_else(|| {
+            (head.word == "head" && scan.parse.modifiers(index).iter().any(|it| it.is(Class::Color))).then_some("hair")
+        });
+        match (part, scan.reference(Some(index))) {
+            (Some(part), _) => bearer(scan, index).into_iter().for_each(|it| color(scan, &it, index, part)),
+            (None, Some(whole)) if whole.being(scan.cast) == Being::Person && !head.is(Class::Animal) => {
+                build(scan, whole, index)
+            }
+            (None, Some(whole))
+                if whole
+                    .named()
+                    .is_none_or(|id| scan.cast.entity(id).kind != EntityKind::Place || phrase.shape == Shape::Name) =>
+            {
+                color(scan, whole, index, "");
+                material(scan, whole, index);
+            }
+            _ if matches!(head.lemma, "frame" | "figure" | "form") => {
+                scan.person(phrase.owner).into_iter().for_each(|it| build(scan, it, index))
+            }
+            _ => {}
+        }
+    }
+    for (at, token) in scan.tokens().filter(|(_, token)| token.word.contains('-')) {
+        let Some((first, part)) = token.word.rsplit_once('-').and_then(|(first, last)| {
+            Some((first, lexicon::value(Class::ColoredPart, last).filter(|_| last.ends_with("ed"))?))
+        }) else {
+            continue;
+        };
+        if let (Some(shades), Some(whose)) = (shades(first, part), described_by(scan, at)) {
+            record(scan, &whose, Feature::Color(part.into()), first.into(), shades, at..at + 1, 0.9);
+        }
+    }
+}
+
+/// Whose body a part belongs to.
+pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
+    let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
+    let alive =
+        |phrase: Option<usize>| scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Thing).cloned();
+    if phrase.owner.is_some() {
+        return scan.reference(phrase.owner).cloned();
+    }
+    let clause = scan.clause_at(phrase.head);
+    let of_part = |other: usize| (other < index && alive(Some(other)).is_none()).then(|| bearer(scan, other))?;
+    let preposition = phrase.preposition.map_or("", |at| parse.word(at));
+    let before_comma = || {
+        phrase
+            .preposition
+            .filter(|&at| parse.word_before(at) == ",")
+            .and_then(|at| scan.segment.phrases.clone().find(|&it| parse.phrases[it].end() + 1 == at))
+    };
+    let has = clause
+        .filter(|it| it.object == Some(index) && matches!(parse.verb(it).lemma, "have" | "wear") && it.affirmed());
+    let listed = || {
+        index
+            .checked_sub(1)
+            .filter(|&it| parse.word_before(phrase.start) == "," && parse.phrases[it].end() + 1 == phrase.start)
+    };
+    match preposition {
+        _ if has.is_some() => alive(has?.subject),
+        "with" => alive(phrase.attached_to.or_else(before_comma))
+            .or_else(|| alive(clause?.subject).map(|it| it.less_sure(0.85))),
+        "of" => phrase.attached_to.and_then(|it| alive(Some(it)).or_else(|| of_part(it))),
+        _ => alive(scan.complement(index, "of")).or_else(|| phrase.joined_to.or_else(listed).and_then(of_part)),
+    }
+}
+
+/// Whom an adjective describes: the head of its phrase, or else the subject of its clause.
+pub fn described_by(scan: &Scan, at: usize) -> Option<Reference> {
+    let within = scan.phrases().find(|(_, phrase, _)| (phrase.body..phrase.head).contains(&at));
+    let alive = |phrase| scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Thing).cloned();
+    match within {
+        Some((index, phrase, _)) => alive(Some(index)).or_else(|| alive(phrase.owner)),
+        None => alive(scan.clause_at(at).filter(|clause| clause.affirmed())?.subject).map(|it| it.less_sure(0.92)),
+    }
+}
+
+/// The words that describe a phrase: before its head, just after it, or as the complement of "was".
+fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
+    let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
+    let mut found: Vec<(usize, f32)> = (phrase.body..phrase.name_start).map(|at| (at, 0.95)).collect();
+    let run = |from: usize| {
+        let goes_on = move |at: &usize| {
+            let token = &parse.tokens[*at];
+            let filler = matches!(token.word.as_str(), "," | "and" | "a" | "the" | "same" | "made" | "painted")
+                || token.word == "as" && *at <= from + 1
+                || token.word == "of"
+                    && (*at == from
+                        || matches!(
+                            parse.word_before(*at),
+                            "made" | "colour" | "color" | "shade" | "built" | "carved"
+                        ));
+            filler
+                || matches!(token.tag, Tag::Adjective | Tag::Adverb)
+                || is_look(token)
+                || matches!(token.lemma, "colour" | "color" | "shade")
+        };
+        let run: Vec<usize> = (from..scan.segment.tokens.end).take(8).take_while(goes_on).collect();
+        // In "her eyes, and the red sky", the colour belongs to the next noun.
+        let of_another = |at: usize| {
+            scan.phrases().any(|(other, it, head)| other != index && (it.body..it.head).contains(&at) && !is_look(head))
+        };
+        let after_and = run
+            .iter()
+            .position(|&at| parse.word(at) == "and" && (at <= from + 1 || parse.tag(at + 1) == Some(Tag::Determiner)))
+            .unwrap_or(run.len());
+        run.into_iter().take(after_and).filter(move |&at| !of_another(at))
+    };
+    if !phrase.is_owner && phrase.shape != Shape::Pronoun {
+        found.extend(run(phrase.end()).map(|at| (at, 0.85)));
+    }
+    let led =
+        scan.clauses().iter().filter(|it| it.subject == Some(index) && it.affirmed() && it.link != Link::Participle);
+    for clause in led {
+        let verb = parse.verb(clause);
+        if verb.lemma == "be"
+            || verb.is(Class::Becoming)
+            || clause.passive && matches!(verb.lemma, "make" | "build" | "carve" | "paint" | "dye" | "forge")
+        {
+            found.extend(run(clause.verb + 1).map(|at| (at, if phrase.shape == Shape::Pronoun { 0.7 } else { 0.9 })));
+        }
+    }
+    // "The grey of her eyes."
+    let named_by = phrase.attached_to.filter(|&it| {
+        phrase.preposition.is_some_and(|at| parse.word(at) == "of")
+            && parse.head(it).is(Class::Color)
+            && !parse.head(it).is_plural()
+    });
+    found.extend(named_by.map(|it| (parse.phrases[it].head, 0.9)));
+    found
+}
+
+fn is_look(token: &Token) -> bool {
+    [Class::Color, Class::Material, Class::Shade].into_iter().any(|class| token.is(class))
+}
+
+/// The plain colours that a word can stand for: "grey-green" is either.
+pub fn shades(word: &str, part: &str) -> Option<Vec<Term>> {
+    let word = word.trim_end_matches("-coloured").trim_end_matches("-colored");
+    let value = |piece: &str| match (part, piece) {
+        ("hair" | "beard", "dark" | "fair") | ("eye", "dark") => lexicon::value(Class::Shade, piece),
+        ("coat", _) => lexicon::value(Class::CoatColor, piece).or_else(|| lexicon::value(Class::Color, piece)),
+        ("", _) if lexicon::value(Class::Material, piece).is_some() => None,
+        _ => lexicon::value(Class::Color, piece),
+    };
+    value(word.rsplit('-').next()?)?;
+    // Eyes are red or pink from weeping, and white with fear.
+    let lasting = |shade: &&str| part != "eye" || !matches!(*shade, "red" | "pink" | "white");
+    let shades: Vec<Term> =
+        word.split('-').filter_map(value).flat_map(|it| it.split('/')).filter(lasting).map(Term::from).collect();
+    (!shades.is_empty()).then_some(shades)
+}
+
+fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str) {
+    let (parse, head) = (scan.parse, scan.parse.head(index));
+    let is_animal = head.is(Class::Animal) || whose.being(scan.cast) == Being::Animal;
+    let palette = if is_animal && matches!(part, "" | "coat") { "coat" } else { part };
+    let feature = Feature::Color(if palette == "coat" { "" } else { part }.into());
+    let mut colors: Vec<(usize, f32, Vec<Term>)> = describers(scan, index)
+        .into_iter()
+        .filter_map(|(at, strength)| Some((at, strength, shades(&parse.tokens[at].word, palette)?)))
+        .collect();
+    if colors.iter().any(|(at, ..)| !parse.tokens[*at].is(Class::Shade)) {
+        colors.retain(|(at, ..)| !parse.tokens[*at].is(Class::Shade));
+    }
+    let altered = scan.clauses().iter().any(|it| {
+        parse.verb(it).is(Class::Altering) && (it.object == Some(index) || it.subject == Some(index)) && !it.negated
+    });
+    if altered
+        || part == "hair"
+            && parse.tokens.iter().any(|it| matches!(it.lemma, "dye" | "bleach" | "wig" | "henna" | "peroxide"))
+    {
+        scan.presuppose(whose, Assertion::Changes(feature.clone()), head_of(scan, index), 0.9);
+    }
+    let Some(&(at, mut strength, _)) = colors.last() else { return };
+    let bruise = part == "eye" && !head.is_plural() && parse.word(at) == "black";
+    let passing = matches!(parse.word(at + 1), "with" | "from") && at > parse.phrases[index].head
+        || matches!(parse.word(at + 1), "in") && scan.says(&["light", "firelight", "moonlight", "dark", "lamplight"]);
+    if bruise || passing {
+        return;
+    }
+    strength *= if parse.tokens[at].is(Class::Shade) { 0.85 } else { 1.0 };
+    let word = parse.tokens[at].word.clone();
+    let around = head_of(scan, index);
+    let focus = if at.abs_diff(around.start) < 6 { at.min(around.start)..around.end.max(at + 1) } else { at..at + 1 };
+    introduce(scan, whose, index, &feature, part.is_empty());
+    record(scan, whose, feature, word, colors.into_iter().flat_map(|(.., shades)| shades).collect(), focus, strength);
+}
+
+fn head_of(scan: &Scan, index: usize) -> Range<usize> {
+    scan.parse.phrases[index].head..scan.parse.phrases[index].end()
+}
+
+/// "A blue car" is another car, and so no contradiction of a green one.
+fn introduce(scan: &mut Scan, whose: &Reference, index: usize, feature: &Feature, is_whole: bool) {
+    let novel = scan.is_indefinite(index) || scan.parse.modifiers(index).iter().any(|it| it.is(Class::Novelty));
+    if is_whole && novel && whose.named().is_none() && scan.parse.phrases[index].shape != Shape::Pronoun {
+        scan.presuppose(whose, Assertion::Changes(feature.clone()), head_of(scan, index), 0.5);
+    }
+}
+
+fn record(
+    scan: &mut Scan,
+    whose: &Reference,
+    feature: Feature,
+    word: Term,
+    shades: Vec<Term>,
+    focus: Range<usize>,
+    strength: f32,
+) {
+    let clause = scan.clause_at(focus.end - 1);
+    let becomes = clause.is_some_and(|it| {
+        scan.parse.verb(it).is(Class::Becoming)
+            && it.verb < focus.end
+            && it.object.is_none_or(|object| is_look(scan.parse.head(object)))
+            && focus.end - it.verb < 4
+    });
+    let cued = scan.tokens().any(|(at, it)| {
+        it.is(Class::ChangeCue)
+            && at.abs_diff(focus.start) < 9
+            && !matches!(scan.parse.word_before(at), "at" | "just" | "by")
+    }) || scan.says(&["these days", "used to", "no longer"]);
+    if becomes || cued {
+        scan.presuppose(whose, Assertion::Changes(feature.clone()), focus.clone(), 0.9);
+    }
+    scan.presuppose(whose, Assertion::Looks { feature, word, shades }, focus, strength);
+}
+
+fn material(scan: &mut Scan, thing: &Reference, index: usize) {
+    let parse = scan.parse;
+    let head = parse.phrases[index].head;
+    // "A cup of water" and "a bag of gold" say what is in them.
+    let contents = |at: usize| {
+        at > head
+            && parse.word(head + 1) == "of"
+            && matches!(
+                parse.head(index).lemma,
+                "bag" | "purse" | "sack" | "chest" | "box" | "pouch" | "pot" | "bar" | "sheet" | "roll"
+            )
+    };
+    let found: Vec<(usize, f32, &str)> = describers(scan, index)
+        .into_iter()
+        .filter(|(at, _)| !contents(*at))
+        .filter_map(|(at, strength)| Some((at, strength, parse.tokens[at].value(Class::Material)?)))
+        .collect();
+    let Some(&(at, strength, _)) = found.last().filter(|_| thing.being(scan.cast) == Being::Thing) else { return };
+    // Any wood may be called wooden, but oak is not pine.
+    let shades = found.iter().flat_map(|(.., value)| match *value {
+        "wood" => "wood/oak/pine/mahogany/walnut/cedar/teak/rosewood".split('/'),
+        value => value.trim_start_matches("wood/").split('/'),
+    });
+    let focus = if at.abs_diff(head) < 6 { at.min(head)..at.max(head) + 1 } else { at..at + 1 };
+    introduce(scan, thing, index, &Feature::Material, true);
+    record(
+        scan,
+        thing,
+        Feature::Material,
+        parse.tokens[at].word.clone(),
+        shades.map(Term::from).collect(),
+        focus,
+        strength,
+    );
+}
+
+fn build(scan: &mut Scan, person: &Reference, index: usize) {
+    for (at, strength) in describers(scan, index) {
+        let token = &scan.parse.tokens[at];
+        // "Short of breath", "too tall for the door".
+        let qualified = at > scan.parse.phrases[index].head
+            && matches!(scan.parse.word(at + 1), "of" | "with" | "on" | "for" | "enough");
+        for (class, feature) in [(Class::Height, Feature::Height), (Class::Build, Feature::Build)] {
+            if let Some(value) = token.value(class).filter(|_| !qualified && token.tag == Tag::Adjective) {
+                record(scan, person, feature, token.word.clone(), vec![value.into()], at..at + 1, strength * 0.92);
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Left and right: the side of a scar or wound, and handedness.
+
+use super::Scan;
+use super::looks::{bearer, described_by};
+use crate::ledger::{Assertion, Feature};
+use crate::reader::lexicon::Class;
+
+/// A mark further than this many words from its side is taken to be about something else.
+const REACH: usize = 9;
+
+pub fn find(scan: &mut Scan) {
+    for (at, token) in scan.tokens() {
+        let (side, rest) = token.word.split_once('-').unwrap_or((&token.word, ""));
+        if matches!(side, "left" | "right") && matches!(rest, "handed" | "hander") || token.word == "southpaw" {
+            let side = if side == "right" { "right" } else { "left" };
+            let one_off = scan.clause_at(at).is_some_and(|it| !scan.parse.verb(it).is(Class::Linking) && it.verb < at);
+            let looks = Assertion::Looks {
+                feature: Feature::Handedness,
+                word: format!("{side}-handed").into(),
+                shades: vec![side.into()],
+            };
+            if let Some(person) = described_by(scan, at) {
+                scan.presuppose(&person, looks, at..at + 1, if one_off { 0.75 } else { 0.95 });
+            }
+        }
+    }
+    let both_sides = scan.says(&["left"])
+        && scan.says(&["right"])
+        && scan.phrases().filter(|(index, ..)| side_of(scan, *index).is_some()).count() > 1;
+    for (index, phrase, head) in scan.phrases().filter(|_| !both_sides) {
+        let (Some(side), Some(part)) = (side_of(scan, index), head.value(Class::Limb)) else { continue };
+        // "The left side of his face."
+        let whole = scan.complement(index, "of").filter(|_| part == "side");
+        let part = whole.map_or(part, |it| scan.parse.head(it).value(Class::Limb).unwrap_or("face"));
+        let marks = scan
+            .tokens()
+            .filter(|(at, it)| it.is(Class::Mark) && at.abs_diff(phrase.head) <= REACH && fits(scan, *at, index));
+        let Some((at, mark)) = marks
+            .min_by_key(|(at, _)| at.abs_diff(phrase.head))
+            .and_then(|(at, it)| Some((at, it.value(Class::Mark)?)))
+        else {
+            continue;
+        };
+        let subject = || scan.person(scan.clause_at(phrase.head)?.subject).map(|it| it.less_sure(0.85));
+        let Some(person) = bearer(scan, whole.unwrap_or(index)).or_else(subject) else { continue };
+        let looks = Assertion::Looks {
+            feature: Feature::Side { mark: mark.into(), part: part.into() },
+            word: side.into(),
+            shades: vec![side.into()],
+        };
+        scan.presuppose(
+            &person,
+            looks,
+            at.min(phrase.body)..phrase.end().max(at + 1),
+            if mark == "wound" { 0.82 } else { 0.92 },
+        );
+    }
+}
+
+fn side_of<'a>(scan: &Scan<'a>, phrase: usize) -> Option<&'a str> {
+    scan.parse.modifiers(phrase).iter().map(|token| token.word.as_str()).find(|word| matches!(*word, "left" | "right"))
+}
+
+/// Words such as "glass", "bad" and "break" mark a limb only when said of it directly.
+fn fits(scan: &Scan, mark: usize, limb: usize) -> bool {
+    let (parse, phrase) = (scan.parse, &scan.parse.phrases[limb]);
+    let direct_only = matches!(
+        parse.tokens[mark].term(),
+        "glass"
+            | "wooden"
+            | "bad"
+            | "empty"
+            | "break"
+            | "broken"
+            | "lose"
+            | "cast"
+            | "hook"
+            | "chrome"
+            | "burn"
+            | "mechanical"
+            | "ruined"
+            | "shattered"
+            | "brand"
+            | "missing"
+            | "artificial"
+    );
+    let clause = scan.clause_at(phrase.head);
+    let said_of_it = clause.is_some_and(|it| {
+        it.subject == Some(limb) && it.tokens.contains(&mark) && parse.verb(it).is(Class::Linking)
+            || it.verb == mark && (it.object == Some(limb) || it.subject == Some(limb))
+    });
+    let on_it = phrase.attached_to.is_some_and(|it| parse.phrases[it].head == mark)
+        && phrase.preposition.is_some_and(|at| parse.word(at) != "in");
+    !direct_only || (phrase.body..phrase.head).contains(&mark) || said_of_it || on_it
+}

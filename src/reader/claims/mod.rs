@@ -1,0 +1,286 @@
+//! Turns resolved clauses and phrases into typed claims. One file for each kind of thing that prose says.
+
+mod ages;
+mod counts;
+mod dates;
+mod geography;
+mod kin;
+mod looks;
+mod marks;
+mod narration;
+mod objects;
+mod presence;
+mod status;
+mod undertakings;
+
+use std::ops::Range;
+
+pub use kin::kinship;
+pub use looks::shades;
+
+use super::cast::Cast;
+use super::lexicon::{Class, Tag};
+use super::parse::{Clause, Mood, Parse, Phrase, Segment, Token};
+use super::references::{Being, Reference, Who};
+use super::things::Usage;
+use super::unit::Line;
+use crate::ledger::{Assertion, Claim, EntityId, Frame, Mention, Passage, StoryTime, Term, Topic, Voice};
+use crate::manuscript::Span;
+
+const EXTRACTORS: [fn(&mut Scan); 12] = [
+    presence::find,
+    status::find,
+    looks::find,
+    marks::find,
+    kin::find,
+    objects::find,
+    ages::find,
+    counts::find,
+    dates::find,
+    geography::find,
+    narration::find,
+    undertakings::find,
+];
+
+/// A longer sentence is quoted only around the words that matter.
+const LONGEST_QUOTE: u32 = 360;
+
+#[derive(Debug, Default)]
+pub struct Found {
+    /// Each claim's subject is settled once the whole book is known.
+    pub claims: Vec<(Who, Claim)>,
+    pub mentions: Vec<Mention>,
+    pub speech: Vec<(Span, Option<Who>)>,
+    pub usage: Usage,
+}
+
+/// One stretch of speech or narration, being read for claims.
+struct Scan<'a> {
+    cast: &'a Cast,
+    line: &'a Line<'a>,
+    parse: &'a Parse,
+    segment: &'a Segment,
+    paragraph: u32,
+    found: &'a mut Found,
+}
+
+pub fn find(lines: &[Line], lead_in: usize, cast: &Cast) -> Found {
+    let mut found = Found::default();
+    for (at, line) in lines.iter().enumerate().skip(lead_in).filter(|(_, line)| !line.source.is_heading) {
+        let (parse, paragraph) = (&line.source.parse, at as u32);
+        for segment in &parse.segments {
+            let mut scan = Scan { cast, line, parse, segment, paragraph, found: &mut found };
+            scan.note_names();
+            EXTRACTORS.iter().for_each(|extract| extract(&mut scan));
+        }
+        for (quote, speaker) in parse.quotes.iter().zip(&line.speakers) {
+            let bytes = line.source.bytes(quote.tokens.clone());
+            found.speech.push((
+                Span { paragraph, start: bytes.start, end: bytes.end },
+                speaker.as_ref().map(|it| it.who.clone()),
+            ));
+        }
+        found.usage.note(line);
+    }
+    found
+}
+
+/// Whether a word carries meaning enough to tell one event from another.
+pub fn topic_word(token: &Token) -> Option<&str> {
+    let content =
+        matches!(token.tag, Tag::Noun | Tag::Verb | Tag::Name) && !token.is(Class::Light) && !token.is(Class::Title);
+    content.then(|| token.value(Class::EventWord).unwrap_or(token.term()))
+}
+
+impl<'a> Scan<'a> {
+    fn clauses(&self) -> &'a [Clause] {
+        &self.parse.clauses[self.segment.clauses.clone()]
+    }
+
+    fn phrases(&self) -> impl Iterator<Item = (usize, &'a Phrase, &'a Token)> + use<'a> {
+        let parse = self.parse;
+        self.segment.phrases.clone().map(move |index| (index, &parse.phrases[index], parse.head(index)))
+    }
+
+    fn tokens(&self) -> impl Iterator<Item = (usize, &'a Token)> + use<'a> {
+        self.segment.tokens.clone().zip(&self.parse.tokens[self.segment.tokens.clone()])
+    }
+
+    fn has(&self, class: Class) -> bool {
+        self.parse.has(self.segment.tokens.clone(), class)
+    }
+
+    fn says(&self, words: &[&str]) -> bool {
+        self.tokens().any(|(at, token)| {
+            words.iter().any(|words| words.starts_with(token.word.as_str()) && self.parse.reads(at, words))
+        })
+    }
+
+    fn in_speech(&self) -> bool {
+        self.segment.quote.is_some()
+    }
+
+    fn clause_at(&self, token: usize) -> Option<&'a Clause> {
+        self.parse.clause_at(self.segment, token)
+    }
+
+    fn reference(&self, phrase: Option<usize>) -> Option<&'a Reference> {
+        self.line.references[phrase?].as_ref()
+    }
+
+    fn person(&self, phrase: Option<usize>) -> Option<&'a Reference> {
+        self.reference(phrase).filter(|reference| reference.being(self.cast) == Being::Person)
+    }
+
+    /// The phrase that a preposition hangs on this one: "the death *of Mara*".
+    fn complement(&self, phrase: usize, preposition: &str) -> Option<usize> {
+        let end = self.parse.phrases[phrase].end();
+        self.segment
+            .phrases
+            .clone()
+            .find(|&it| self.parse.phrases[it].preposition == Some(end))
+            .filter(|_| self.parse.word(end) == preposition)
+    }
+
+    /// The phrases after a clause's verb that one of these prepositions governs.
+    fn governed(&self, clause: &'a Clause, prepositions: &'a [&'a str]) -> impl Iterator<Item = usize> + use<'a> {
+        let parse = self.parse;
+        let fits = move |at: usize| clause.predicate().contains(&at) && prepositions.contains(&parse.word(at));
+        self.phrases().filter(move |(_, phrase, _)| phrase.preposition.is_some_and(fits)).map(|(index, ..)| index)
+    }
+
+    fn is_indefinite(&self, phrase: usize) -> bool {
+        let phrase = &self.parse.phrases[phrase];
+        phrase.owner.is_none()
+            && phrase.determiner.is_none_or(|at| {
+                !matches!(self.parse.word(at), "the" | "this" | "that" | "these" | "those" | "all" | "both")
+            })
+    }
+
+    /// "Like a red flag" tells of no flag.
+    fn is_simile(&self, phrase: usize) -> bool {
+        let chain = std::iter::successors(Some(phrase), |&it| self.parse.phrases[it].attached_to).take(3);
+        chain
+            .filter_map(|it| self.parse.phrases[it].preposition)
+            .any(|at| matches!(self.parse.word(at), "like" | "as" | "than"))
+    }
+
+    fn topic(&self, tokens: Range<usize>, leaving_out: Range<usize>) -> Topic {
+        let words = tokens.filter(|at| !leaving_out.contains(at)).filter_map(|at| topic_word(&self.parse.tokens[at]));
+        let mut topic = Topic::new();
+        for word in words.take(24) {
+            topic.extend((!topic.iter().any(|known| known == word)).then(|| Term::from(word)));
+        }
+        topic
+    }
+
+    fn written(&self, tokens: Range<usize>) -> String {
+        crate::manuscript::one_line(&self.line.source.written(tokens).replace(['*', '_'], ""))
+    }
+
+    fn passage(&self, focus: Range<usize>) -> Passage {
+        let tokens = &self.parse.tokens;
+        let mut quote = self.parse.sentences[self.segment.sentence].clone();
+        while tokens[quote.end - 1].end - tokens[quote.start].start > LONGEST_QUOTE && quote != focus {
+            if focus.start - quote.start > quote.end - focus.end { quote.start += 1 } else { quote.end -= 1 }
+        }
+        let span = |tokens: Range<usize>| {
+            let bytes = self.line.source.bytes(tokens);
+            Span { paragraph: self.paragraph, start: bytes.start, end: bytes.end }
+        };
+        Passage { quote: span(quote), focus: span(focus) }
+    }
+
+    /// Claims what a clause asserts, unless it is only supposed or asked.
+    fn assert(
+        &mut self,
+        clause: &Clause,
+        subject: &Reference,
+        assertion: Assertion,
+        focus: Range<usize>,
+        strength: f32,
+    ) {
+        if clause.mood != Mood::Unreal {
+            self.push(clause.mood, clause.perfect, subject, assertion, focus, strength);
+        }
+    }
+
+    /// Claims what a phrase takes for granted. "Were her grey eyes shut?" still makes them grey.
+    fn presuppose(&mut self, subject: &Reference, assertion: Assertion, focus: Range<usize>, strength: f32) {
+        let mood = self.clause_at(focus.start).map_or(Mood::Real, |clause| clause.mood);
+        self.push(if mood == Mood::Recalled { mood } else { Mood::Real }, false, subject, assertion, focus, strength);
+    }
+
+    fn world(&self) -> Reference {
+        Reference::to(EntityId::WORLD, self.cast)
+    }
+
+    fn push(
+        &mut self,
+        mood: Mood,
+        earlier: bool,
+        subject: &Reference,
+        assertion: Assertion,
+        focus: Range<usize>,
+        strength: f32,
+    ) {
+        let elsewhen = self.line.setting.elsewhen_from.is_some_and(|from| from <= self.segment.sentence);
+        let speaker = self.segment.quote.map(|quote| self.line.speakers[quote].as_ref().and_then(Reference::named));
+        let frame = match mood {
+            _ if mood == Mood::Recalled || elsewhen => Frame::Elsewhen,
+            Mood::Believed => Frame::Perception,
+            _ if speaker.is_some() => Frame::Dialogue,
+            _ => Frame::Narration,
+        };
+        let trust = if speaker.is_some() { 0.85 } else { 1.0 } * if mood == Mood::Believed { 0.72 } else { 1.0 };
+        let hearer = speaker.and(self.line.hearer.as_ref()).and_then(Reference::named);
+        let witness = subject.named().filter(|_| subject.being(self.cast) == Being::Person && speaker.is_none());
+        let claim = Claim {
+            subject: EntityId::WORLD,
+            assertion,
+            passage: Some(self.passage(focus)),
+            frame,
+            voice: speaker.map_or(Voice::Narration, Voice::Speaker),
+            time: StoryTime { at: self.paragraph, earlier: earlier || frame == Frame::Elsewhen },
+            known_by: [speaker.flatten(), hearer, witness].into_iter().flatten().collect(),
+            confidence: strength * trust * subject.sureness,
+            locked: false,
+        };
+        self.found.claims.push((subject.who.clone(), claim));
+    }
+
+    fn note_names(&mut self) {
+        let sightings = &self.line.source.sightings;
+        let first = sightings.partition_point(|it| it.phrase < self.segment.phrases.start);
+        for sighting in sightings[first..].iter().take_while(|it| it.phrase < self.segment.phrases.end) {
+            let (Some((name, _)), Some(entity)) =
+                (self.cast.meaning(sighting), self.reference(Some(sighting.phrase)).and_then(Reference::named))
+            else {
+                continue;
+            };
+            let phrase = &self.parse.phrases[sighting.phrase];
+            let before = self.parse.tokens.get(phrase.start.wrapping_sub(1));
+            let christened = before.is_some_and(|it| it.is_verb(Class::Naming))
+                || self.parse.word(phrase.start.wrapping_sub(2)) == "name";
+            let next =
+                self.parse.phrases.get(sighting.phrase + 1).filter(|next| next.restates == Some(sighting.phrase));
+            let presented = phrase.restates.or(next.map(|_| sighting.phrase + 1)).is_some_and(|it| {
+                self.is_indefinite(it) || self.parse.modifiers(it).iter().any(|it| it.is(Class::Novelty))
+            });
+            let a_certain = phrase.determiner.is_some_and(|at| self.parse.word(at) == "a");
+            let described =
+                sighting.phrase.checked_sub(1).filter(|&it| self.parse.phrases[it].end() + 1 == phrase.start);
+            let is_stranger = christened
+                && described.is_some_and(|it| matches!(self.parse.word(self.parse.phrases[it].start), "a" | "an"));
+            let passage = self.passage(sighting.tokens.clone());
+            self.found.mentions.push(Mention {
+                entity,
+                name,
+                passage,
+                introduces: christened || presented || a_certain,
+                is_stranger,
+                in_speech: self.in_speech(),
+            });
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Who speaks or acts in the present scene, and where they are.
+
+use super::Scan;
+use crate::ledger::{Act, Assertion, EntityKind};
+use crate::reader::lexicon::{Class, Tag};
+use crate::reader::parse::{Clause, Link, Mood, Shape};
+
+pub fn find(scan: &mut Scan) {
+    for clause in scan.clauses().iter().filter(|clause| clause.affirmed() && clause.link != Link::Infinitive) {
+        let subjects = std::iter::successors(clause.subject, |&it| scan.parse.phrases[it].joined_to).take(3);
+        for subject in subjects.collect::<Vec<_>>() {
+            if !scan.in_speech() && !clause.perfect && clause.mood == Mood::Real {
+                act(scan, clause, subject);
+            }
+            whereabouts(scan, clause, subject);
+        }
+    }
+}
+
+fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
+    let (parse, verb) = (scan.parse, scan.parse.verb(clause));
+    let Some(actor) = scan.person(Some(subject)) else { return };
+    let beside = |step: isize| {
+        let own = parse.segments.partition_point(|it| it.tokens.start < scan.segment.tokens.start);
+        parse
+            .segments
+            .get(own.wrapping_add_signed(step))
+            .is_some_and(|it| it.quote.is_some() && it.sentence == scan.segment.sentence)
+    };
+    let speaks = verb.is(Class::Speech) && (beside(-1) || beside(1));
+    let moves = matches!(verb.lemma, "go" | "look" | "make" | "get" | "keep" | "wait" | "stay")
+        && matches!(parse.tag(clause.verb + 1), Some(Tag::Preposition | Tag::To | Tag::Adverb));
+    let as_body = parse.has(clause.tokens.clone(), Class::Lifeless)
+        || verb.is(Class::Dying)
+        || verb.is(Class::Killing) && clause.object.is_none();
+    let habitual = parse.tokens[clause.tokens.start..clause.verb]
+        .iter()
+        .any(|it| matches!(it.word.as_str(), "always" | "often" | "once"));
+    let mut strength = match clause.link {
+        _ if as_body
+            || habitual
+            || clause.passive
+            || verb.tag != Tag::Verb
+            || parse.phrases[subject].determiner.is_some_and(|at| parse.word(at) == "a") =>
+        {
+            return;
+        }
+        _ if speaks => 0.97,
+        _ if verb.is(Class::Mental) && !moves => return,
+        Link::Main | Link::Joined if verb.is(Class::Speech) => 0.7,
+        Link::Main | Link::Joined => 0.9,
+        Link::Subordinate if matches!(parse.word(clause.tokens.start), "while" | "as" | "until") => 0.75,
+        _ => 0.45,
+    };
+    let setting = &scan.line.setting;
+    let remembered = actor.named().is_some_and(|id| setting.remembered.contains(&id));
+    let backstory = setting.backstory_from.is_some_and(|from| from <= scan.segment.sentence);
+    let by_pronoun = parse.phrases[subject].shape == Shape::Pronoun && actor.named() != Some(scan.cast.narrator);
+    let doubts = [
+        (remembered, 0.6),
+        (backstory, if speaks { 0.55 } else { 0.75 }),
+        (setting.mediated && verb.is(Class::Speech), 0.6),
+        (by_pronoun, 0.5),
+    ];
+    strength *= doubts.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>();
+    let phrase = &parse.phrases[subject];
+    let adjacent = clause.inverted || clause.verb.abs_diff(phrase.head) < 4;
+    let focus = if adjacent {
+        phrase.start.min(clause.verb)..phrase.end().max(clause.verb + 1)
+    } else {
+        phrase.start..phrase.end()
+    };
+    let act = if speaks { Act::Speaks } else { Act::Acts };
+    scan.assert(clause, actor, Assertion::Acts { act, in_prison: setting.in_prison }, focus, strength);
+}
+
+fn whereabouts(scan: &mut Scan, clause: &Clause, subject: usize) {
+    let verb = scan.parse.verb(clause);
+    let Some(person) = scan.person(Some(subject)).filter(|_| verb.is(Class::Moving) || verb.lemma == "spend") else {
+        return;
+    };
+    let prepositions: &[&str] = if verb.lemma == "be" { &["in", "at"] } else { &["in", "at", "into", "to"] };
+    let reached = clause.object.filter(|_| verb.is(Class::BeingAt));
+    let is_place = |&phrase: &usize| {
+        let named = scan.reference(Some(phrase)).and_then(|it| it.named());
+        named.is_some_and(|id| scan.cast.entity(id).kind == EntityKind::Place)
+    };
+    let Some(phrase) = reached.into_iter().chain(scan.governed(clause, prepositions)).find(is_place) else { return };
+    let Some(place) = scan.reference(Some(phrase)).and_then(|it| it.named()) else { return };
+    let stays = scan.parse.phrases[phrase].preposition.is_some_and(|at| matches!(scan.parse.word(at), "in" | "at"));
+    let when = super::dates::occasion(scan).filter(|_| stays);
+    let focus = scan.parse.phrases[phrase].start..scan.parse.phrases[phrase].end();
+    scan.assert(clause, person, Assertion::At { place, when }, focus, if scan.in_speech() { 0.68 } else { 0.8 });
+}

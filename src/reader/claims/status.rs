@@ -1,0 +1,274 @@
+//! Deaths, imprisonment, disappearances and the ways back from them.
+
+use super::Scan;
+use crate::ledger::{Assertion, Status};
+use crate::reader::lexicon::{Class, Tag};
+use crate::reader::parse::{Clause, Link, Shape};
+
+/// What follows "dead" or "died" when nobody is.
+const FIGURES: [&str; 22] = [
+    "to the",
+    "to me",
+    "to him",
+    "to her",
+    "on her feet",
+    "on his feet",
+    "on my feet",
+    "on your feet",
+    "inside",
+    "a little",
+    "of shame",
+    "of embarrassment",
+    "of boredom",
+    "laughing",
+    "set",
+    "against",
+    "right",
+    "wrong",
+    "tired",
+    "serious",
+    "drunk",
+    "asleep",
+];
+const LAST_BREATHS: [&str; 9] = [
+    "passed away",
+    "passes away",
+    "breathed his last",
+    "breathed her last",
+    "bled to death",
+    "bled out",
+    "froze to death",
+    "never woke",
+    "was no more",
+];
+
+pub fn find(scan: &mut Scan) {
+    for clause in scan.clauses() {
+        if let Some((patient, status, strength)) = event(scan, clause).or_else(|| state(scan, clause)) {
+            claim(scan, clause, patient, status, strength);
+        }
+    }
+    for (index, phrase, head) in scan.phrases() {
+        let late = phrase.shape == Shape::Name && is_called_late(scan, index);
+        let whose = phrase.owner.or_else(|| scan.complement(index, "of")).filter(|_| head.is_noun(Class::Remains));
+        let strength = match head.lemma {
+            _ if late => 0.55,
+            "corpse" | "funeral" | "grave" | "coffin" | "headstone" | "gravestone" | "burial" | "autopsy"
+            | "murder" | "widow" => 0.75,
+            "body" if scan.parse.has(phrase.body..phrase.head, Class::Lifeless) => 0.9,
+            "body" if is_handled_as_corpse(scan, index) => 0.7,
+            "body" | "wake" | "ash" => continue,
+            _ => 0.55,
+        };
+        let Some(dead) = scan.person(if late { Some(index) } else { whose }) else { continue };
+        let by_pronoun = whose.is_some_and(|it| scan.parse.phrases[it].shape == Shape::Pronoun);
+        let anticipated = scan.clause_at(phrase.head).is_some_and(|it| !it.affirmed())
+            || scan.says(&["own", "until", "to his", "to her"]);
+        let strength = strength * if by_pronoun { 0.6 } else { 1.0 } * if anticipated { 0.6 } else { 1.0 };
+        scan.presuppose(dead, Assertion::Status(Status::Dead), phrase.start..phrase.end(), strength);
+    }
+}
+
+fn is_called_late(scan: &Scan, phrase: usize) -> bool {
+    scan.parse.modifiers(phrase).iter().any(|token| token.word == "late" || token.is(Class::Lifeless))
+}
+
+fn is_handled_as_corpse(scan: &Scan, phrase: usize) -> bool {
+    let verb = scan.clause_at(scan.parse.phrases[phrase].head).map(|clause| scan.parse.verb(clause).lemma);
+    matches!(
+        verb,
+        Some(
+            "find"
+                | "discover"
+                | "recover"
+                | "bury"
+                | "carry"
+                | "lie"
+                | "identify"
+                | "burn"
+                | "drag"
+                | "wash"
+                | "see"
+                | "cover"
+        )
+    )
+}
+
+fn claim(scan: &mut Scan, clause: &Clause, patient: usize, status: Status, strength: f32) {
+    let status = match (clause.negated, status) {
+        (false, _) => status,
+        (true, Status::Missing) if scan.parse.verb(clause).lemma == "see" => status,
+        (true, Status::Dead) if !scan.parse.verb(clause).is(Class::Killing) => Status::Alive,
+        _ => return,
+    };
+    let phrase = &scan.parse.phrases[patient];
+    let focus = phrase.start.min(clause.verb)..phrase.end().max(clause.verb + 1);
+    let focus = if focus.len() > 8 { clause.verb..clause.verb + 1 } else { focus };
+    let patients = std::iter::successors(Some(patient), |&it| scan.parse.phrases[it].joined_to).take(3);
+    for person in patients.filter_map(|it| scan.person(Some(it))).collect::<Vec<_>>() {
+        // Nobody reports their own death, or tells another of theirs, and means it.
+        let word = scan.parse.head(patient).word.as_str();
+        if status != Status::Dead || !matches!(word, "i" | "me" | "you" | "we") {
+            let by_pronoun = if phrase.shape == Shape::Pronoun { 0.88 } else { 1.0 };
+            scan.assert(clause, person, Assertion::Status(status), focus.clone(), strength * by_pronoun);
+        }
+    }
+}
+
+fn is_figure(scan: &Scan, at: usize) -> bool {
+    FIGURES.iter().any(|figure| scan.parse.reads(at + 1, figure))
+        || scan.parse.tokens[at + 1..].iter().take(3).any(|it| it.word == "times" || it.word == "deaths")
+}
+
+/// A verb that changes someone's status.
+fn event(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
+    let (parse, verb) = (scan.parse, scan.parse.verb(clause));
+    let done_to = if clause.passive { clause.subject } else { clause.object };
+    let after = |words: &[&str]| clause.predicate().take(7).any(|at| words.iter().any(|words| parse.reads(at, words)));
+    let ongoing = verb.word.ends_with("ing");
+    let reflexive = clause.object.is_some_and(|it| parse.head(it).word.ends_with("self"));
+    match () {
+        _ if verb.tag != Tag::Verb => None,
+        _ if verb.is(Class::Dying) && (clause.object.is_none() || verb.lemma == "die") => (!ongoing
+            && !is_figure(scan, clause.verb))
+        .then_some((clause.subject?, Status::Dead, if verb.lemma == "succumb" { 0.5 } else { 0.97 })),
+        _ if LAST_BREATHS.iter().any(|words| parse.reads(clause.verb, words)) => {
+            Some((clause.subject?, Status::Dead, 0.9))
+        }
+        _ if verb.is(Class::Killing) => {
+            let hanged = verb.lemma != "hang" || verb.word == "hanged";
+            let figure = verb.lemma == "bury"
+                && (reflexive
+                    || after(&["in work", "in her", "in his", "in a book", "in the book", "in thought", "alive"]))
+                || verb.lemma == "kill"
+                    && clause.subject.is_some_and(|it| matches!(parse.head(it).word.as_str(), "it" | "that"))
+                    && !clause.passive;
+            let strength = if ongoing {
+                0.5
+            } else if verb.lemma == "mourn" || verb.lemma == "strangle" {
+                0.6
+            } else {
+                0.92
+            };
+            (hanged && !figure).then_some((if reflexive { clause.subject? } else { done_to? }, Status::Dead, strength))
+        }
+        _ if after(&["dead", "to death"])
+            && matches!(
+                verb.lemma,
+                "shoot" | "find" | "strike" | "stab" | "beat" | "pronounce" | "declare" | "burn" | "crush" | "put"
+            ) =>
+        {
+            Some((done_to?, Status::Dead, 0.92))
+        }
+        _ if verb.is(Class::Jailing) && (verb.lemma != "sentence" || !after(&["to death"])) => {
+            Some((done_to?, Status::Imprisoned, if matches!(verb.lemma, "arrest" | "convict") { 0.65 } else { 0.88 }))
+        }
+        _ if matches!(verb.lemma, "lock" | "throw" | "put" | "send" | "take" | "hold" | "shut" | "drag" | "march")
+            && (in_prison(scan, clause) || verb.lemma == "lock" && after(&["up", "away", "in"])) =>
+        {
+            Some((done_to?, Status::Imprisoned, 0.85))
+        }
+        _ if verb.is(Class::Freeing) => {
+            Some((done_to.filter(|_| verb.lemma != "escape").or(clause.subject)?, Status::Free, 0.8))
+        }
+        _ if matches!(verb.lemma, "let" | "get" | "break" | "come" | "walk" | "set")
+            && after(&["out", "free"])
+            && (verb.lemma != "come" && verb.lemma != "walk" || scan.has(Class::Prison)) =>
+        {
+            Some((clause.object.filter(|&it| scan.person(Some(it)).is_some()).or(clause.subject)?, Status::Free, 0.62))
+        }
+        _ if verb.is(Class::Vanishing) => {
+            let lasting = after(&["without", "ago"])
+                || clause.perfect && scan.says(&["since", "never", "no one", "nobody", "no trace"]);
+            lasting.then_some((clause.subject?, Status::Missing, 0.8))
+        }
+        _ if verb.lemma == "see"
+            && clause.negated
+            && after(&["since", "again"])
+            && (clause.passive || scan.says(&["nobody", "no one"])) =>
+        {
+            Some((done_to?, Status::Missing, 0.75))
+        }
+        _ if verb.is(Class::Reviving) => {
+            Some((done_to.filter(|&it| scan.person(Some(it)).is_some()).or(clause.subject)?, Status::Alive, 0.85))
+        }
+        _ if matches!(verb.lemma, "find" | "return" | "reappear")
+            || verb.lemma == "turn" && after(&["up"])
+            || verb.lemma == "come" && after(&["back", "home"]) =>
+        {
+            let person = if verb.lemma == "find" { done_to } else { clause.subject };
+            Some((
+                person?,
+                if after(&["alive", "to life", "from the dead"]) { Status::Alive } else { Status::Found },
+                0.7,
+            ))
+        }
+        _ if matches!(verb.lemma, "turn" | "transform" | "change")
+            && after(&["into", "to stone"])
+            && (clause.passive || clause.object.is_some()) =>
+        {
+            Some((done_to?, Status::Transformed, 0.7))
+        }
+        _ => None,
+    }
+}
+
+fn in_prison(scan: &Scan, clause: &Clause) -> bool {
+    let behind_bars =
+        clause.predicate().any(|at| scan.parse.reads(at, "behind bars") || scan.parse.reads(at, "in irons"));
+    let cell = |phrase: usize| {
+        scan.parse.head(phrase).is(Class::Prison) || scan.parse.word(scan.parse.phrases[phrase].head) == "prison"
+    };
+    behind_bars || scan.governed(clause, &["in", "into", "to"]).any(cell)
+}
+
+/// "She was dead", "he lay in prison".
+fn state(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
+    let (parse, verb, subject) = (scan.parse, scan.parse.verb(clause), clause.subject?);
+    let serves = matches!(verb.lemma, "serve" | "do")
+        && clause.object.is_some_and(|it| {
+            parse.head(it).is(Class::TimeUnit) || matches!(parse.head(it).lemma, "sentence" | "life" | "time")
+        });
+    if serves
+        && (in_prison(scan, clause)
+            || scan.has(Class::Prison)
+            || clause.object.is_some_and(|it| !parse.head(it).is(Class::TimeUnit)))
+    {
+        return Some((subject, Status::Imprisoned, 0.85));
+    }
+    if parse.reads(clause.verb + 1, "no more") && verb.lemma == "be" && parse.tag(clause.verb + 3) == Some(Tag::Stop) {
+        return Some((subject, Status::Dead, 0.8));
+    }
+    if !verb.is(Class::Linking) && !matches!(verb.lemma, "sit" | "rot" | "languish")
+        || clause.link == Link::Participle && verb.lemma != "lie"
+    {
+        return None;
+    }
+    let seeming = matches!(verb.lemma, "seem" | "look" | "appear");
+    let is_filler = |at: &usize| {
+        parse.tag(*at) == Some(Tag::Adverb) && !parse.tokens[*at].is(Class::Hedge)
+            || matches!(parse.word(*at), "stone" | "not" | "n't" | "long" | "down")
+            || parse.tokens[*at].number.is_some()
+            || parse.tokens[*at].is(Class::TimeUnit)
+    };
+    let at = clause.predicate().find(|at| !is_filler(at))?;
+    let word = &parse.tokens[at];
+    match () {
+        _ if seeming => None,
+        _ if word.is(Class::Lifeless) => {
+            let describes_next = matches!(parse.tag(at + 1), Some(Tag::Adjective | Tag::Noun));
+            (!is_figure(scan, at) && !describes_next).then_some((subject, Status::Dead, 0.95))
+        }
+        _ if word.word == "alive" && !clause.negated => Some((subject, Status::Alive, 0.9)),
+        _ if word.word == "missing" && clause.object.is_none() => Some((subject, Status::Missing, 0.85)),
+        _ if word.word == "free"
+            || word.word == "out" && (scan.has(Class::Prison) || scan.says(&["bail", "parole"])) =>
+        {
+            Some((subject, Status::Free, 0.7))
+        }
+        _ if word.is(Class::Stricken) => Some((subject, Status::Incapacitated, 0.8)),
+        _ => (in_prison(scan, clause) && !clause.perfect && verb.lemma != "go"
+            || verb.lemma == "go" && in_prison(scan, clause) && scan.says(&["to prison", "to jail"]))
+        .then_some((subject, Status::Imprisoned, 0.88)),
+    }
+}

@@ -1,0 +1,125 @@
+//! Tells the present scene from a memory, dream, letter, recording or flashback.
+
+use super::lexicon::{Class, Tag};
+use super::parse::{Link, Parse, Segment};
+use super::unit::Line;
+use crate::ledger::EntityId;
+
+#[derive(Clone, Debug, Default)]
+pub struct Setting {
+    /// From this sentence on, the paragraph tells of another time.
+    pub elsewhen_from: Option<usize>,
+    /// From this sentence on, it may still be in a past that "had" opened.
+    pub backstory_from: Option<usize>,
+    /// A letter, recording or ghost is in view, so a voice need not be a living one.
+    pub mediated: bool,
+    /// Those who were in a memory or dream just before, which may be going on.
+    pub remembered: Vec<EntityId>,
+    /// The scene is in or about a prison.
+    pub in_prison: bool,
+}
+
+/// How many paragraphs a cue's effect outlasts it.
+const DREAM_LINGERS: usize = 3;
+const PRISON_LINGERS: usize = 12;
+
+pub fn set(lines: &mut [Line]) {
+    let (mut flashback, mut opening) = (false, false);
+    let (mut remembered, mut lingers): (Vec<EntityId>, usize) = (Vec::new(), 0);
+    let (mut medium_lingers, mut prison_lingers) = (0usize, 0usize);
+    for line in lines {
+        let parse = &line.source.parse;
+        if line.starts_scene {
+            (flashback, opening, lingers, medium_lingers, prison_lingers) = (false, true, 0, 0, 0);
+        }
+        let narration = || parse.segments.iter().filter(|segment| segment.quote.is_none());
+        let narrates = |class| narration().any(|segment| parse.has(segment.tokens.clone(), class));
+        flashback |= opening
+            && narration()
+                .next()
+                .is_some_and(|first| looks_back(parse, first).is_some_and(|at| at < first.tokens.start + 6));
+        opening &= line.source.is_heading;
+        let cue = narration().find(|segment| is_of_another_time(parse, segment));
+        let in_italics =
+            parse.tokens.iter().all(|token| token.italic || !token.is_word()) || line.source.text.starts_with('>');
+        let named: Vec<EntityId> = line.references.iter().flatten().filter_map(|it| it.named()).collect();
+        if narrates(Class::Waking) || lingers == 0 {
+            remembered.clear();
+        }
+        let medium = narration().any(|segment| {
+            parse.tokens[segment.tokens.clone()].iter().any(|it| it.is_noun(Class::Medium) || it.is(Class::Spectre))
+        });
+        let prison = parse.tokens.iter().any(|token| token.is_noun(Class::Prison))
+            && (narrates(Class::Prison) || line.source.is_heading)
+            || narrates(Class::PrisonCue) && !narrates_only_bar(parse);
+        line.setting = Setting {
+            elsewhen_from: if flashback || in_italics { Some(0) } else { cue.map(|segment| segment.sentence) },
+            backstory_from: narration()
+                .find(|segment| opens_in_perfect(parse, segment))
+                .map(|segment| segment.sentence),
+            mediated: medium || medium_lingers > 0,
+            remembered: remembered.clone(),
+            in_prison: prison || prison_lingers > 0,
+        };
+        medium_lingers = if medium { 2 } else { medium_lingers.saturating_sub(1) };
+        prison_lingers = if prison { PRISON_LINGERS } else { prison_lingers.saturating_sub(1) };
+        if let Some(cue) = cue {
+            let dream = parse.tokens[cue.tokens.clone()].iter().any(|token| token.lemma == "dream");
+            (remembered, lingers) = (named, if dream { DREAM_LINGERS } else { 1 });
+        } else {
+            lingers = lingers.saturating_sub(1);
+        }
+    }
+}
+
+/// "Bars" are a prison's; "the bar" is not.
+fn narrates_only_bar(parse: &Parse) -> bool {
+    parse.tokens.iter().filter(|token| token.is(Class::PrisonCue)).all(|token| token.word == "bar")
+}
+
+/// Where the segment says "years ago", "three winters back" or the like.
+fn looks_back(parse: &Parse, segment: &Segment) -> Option<usize> {
+    segment.tokens.clone().find(|&at| {
+        let span_of_time =
+            parse.tokens[at].value(Class::TimeUnit).is_some_and(|days| days != "0") || parse.word(at) == "long";
+        let before_edge = parse.tag(at + 2).is_none_or(|tag| matches!(tag, Tag::Comma | Tag::Stop | Tag::Break))
+            || parse.word(at) != "long";
+        span_of_time
+            && (matches!(parse.word(at + 1), "ago" | "earlier" | "previously")
+                || matches!(parse.word(at + 1), "before" | "back") && before_edge)
+    })
+}
+
+fn is_of_another_time(parse: &Parse, segment: &Segment) -> bool {
+    let clauses = &parse.clauses[segment.clauses.clone()];
+    let recalls = clauses.iter().any(|clause| {
+        parse.verb(clause).is(Class::Recalling) && !clause.negated && parse.word(clause.verb + 1) != "to"
+    });
+    let cue = segment.tokens.clone().any(|at| {
+        let token = &parse.tokens[at];
+        let simile = parse.word(at.wrapping_sub(2)) == "like";
+        let season = token.word == "that"
+            && parse.tokens.get(at + 1).and_then(|next| next.value(Class::TimeUnit)) == Some("365");
+        let once =
+            token.word == "once" && (token.initial && parse.word(at + 1) == "," || parse.word_before(at) == "had");
+        let when_young = token.word == "when"
+            && matches!(parse.word(at + 2), "was" | "were")
+            && (parse.tag(at + 3) == Some(Tag::Number)
+                || matches!(parse.word(at + 3), "small" | "little" | "young" | "children")
+                || parse.reads(at + 3, "a child"));
+        token.is_noun(Class::OtherTimeCue) && !simile
+            || parse.reads(at, "used to") && parse.tag(at + 2) == Some(Tag::Verb)
+            || season && at > segment.tokens.start && parse.word_before(at) == ","
+            || once
+            || when_young
+            || parse.reads(at, "thought back")
+            || parse.reads(at, "in those days")
+            || parse.reads(at, "back then")
+    });
+    recalls || cue || looks_back(parse, segment).is_some()
+}
+
+fn opens_in_perfect(parse: &Parse, segment: &Segment) -> bool {
+    let main = parse.clauses[segment.clauses.clone()].iter().find(|clause| clause.link == Link::Main);
+    main.is_some_and(|clause| clause.perfect && parse.word(clause.group) != "has" && parse.word(clause.group) != "have")
+}

@@ -1,0 +1,404 @@
+//! Clauses: each verb with its subject, object and complement, and how far it is asserted.
+
+use std::ops::Range;
+
+use super::{Phrase, Segment, Shape, Token};
+use crate::ledger::Tense;
+use crate::reader::lexicon::{Class, Form, Tag};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Link {
+    #[default]
+    Main,
+    /// "...and *sat down*": it shares the subject of the clause before.
+    Joined,
+    Relative,
+    Subordinate,
+    /// "She knew *he was dead*."
+    Complement,
+    /// A participle with no tense of its own.
+    Participle,
+    Infinitive,
+}
+
+/// From most asserted to least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mood {
+    #[default]
+    Real,
+    /// Thought, said or heard to be so.
+    Believed,
+    /// Remembered or dreamed.
+    Recalled,
+    /// Supposed, asked, wished, or yet to come.
+    Unreal,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Clause {
+    pub tokens: Range<usize>,
+    /// The first auxiliary, or the verb itself.
+    pub group: usize,
+    pub verb: usize,
+    pub subject: Option<usize>,
+    pub object: Option<usize>,
+    /// The second object, as in "gave him *the key*".
+    pub second_object: Option<usize>,
+    pub link: Link,
+    pub mood: Mood,
+    pub tense: Option<Tense>,
+    pub negated: bool,
+    /// "had gone": before the time of the scene.
+    pub perfect: bool,
+    pub passive: bool,
+    /// The subject follows the verb: "said Mara".
+    pub inverted: bool,
+}
+
+impl Clause {
+    pub fn affirmed(&self) -> bool {
+        !self.negated && self.mood != Mood::Unreal
+    }
+
+    /// The tokens after the verb.
+    pub fn predicate(&self) -> Range<usize> {
+        self.verb + 1..self.tokens.end.max(self.verb + 1)
+    }
+}
+
+struct Finder<'a> {
+    tokens: &'a [Token],
+    segment: &'a Segment,
+    phrases: &'a [Phrase],
+    /// The segment's outermost phrases.
+    outer: Vec<usize>,
+    found: Vec<Clause>,
+    /// A subject still waiting for its verb, behind a relative clause or a participle.
+    waiting: Option<usize>,
+}
+
+pub fn find(tokens: &[Token], segment: &Segment, phrases: &mut [Phrase], clauses: &mut Vec<Clause>) {
+    let outer = segment.phrases.clone().filter(|&index| !phrases[index].is_owner).collect();
+    let mut finder = Finder { tokens, segment, phrases, outer, found: Vec::new(), waiting: None };
+    let mut at = segment.tokens.start;
+    while at < segment.tokens.end {
+        at = match tokens[at].tag {
+            Tag::Verb | Tag::Auxiliary | Tag::Modal => finder.add(at),
+            _ => at + 1,
+        };
+    }
+    let mut found = finder.found;
+    let mut end = segment.tokens.end;
+    for clause in found.iter_mut().rev() {
+        clause.tokens.end = end.max(clause.verb + 1);
+        end = clause.tokens.start;
+    }
+    if let Some(first) = found.first_mut() {
+        first.tokens.start = segment.tokens.start;
+    }
+    for clause in &found {
+        clause.subject.into_iter().chain(clause.object).for_each(|index| phrases[index].vocative = false);
+    }
+    clauses.extend(found);
+}
+
+impl Finder<'_> {
+    fn tag(&self, at: usize) -> Option<Tag> {
+        self.segment.tokens.contains(&at).then(|| self.tokens[at].tag)
+    }
+
+    fn phrase_from(&self, mut at: usize) -> Option<usize> {
+        while matches!(self.tag(at), Some(Tag::Quote))
+            || self.tag(at) == Some(Tag::Determiner)
+                && matches!(self.tag(at + 1), Some(Tag::Determiner | Tag::Possessive))
+        {
+            at += 1;
+        }
+        self.outer.iter().copied().find(|&index| self.phrases[index].start == at)
+    }
+
+    /// Adds the clause whose verbs begin here, and returns where they end.
+    fn add(&mut self, group: usize) -> usize {
+        let mut clause = self.verb_group(group);
+        let floor = self.found.last().map_or(self.segment.tokens.start, |last| last.verb + 1);
+        if clause.subject.is_none() {
+            self.find_subject(&mut clause, floor);
+        }
+        let start = clause
+            .subject
+            .filter(|_| !clause.inverted)
+            .map(|it| self.phrases[it].start)
+            .filter(|&start| start >= floor && clause.link != Link::Relative && clause.link != Link::Participle);
+        let mut start = start.unwrap_or(group).min(group);
+        while start > floor
+            && matches!(
+                self.tag(start - 1),
+                Some(Tag::Subordinator | Tag::Relative | Tag::Conjunction | Tag::Adverb | Tag::Negation | Tag::To)
+            )
+        {
+            start -= 1;
+        }
+        clause.tokens = start..clause.verb + 1;
+        if !clause.inverted {
+            self.find_objects(&mut clause);
+        }
+        self.set_mood(&mut clause);
+        let end = clause.verb + 1;
+        self.found.push(clause);
+        end
+    }
+
+    fn verb_group(&self, group: usize) -> Clause {
+        let mut clause = Clause { group, verb: group, tokens: group..group, ..Clause::default() };
+        let mut at = group + 1;
+        while self.tokens[clause.verb].tag != Tag::Verb {
+            let auxiliary = &self.tokens[clause.verb];
+            match self.tag(at) {
+                Some(Tag::Negation) => clause.negated = true,
+                Some(Tag::Adverb) => {}
+                Some(Tag::Verb | Tag::Auxiliary) => {
+                    let participle =
+                        matches!(self.tokens[at].form, Form::Participle | Form::PastOrParticiple | Form::Past);
+                    clause.perfect |= auxiliary.lemma == "have" && participle;
+                    clause.passive = auxiliary.lemma == "be" && participle;
+                    clause.verb = at;
+                }
+                // "Had he gone?"
+                Some(Tag::Pronoun)
+                    if at <= group + 2
+                        && self.opens_clause(group)
+                        && matches!(self.tag(at + 1), Some(Tag::Verb | Tag::Auxiliary | Tag::Negation)) =>
+                {
+                    clause.subject = self.phrase_from(at);
+                    clause.mood = Mood::Unreal;
+                }
+                _ => break,
+            }
+            at += 1;
+        }
+        let first = &self.tokens[group];
+        let lead = (self.segment.tokens.start..group)
+            .rev()
+            .take_while(|&at| matches!(self.tag(at), Some(Tag::Adverb | Tag::Negation)));
+        let lead = group - lead.count();
+        clause.negated |= self.tokens[lead..group]
+            .iter()
+            .any(|token| token.tag == Tag::Negation || matches!(token.word.as_str(), "hardly" | "scarcely"));
+        clause.negated |= first.word == "cannot";
+        clause.tense = match first.form {
+            _ if first.tag == Tag::Modal || first.word == first.lemma && first.form != Form::Base => None,
+            Form::Past | Form::PastOrParticiple => Some(Tense::Past),
+            Form::S | Form::Base => Some(Tense::Present),
+            _ => None,
+        };
+        if self.tag(lead.wrapping_sub(1)) == Some(Tag::To) {
+            (clause.link, clause.tense) = (Link::Infinitive, None);
+        } else if first.form == Form::Ing || first.form == Form::Participle && first.word != first.lemma {
+            clause.link = Link::Participle;
+            clause.passive |= first.form == Form::Participle;
+        }
+        clause
+    }
+
+    fn opens_clause(&self, at: usize) -> bool {
+        matches!(
+            self.tag(at.wrapping_sub(1)),
+            None | Some(Tag::Comma | Tag::Break | Tag::Conjunction | Tag::Relative | Tag::Subordinator)
+        )
+    }
+
+    /// The last phrase in a range that no preposition governs, traced back through what it restates or is joined to.
+    fn free_phrase(&self, tokens: Range<usize>) -> Option<usize> {
+        let inside = |&index: &usize| tokens.contains(&self.phrases[index].start);
+        let is_time = |index: usize| self.tokens[self.phrases[index].head].is(Class::Period);
+        let free = || {
+            self.outer.iter().rev().copied().filter(inside).filter(|&index| self.phrases[index].preposition.is_none())
+        };
+        let found = free().find(|&index| !is_time(index)).or_else(|| free().next())?;
+        Some(self.phrases[found].restates.filter(|&first| self.phrases[first].preposition.is_none()).unwrap_or(found))
+    }
+
+    fn last_main(&self) -> Option<&Clause> {
+        let finite = |clause: &&Clause| !matches!(clause.link, Link::Participle | Link::Infinitive | Link::Relative);
+        self.found.iter().rfind(finite).or(self.found.last())
+    }
+
+    fn find_subject(&mut self, clause: &mut Clause, floor: usize) {
+        let lead = (floor..clause.group)
+            .rfind(|&at| !matches!(self.tag(at), Some(Tag::Adverb | Tag::Negation | Tag::Quote | Tag::Determiner)));
+        let lead_tag = lead.and_then(|at| self.tag(at));
+        let nearest =
+            self.outer.iter().copied().rfind(|&index| (floor..clause.group).contains(&self.phrases[index].head));
+        let adjacent = nearest.filter(|&index| Some(self.phrases[index].head) == lead);
+        let inherited = self.last_main().and_then(|last| last.subject);
+        if matches!(clause.link, Link::Participle | Link::Infinitive) {
+            let fronted = self.free_phrase(floor..clause.group).filter(|_| self.found.is_empty());
+            self.waiting = self.waiting.or(fronted);
+            clause.subject = adjacent.filter(|_| clause.link == Link::Participle).or(inherited).or(fronted);
+            return;
+        }
+        if lead_tag == Some(Tag::Relative) {
+            let antecedent = nearest.filter(|&index| lead.is_some_and(|lead| lead - self.phrases[index].head <= 2));
+            self.waiting = self.waiting.or(self.free_phrase(floor..clause.group).filter(|_| self.found.is_empty()));
+            (clause.link, clause.subject) = (Link::Relative, antecedent);
+            return;
+        }
+        let verb = &self.tokens[clause.verb];
+        let is_edge = |at: &usize| {
+            matches!(self.tag(*at), Some(Tag::Subordinator | Tag::Relative | Tag::Stop)) || self.tokens[*at].word == ";"
+        };
+        let edge = (floor..clause.group).rfind(is_edge);
+        let own = self.free_phrase(edge.unwrap_or(floor)..clause.group);
+        let after_verb = self.phrase_from(clause.verb + 1);
+        if verb.is(Class::Speech)
+            && clause.group == clause.verb
+            && own.is_none()
+            && self.found.is_empty()
+            && after_verb.is_some()
+            && verb.word != verb.lemma
+        {
+            (clause.subject, clause.inverted) = (after_verb, true);
+            return;
+        }
+        let joined = lead_tag == Some(Tag::Conjunction) && !self.found.is_empty();
+        let was_object = own.is_some()
+            && self
+                .found
+                .last()
+                .is_some_and(|last| last.object == own || last.second_object == own || last.subject == own);
+        if lead_tag == Some(Tag::Comma)
+            && !self.found.is_empty()
+            && (own.is_none() || was_object || self.waiting.is_some())
+            || joined
+        {
+            let waiting = self.waiting.take_if(|_| !joined);
+            clause.link = if waiting.is_some() { Link::Main } else { Link::Joined };
+            clause.subject = waiting.or(inherited);
+            return;
+        }
+        // "the man shot in the raid": a past form with no object may be a participle.
+        let reduced = verb.form == Form::PastOrParticiple
+            && clause.group == clause.verb
+            && adjacent.is_some()
+            && !self.found.is_empty()
+            && edge.is_none();
+        let takes_clause = self.found.last().is_some_and(|last| {
+            [Class::Believing, Class::Supposing, Class::Recalling, Class::Mental]
+                .into_iter()
+                .any(|class| self.tokens[last.verb].is(class))
+        });
+        if reduced
+            && self.waiting.is_none()
+            && (own.is_none() || was_object && !takes_clause)
+            && adjacent.is_some_and(|it| self.phrases[it].shape == Shape::Common)
+        {
+            (clause.link, clause.subject, clause.tense, clause.passive) =
+                (Link::Participle, adjacent, None, after_verb.is_none());
+            return;
+        }
+        let waiting = self.waiting.take_if(|_| own.is_none() || was_object);
+        clause.subject = waiting.or(own);
+        clause.link = match edge.map(|at| &self.tokens[at]) {
+            _ if waiting.is_some() => Link::Main,
+            Some(edge) if edge.word == "that" && edge.tag == Tag::Subordinator => Link::Complement,
+            Some(edge) if edge.tag == Tag::Relative => Link::Relative,
+            Some(edge) if edge.tag == Tag::Subordinator => Link::Subordinate,
+            None if was_object => Link::Complement,
+            _ => Link::Main,
+        };
+        // "The horn *he had carried* was gone."
+        let contact = own.and_then(|own| {
+            self.outer.iter().copied().find(|&it| {
+                self.phrases[it].end() == self.phrases[own].start
+                    && self.phrases[it].shape == Shape::Common
+                    && self.phrases[it].head >= floor
+                    && self.phrases[it].preposition.is_none()
+                    && !self.tokens[self.phrases[it].head].is(Class::Period)
+            })
+        });
+        if contact.is_some() && clause.link == Link::Main {
+            (clause.link, clause.object) = (Link::Relative, contact);
+        }
+        if clause.link == Link::Relative && self.found.is_empty() {
+            self.waiting = contact.or_else(|| self.free_phrase(floor..edge.unwrap_or(floor)));
+        }
+        if let Some(last) = self.found.last_mut().filter(|_| was_object && waiting.is_none()) {
+            last.object = last.object.filter(|&object| Some(object) != own);
+            last.second_object = None;
+        }
+    }
+
+    fn find_objects(&self, clause: &mut Clause) {
+        let mut at = clause.verb + 1;
+        let is_particle = |at: usize| {
+            matches!(self.tokens[at].word.as_str(), "up" | "down" | "out" | "off" | "over" | "away" | "back" | "on")
+        };
+        let particle = self.tag(at).is_some() && is_particle(at);
+        while matches!(self.tag(at), Some(Tag::Adverb | Tag::Negation)) {
+            at += 1;
+        }
+        let object =
+            self.phrase_from(at).or_else(|| self.phrase_from(at + 1).filter(|_| particle && at == clause.verb + 1));
+        clause.second_object = object
+            .and_then(|first| self.phrase_from(self.phrases[first].end()))
+            .filter(|&it| self.phrases[it].restates.is_none());
+        clause.object = clause.object.or(object);
+    }
+
+    fn set_mood(&self, clause: &mut Clause) {
+        let lead = &self.tokens[clause.tokens.start..clause.verb];
+        let supposed = lead.iter().any(|token| {
+            token.is(Class::Supposition)
+                || token.tag == Tag::Modal
+                || token.tag == Tag::Adverb && token.is(Class::Hedge)
+        }) || lead.windows(2).any(|pair| pair[0].word == "as" && pair[1].word == "though")
+            || self.tokens[clause.verb].tag == Tag::Modal;
+        let denied = |phrase: Option<usize>| {
+            phrase.is_some_and(|it| {
+                matches!(
+                    self.tokens[self.phrases[it].start].word.as_str(),
+                    "no" | "nobody" | "nothing" | "neither" | "none"
+                )
+            })
+        };
+        clause.negated |= denied(clause.subject) || denied(clause.object);
+        let parent = self.found.last().filter(|_| clause.link != Link::Main && clause.link != Link::Joined);
+        let inherited = parent.map_or(Mood::Real, |parent| {
+            let verb = &self.tokens[parent.verb];
+            let governs = clause.link != Link::Relative
+                && (clause.link != Link::Subordinate || lead.first().is_some_and(|it| it.word == "how"));
+            let between = &self.tokens[parent.verb..clause.tokens.start.max(parent.verb)];
+            let set_off = between.iter().any(|token| token.tag == Tag::Comma) && clause.link == Link::Participle;
+            match () {
+                _ if verb.is(Class::Recalling) => Mood::Recalled,
+                _ if !governs || set_off => {
+                    if parent.link == Link::Infinitive {
+                        Mood::Real
+                    } else {
+                        parent.mood
+                    }
+                }
+                _ if verb.is(Class::Supposing) || parent.negated && clause.link == Link::Complement => Mood::Unreal,
+                _ if verb.is(Class::Believing) || between.iter().any(|token| token.is(Class::Certainty)) => {
+                    parent.mood.max(Mood::Believed)
+                }
+                _ => parent.mood,
+            }
+        });
+        if let Some(last) = self.last_main().filter(|_| clause.link == Link::Joined) {
+            clause.mood = clause.mood.max(last.mood);
+            clause.perfect |= last.perfect && clause.group == clause.verb;
+            clause.passive |= last.passive
+                && clause.group == clause.verb
+                && clause.object.is_none()
+                && self.tokens[clause.verb].form == Form::PastOrParticiple;
+        }
+        if let Some(last) = self.found.last().filter(|last| {
+            last.link == Link::Infinitive && clause.link == Link::Joined && self.tokens[clause.group].form == Form::Base
+        }) {
+            (clause.link, clause.tense, clause.mood) = (last.link, None, last.mood);
+        }
+        let unreal = supposed || self.segment.question || clause.link == Link::Infinitive;
+        clause.mood = if unreal { Mood::Unreal } else { clause.mood.max(inherited) };
+    }
+}

@@ -1,0 +1,108 @@
+//! One paragraph to tokens, speech, sentences, phrases and clauses. Needs no context, so it is cached by its text.
+
+mod clauses;
+mod numbers;
+mod phrases;
+mod quotes;
+mod sentences;
+mod tagger;
+mod tokens;
+
+use std::ops::Range;
+
+pub use clauses::{Clause, Link, Mood};
+pub use phrases::{Phrase, Shape};
+pub use quotes::Quote;
+pub use sentences::Segment;
+pub use tagger::is_calendar_word;
+pub use tokens::{Token, fold};
+
+use super::lexicon::{Class, Tag};
+
+#[derive(Debug, Default)]
+pub struct Parse {
+    pub tokens: Vec<Token>,
+    pub quotes: Vec<Quote>,
+    /// Token ranges, with any quotation marks and speech tags.
+    pub sentences: Vec<Range<usize>>,
+    pub segments: Vec<Segment>,
+    pub phrases: Vec<Phrase>,
+    pub clauses: Vec<Clause>,
+}
+
+impl Parse {
+    pub fn new(text: &str) -> Parse {
+        let (mut tokens, senses) = tokens::split(text);
+        let quotes = quotes::find(text, &mut tokens, &senses);
+        let (sentences, mut segments) = sentences::split(&tokens, &quotes);
+        let (mut phrases, mut clauses) = (Vec::new(), Vec::new());
+        for segment in &mut segments {
+            let range = segment.tokens.clone();
+            tagger::tag(&mut tokens[range.clone()], &senses[range.clone()], segment.opens_sentence);
+            let first = (phrases.len(), clauses.len());
+            phrases::find(&tokens, range.clone(), &mut phrases);
+            segment.phrases = first.0..phrases.len();
+            clauses::find(&tokens, segment, &mut phrases, &mut clauses);
+            segment.clauses = first.1..clauses.len();
+        }
+        tokens.shrink_to_fit();
+        phrases.shrink_to_fit();
+        Parse { tokens, quotes, sentences, segments, phrases, clauses }
+    }
+
+    pub fn head(&self, phrase: usize) -> &Token {
+        &self.tokens[self.phrases[phrase].head]
+    }
+
+    pub fn verb(&self, clause: &Clause) -> &Token {
+        &self.tokens[clause.verb]
+    }
+
+    /// The word at a position, or nothing beyond either end.
+    pub fn word(&self, at: usize) -> &str {
+        self.tokens.get(at).map_or("", |token| &token.word)
+    }
+
+    pub fn tag(&self, at: usize) -> Option<Tag> {
+        self.tokens.get(at).map(|token| token.tag)
+    }
+
+    pub fn word_before(&self, at: usize) -> &str {
+        self.word(at.wrapping_sub(1))
+    }
+
+    /// Whether these words stand in a row from a position.
+    pub fn reads(&self, at: usize, words: &str) -> bool {
+        words.split(' ').enumerate().all(|(offset, word)| self.word(at.wrapping_add(offset)) == word)
+    }
+
+    pub fn has(&self, tokens: Range<usize>, class: Class) -> bool {
+        self.tokens[tokens].iter().any(|token| token.is(class))
+    }
+
+    /// The words before a phrase's head, after its determiner or possessor.
+    pub fn modifiers(&self, phrase: usize) -> &[Token] {
+        let phrase = &self.phrases[phrase];
+        &self.tokens[phrase.body..phrase.head]
+    }
+
+    /// The outermost phrase that begins at a token: "Mara's old coat", not "Mara".
+    pub fn phrase_from(&self, token: usize) -> Option<usize> {
+        let after = self.phrases.partition_point(|phrase| phrase.start <= token);
+        after.checked_sub(1).filter(|&index| self.phrases[index].start == token)
+    }
+
+    /// The clause that a token belongs to, if its segment has any.
+    pub fn clause_at(&self, segment: &Segment, token: usize) -> Option<&Clause> {
+        let clauses = &self.clauses[segment.clauses.clone()];
+        clauses.iter().rfind(|clause| clause.tokens.start <= token).or(clauses.first())
+    }
+
+    /// The clause whose subject this phrase is, first of any that share it.
+    pub fn clause_led_by(&self, segment: &Segment, phrase: usize) -> Option<&Clause> {
+        self.clauses[segment.clauses.clone()].iter().find(|clause| clause.subject == Some(phrase))
+    }
+}
+
+#[cfg(test)]
+mod tests;

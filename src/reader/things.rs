@@ -1,0 +1,112 @@
+//! Decides when two descriptions are of one thing: "a grey mare", "her mare", "the mare".
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::claims::topic_word;
+use super::lexicon::Class;
+use super::references::{Being, Description, Who};
+use super::unit::Line;
+use crate::ledger::{Entity, EntityId, EntityKind, Term};
+
+/// How a noun is used, which shows whether the book has one such thing or many.
+#[derive(Clone, Debug, Default)]
+struct NounUse {
+    mentions: u32,
+    /// Times that a new one comes in: "a door", "another door".
+    introductions: u32,
+    owners: Vec<EntityId>,
+    qualifiers: Vec<Term>,
+}
+
+#[derive(Debug, Default)]
+pub struct Usage {
+    nouns: FxHashMap<(Term, bool), NounUse>,
+    /// How many paragraphs use each word that could be a topic.
+    pub spread: FxHashMap<Term, u32>,
+}
+
+fn add_new<T: PartialEq + Clone>(to: &mut Vec<T>, items: &[T]) {
+    for item in items {
+        // Past a few, it no longer matters how many there are.
+        if to.len() < 8 && !to.contains(item) {
+            to.push(item.clone());
+        }
+    }
+}
+
+impl Usage {
+    pub fn note(&mut self, line: &Line) {
+        let parse = &line.source.parse;
+        for (index, reference) in line.references.iter().enumerate() {
+            let Some(Who::Described(it)) = reference.as_ref().map(|it| &it.who) else { continue };
+            let phrase = &parse.phrases[index];
+            if parse.head(index).lemma.is_empty() && parse.head(index).ordinary
+                || phrase.shape == super::parse::Shape::Pronoun
+            {
+                continue;
+            }
+            let simile = phrase.preposition.is_some_and(|at| matches!(parse.word(at), "like" | "as"));
+            let new = phrase.determiner.is_some_and(|at| matches!(parse.word(at), "a" | "an" | "another"))
+                || parse.modifiers(index).iter().any(|it| it.is(Class::Novelty));
+            let noun = self.nouns.entry((it.noun.clone(), it.plural)).or_default();
+            noun.mentions += 1;
+            noun.introductions += u32::from(new && !simile);
+            add_new(&mut noun.owners, it.owner.as_slice());
+            add_new(
+                &mut noun.qualifiers,
+                std::slice::from_ref(&it.qualifier).split_at(usize::from(!it.qualifier.is_empty())).0,
+            );
+        }
+        let words: FxHashSet<&str> = parse.tokens.iter().filter_map(topic_word).collect();
+        words.into_iter().for_each(|word| *self.spread.entry(word.into()).or_default() += 1);
+    }
+
+    pub fn add(&mut self, other: &Usage) {
+        for (key, theirs) in &other.nouns {
+            let ours = self.nouns.entry(key.clone()).or_default();
+            ours.mentions += theirs.mentions;
+            ours.introductions += theirs.introductions;
+            add_new(&mut ours.owners, &theirs.owners);
+            add_new(&mut ours.qualifiers, &theirs.qualifiers);
+        }
+        other.spread.iter().for_each(|(word, count)| *self.spread.entry(word.clone()).or_default() += count);
+    }
+
+    /// The description that stands for every mention of the same thing, and how sure that identity is.
+    pub fn identify(&self, it: &Description) -> (Description, f32) {
+        let unknown = NounUse::default();
+        let noun = self.nouns.get(&(it.noun.clone(), it.plural)).unwrap_or(&unknown);
+        let others = noun.introductions.saturating_sub(1)
+            + noun.owners.len().saturating_sub(1) as u32
+            + noun.qualifiers.len().saturating_sub(1) as u32;
+        let mut key = it.clone();
+        if others <= 1 && it.being != Being::Person {
+            if let [only] = &noun.qualifiers[..] {
+                key.qualifier = only.clone();
+            }
+            if let [only] = noun.owners[..] {
+                key.owner = Some(only);
+            }
+        }
+        // An owner or a qualifier picks one out of many; bare "the door" does not.
+        let pins = u32::from(it.owner.is_some()) + u32::from(!it.qualifier.is_empty());
+        let doubt = (others as f32 + noun.mentions as f32 / 15.0) / (1 + 3 * pins) as f32;
+        (key, 1.0 / (1.0 + 0.16 * doubt))
+    }
+}
+
+pub fn entity(it: &Description, entities: &[Entity]) -> Entity {
+    let whose = it.owner.map_or("the".into(), |owner| format!("{}'s", entities[owner.index()].short_name));
+    let ending = match it.plural {
+        true if it.noun.ends_with(['s', 'x', 'h']) => "es",
+        true => "s",
+        false => "",
+    };
+    let name = [whose.as_str(), &it.qualifier, &format!("{}{ending}", it.noun)]
+        .into_iter()
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
+    let kind = if it.being == Being::Person { EntityKind::Character } else { EntityKind::Object };
+    Entity { short_name: name.clone(), name, kind, ..Entity::default() }
+}

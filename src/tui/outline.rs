@@ -1,0 +1,131 @@
+//! The book's sections and its findings' places, kept on their words through edits until the next reading arrives.
+
+use std::ops::Range;
+
+use crate::check::Severity;
+use crate::ledger::Passage;
+use crate::manuscript::{Edit, Layout, Manuscript};
+use crate::workflow::Analysis;
+
+/// A place in the story's files.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spot {
+    pub file: String,
+    pub byte: usize,
+}
+
+pub struct Part {
+    pub file: String,
+    pub bytes: Range<usize>,
+    /// Where its first paragraph is.
+    pub opening: usize,
+    pub layout: Layout,
+    pub name: String,
+    /// `None` outside the chapters.
+    pub words: Option<usize>,
+}
+
+pub struct Mark {
+    pub file: String,
+    pub bytes: Range<usize>,
+    pub sentence: Range<usize>,
+    /// A place in the analysis's findings.
+    pub finding: usize,
+    pub severity: Severity,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Passage,
+    Further,
+    Evidence,
+}
+
+#[derive(Default)]
+pub struct Outline {
+    pub parts: Vec<Part>,
+    pub marks: Vec<Mark>,
+}
+
+impl Spot {
+    pub fn of(book: &Manuscript, passage: Passage) -> Spot {
+        let (file, bytes) = book.bytes(passage.focus);
+        Spot { file: book.files[file].name.clone(), byte: bytes.start }
+    }
+}
+
+impl Mark {
+    pub fn spot(&self) -> Spot {
+        Spot { file: self.file.clone(), byte: self.bytes.start }
+    }
+}
+
+impl Outline {
+    pub fn of_book(book: &Manuscript) -> Outline {
+        let part = |section: &crate::manuscript::Section| {
+            let chapter = section.chapter.map(|at| &book.chapters[at]);
+            let first =
+                chapter.and_then(|it| it.paragraphs.clone().next()).map(|at| book.paragraphs[at as usize].bytes.start);
+            Part {
+                file: book.files[section.file].name.clone(),
+                bytes: section.bytes.clone(),
+                opening: first.unwrap_or(if chapter.is_some() { section.bytes.end } else { section.bytes.start }),
+                layout: book.layouts[section.file],
+                name: section.name.clone(),
+                words: chapter.map(|it| it.words),
+            }
+        };
+        Outline { parts: book.sections.iter().map(part).collect(), marks: Vec::new() }
+    }
+
+    pub fn of(analysis: &Analysis) -> Outline {
+        let book = &analysis.book;
+        let mut outline = Outline::of_book(book);
+        for (index, finding) in analysis.findings.iter().enumerate() {
+            let groups = [
+                (Role::Passage, std::slice::from_ref(&finding.passage)),
+                (Role::Evidence, &finding.evidence),
+                (Role::Further, &finding.further),
+            ];
+            for (role, passage) in
+                groups.into_iter().flat_map(|(role, passages)| passages.iter().map(move |it| (role, it)))
+            {
+                let ((file, bytes), (_, sentence)) = (book.bytes(passage.focus), book.bytes(passage.quote));
+                outline.marks.push(Mark {
+                    file: book.files[file].name.clone(),
+                    bytes,
+                    sentence,
+                    finding: index,
+                    severity: finding.severity,
+                    role,
+                });
+            }
+        }
+        outline
+    }
+
+    /// The part that holds a spot, or the first chapter if its file has gone.
+    pub fn part_at(&self, spot: &Spot) -> usize {
+        let holding = self.parts.iter().rposition(|part| part.file == spot.file && part.bytes.start <= spot.byte);
+        holding.or_else(|| self.parts.iter().position(|part| part.words.is_some())).unwrap_or(0)
+    }
+
+    pub fn opening(&self, part: usize) -> Option<Spot> {
+        self.parts.get(part).map(|part| Spot { file: part.file.clone(), byte: part.opening })
+    }
+
+    /// `edited` is the part that the edit was made in, which takes any text added at its edges.
+    pub fn follow(&mut self, edited: usize, edit: &Edit) {
+        let Some(file) = self.parts.get(edited).map(|part| part.file.clone()) else { return };
+        let shift = |at: usize| at - edit.bytes.end + edit.end();
+        for (index, part) in self.parts.iter_mut().enumerate().skip(edited).filter(|(_, part)| part.file == file) {
+            part.bytes =
+                if index == edited { part.bytes.start } else { shift(part.bytes.start) }..shift(part.bytes.end);
+            part.opening = edit.follow(part.opening).max(part.bytes.start);
+        }
+        for mark in self.marks.iter_mut().filter(|mark| mark.file == file) {
+            (mark.bytes, mark.sentence) = (edit.follow_range(&mark.bytes), edit.follow_range(&mark.sentence));
+        }
+    }
+}

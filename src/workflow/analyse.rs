@@ -1,0 +1,59 @@
+//! From a story's files to its ledger and findings.
+
+use crate::brief::{self, Card};
+use crate::check::{self, Finding, RULES};
+use crate::ledger::{Decision, Entry, Ledger};
+use crate::manuscript::Manuscript;
+use crate::project::{Contents, Work};
+use crate::reader::Reader;
+
+/// Goes with every report, so that “nothing found” never promises too much.
+pub const CANNOT_SEE: &str = "The rules compare what the text plainly states. They cannot see motive, who knows what, \
+                              broken world rules, tone, or anything that is only implied.";
+pub const NOT_ENGLISH: &str = "This manuscript does not seem to be in English, and the rules read only English. It can \
+                               still be edited and counted, and your journal notes still apply.";
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    pub work: Work,
+    pub book: Manuscript,
+    pub ledger: Ledger,
+    /// In the order of the book, with the doubtful and the intended among them.
+    pub findings: Vec<Finding>,
+}
+
+impl Analysis {
+    pub fn of(contents: &Contents, reader: &mut Reader) -> Analysis {
+        let work = contents.work();
+        let book = Manuscript::new(work.files.clone());
+        let ledger = reader.read(&book, &work.canon);
+        let findings = check::run(&book, &ledger, &work.settings, &work.canon.decisions);
+        Analysis { work, book, ledger, findings }
+    }
+
+    pub fn rules_run(&self) -> Vec<&'static str> {
+        RULES.iter().filter(|rule| self.work.settings.is_enabled(rule)).map(|rule| rule.name).collect()
+    }
+
+    /// Faults in the record, and decisions whose passage has left the text. Those are kept, in case it comes back.
+    pub fn problems(&self) -> Vec<String> {
+        let applies =
+            |decision: &Decision| self.findings.iter().any(|finding| finding.decision.as_ref() == Some(&decision.id));
+        let lost = self.work.canon.decisions.iter().filter(|it| !applies(it) && !it.anchor.is_in(&self.book));
+        let lost = lost.map(|it| {
+            format!(
+                "story/decisions.toml: the passage of decision {} is no longer in the text: {}",
+                it.id, it.anchor.quote
+            )
+        });
+        self.work.warnings.iter().cloned().chain(lost).collect()
+    }
+
+    pub fn journal(&self, paragraph: u32) -> Vec<Entry> {
+        brief::journal(&self.book, &self.ledger, &self.work.canon.notes, paragraph)
+    }
+
+    pub fn card(&self, journal: &[Entry], paragraph: u32) -> Card {
+        Card::at(&self.book, &self.ledger, journal, paragraph)
+    }
+}

@@ -1,0 +1,32 @@
+//! The author's decisions, as changes to the record's text.
+
+use super::Analysis;
+use crate::check::Finding;
+use crate::ledger::{Anchor, CanonEntity, Decision, Entry, EntryKind, Note, stable_id};
+use crate::project::{Contents, Result};
+
+/// Records that a finding is meant. Its subject gets a lasting id, if this is the first decision about it.
+pub fn mark_intended(contents: &mut Contents, analysis: &Analysis, finding: &Finding, reason: &str) -> Result<()> {
+    let subject = analysis.ledger.entity(finding.subject);
+    let mut entity = subject.lasting_id.clone();
+    if entity.is_none() && subject.is_named {
+        entity = Some(stable_id(&["entity", &subject.name]));
+        let (name, kind) = (subject.name.clone(), subject.kind);
+        contents.put_entity(&CanonEntity { id: entity.clone(), name, kind, aliases: Vec::new(), gender: None })?;
+    }
+    let anchor = Anchor::of(&analysis.book, finding.passage.quote);
+    let id = stable_id(&[finding.rule.name, &anchor.before, &anchor.quote, &anchor.after]);
+    let decision =
+        Decision { id: id.clone(), rule: finding.rule.name.into(), reason: reason.trim().into(), entity, anchor };
+    contents.put_decision(&id, Some(&decision))
+}
+
+/// The note that a new entry, or a change to an existing one, comes to. A derived entry yields to its note.
+pub fn note_for(notes: &[Note], entry: Option<&Entry>, kind: EntryKind, text: &str) -> Note {
+    let existing =
+        entry.filter(|entry| entry.by_author).and_then(|entry| notes.iter().find(|note| note.id == entry.id));
+    let replaces = existing.map_or(entry.map(|entry| entry.id.clone()), |note| note.replaces.clone());
+    let fresh = || stable_id(&[text, replaces.as_deref().unwrap_or_default(), &notes.len().to_string()]);
+    let keys = existing.map(|note| note.keys.clone()).unwrap_or_default();
+    Note { id: existing.map_or_else(fresh, |note| note.id.clone()), kind, text: text.trim().into(), keys, replaces }
+}

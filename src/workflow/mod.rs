@@ -1,0 +1,11 @@
+//! The use cases, shared by the workstation and the command line. Nothing here touches the screen.
+
+mod analyse;
+mod create;
+mod decide;
+mod demo;
+
+pub use analyse::{Analysis, CANNOT_SEE, NOT_ENGLISH};
+pub use create::{add_chapter, import, import_with, new_story, rescue};
+pub use decide::{mark_intended, note_for};
+pub use demo::demo;
