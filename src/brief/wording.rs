@@ -50,14 +50,14 @@ impl<'a> Record<'a> {
             Assertion::Looks { feature: Feature::Color(part), .. } if !part.is_empty() => {
                 (3, format!("{value} {part}"))
             }
-            Assertion::Looks { feature: Feature::Side { mark, part }, .. } if mark == "loss" => {
-                (3, format!("maimed {value} {part}"))
+            Assertion::Looks { feature: Feature::Side { mark, part }, .. } if mark == "injury" => {
+                (3, format!("injured {value} {part}"))
             }
             Assertion::Looks { feature: Feature::Side { mark, part }, .. } => {
                 (3, format!("{mark}, {value} {}", if part == "face" { "of face" } else { part }))
             }
             Assertion::Looks { .. } => (4, value.clone()),
-            Assertion::Kin { of, .. } => (5, format!("{}'s {value}", short(of))),
+            Assertion::Kin { of: Some(of), .. } => (5, format!("{}'s {value}", short(of))),
             Assertion::HasKin { kinship, .. } if kinship.word == "sibling" => (5, "only child".into()),
             Assertion::HasKin { kinship, .. } => (5, format!("no {}", kinship.word)),
             Assertion::At { place, .. } => (6, format!("last at {}", short(place))),

@@ -42,6 +42,3 @@ pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, decisions: &
     }
     findings
 }
-
-#[cfg(test)]
-mod tests;

@@ -83,7 +83,8 @@ impl<'a> Story<'a> {
 
     /// How strongly two topics point to the same matter: the rarity of the words they share, added up.
     pub fn overlap(&self, a: &[Term], b: &[Term]) -> f32 {
-        a.iter().filter(|word| b.contains(word)).map(|word| self.rarity(word).max(0.12)).sum()
+        let akin = |x: &str, y: &str| x == y || x.len().min(y.len()) >= 5 && (x.starts_with(y) || y.starts_with(x));
+        a.iter().filter(|word| b.iter().any(|other| akin(word, other))).map(|word| self.rarity(word).max(0.12)).sum()
     }
 
     /// Near 1 in a short story. In a novel, two passages match by chance far more often.

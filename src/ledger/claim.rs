@@ -99,9 +99,9 @@ pub enum Assertion {
     },
     /// The story accounts for a change in this feature.
     Changes(Feature),
-    /// The subject is this relation of `of`.
+    /// The subject is this relation of `of`, or of someone unclear.
     Kin {
-        of: EntityId,
+        of: Option<EntityId>,
         kinship: Kinship,
     },
     /// The subject has, or has not, a relation of this kind.
@@ -144,11 +144,11 @@ pub enum Assertion {
         when: Option<Topic>,
     },
     /// How one sentence of narration is told.
-    /// `action` is set where a character does something that could be watched.
+    /// `actions` counts the things that a character does in it which could be watched.
     Told {
         person: Option<Person>,
         tense: Option<Tense>,
-        action: bool,
+        actions: u8,
     },
     Promise(String),
     Rule(String),
@@ -273,6 +273,8 @@ impl Fate {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Measure {
     pub noun: Term,
+    /// A colour that sets these apart from others of the noun.
+    pub sort: Term,
     pub value: u32,
     /// The words as written.
     pub text: Term,

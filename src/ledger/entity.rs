@@ -78,6 +78,8 @@ pub struct Name {
     pub parts: Vec<Term>,
     /// For each part, whether it is also an ordinary word or a well-known given name.
     pub familiar: Vec<bool>,
+    /// It ends in a word like "Street" or "Company".
+    pub generic: bool,
     /// The author's cast list has it.
     pub declared: bool,
 }

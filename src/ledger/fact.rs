@@ -125,7 +125,7 @@ impl Ledger {
             Assertion::Looks { feature, word, .. } => (looks, feature.key(), word.to_string()),
             Assertion::Changes(feature) => (looks, feature.key(), String::new()),
             Assertion::Age(years) => (Category::Appearance, "age".into(), years.to_string()),
-            Assertion::Kin { of, kinship } => {
+            Assertion::Kin { of: Some(of), kinship } => {
                 (Category::Relationships, format!("relation to {}", name(of)), kinship.word.to_string())
             }
             Assertion::HasKin { kinship, exists: false } => {

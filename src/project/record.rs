@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Serialize};
-use toml_edit::{ArrayOfTables, Document, DocumentMut, Item, Table};
+use toml_edit::{ArrayOfTables, Document, Item, Table};
 
 use super::{Contents, Error, Result};
 use crate::check::{Rule, RuleSettings, Settings};
@@ -136,10 +136,20 @@ fn id_of(table: &Table) -> Option<String> {
 
 /// Changes to the record. Each fails, changing nothing, if the file has a fault that a rewrite could lose text to.
 impl Contents {
-    fn rewrite(&mut self, name: &str, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
+    fn rewrite(&mut self, name: &str, key: &str, mut change: impl FnMut(&mut ArrayOfTables)) -> Result<()> {
         let old = self.text(name);
-        let mut document = parse(name, old)?.into_mut();
-        change(&mut document);
+        let parsed = parse(name, old)?;
+        if let Some(other) = parsed.get(key).filter(|item| !item.is_array_of_tables()) {
+            return Err(malformed(
+                name,
+                old,
+                other.span().map(|span| span.start),
+                &format!("each entry must be headed [[{key}]]"),
+            ));
+        }
+        let mut document = parsed.into_mut();
+        let tables = document.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
+        tables.as_array_of_tables_mut().into_iter().for_each(&mut change);
         let text = document.to_string();
         let text = if old.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text };
         self.set(name, text);
@@ -155,18 +165,15 @@ impl Contents {
         entry: Option<&impl Serialize>,
     ) -> Result<()> {
         let fields = entry.and_then(|entry| toml_edit::ser::to_document(entry).ok());
-        self.rewrite(name, |document| {
-            let mut tables =
-                document.remove(key).and_then(|it| it.into_array_of_tables().ok()).unwrap_or_else(ArrayOfTables::new);
-            let place = tables.iter().position(is_it);
-            match (place.and_then(|at| tables.get_mut(at)), fields) {
+        self.rewrite(name, key, |tables| {
+            let place = tables.iter().position(&is_it);
+            match (place.and_then(|at| tables.get_mut(at)), &fields) {
                 (Some(table), Some(fields)) => {
                     fields.iter().for_each(|(key, value)| set_keeping_comments(table, key, value))
                 }
                 (None, Some(fields)) => tables.push(fields.iter().map(|(key, value)| (key, value.clone())).collect()),
                 (_, None) => place.into_iter().for_each(|at| drop(tables.remove(at))),
             }
-            document.insert(key, Item::ArrayOfTables(tables));
         })
     }
 

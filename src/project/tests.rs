@@ -1,1 +1,96 @@
+use std::fs;
 
+use super::*;
+
+fn project() -> (tempfile::TempDir, Folder, Contents) {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Folder::project(scratch.path());
+    let mut contents = Contents::empty(&folder);
+    contents.start_manifest("Tides");
+    contents.add_chapter("chapters/1.md".into(), "One.\n".repeat(2000)).unwrap();
+    Writer::found(&folder, &contents).unwrap();
+    (scratch, folder, contents)
+}
+
+fn edited(contents: &Contents, name: &str, text: String) -> (Contents, Change) {
+    let mut after = contents.clone();
+    after.set(name, text);
+    let change = Change::between(contents, &after, "Edit".into());
+    (after, change)
+}
+
+#[test]
+fn any_run_of_edits_undos_redos_and_restarts_matches_a_plain_stack() {
+    let (_scratch, folder, first) = project();
+    let mut random = fastrand::Rng::with_seed(7);
+    let (mut done, mut undone) = (vec![first.clone()], Vec::new());
+    let mut writer = Writer::open(&folder, &first).unwrap();
+    for turn in 0..150 {
+        let now = done.last().unwrap().clone();
+        match random.u8(..8) {
+            0 => {
+                drop(writer);
+                writer = Writer::open(&folder, &now).unwrap();
+            }
+            1 | 2 => {
+                writer.step(Step::Undo, false).unwrap();
+                undone.extend((done.len() > 1).then(|| done.pop().unwrap()));
+            }
+            3 => {
+                writer.step(Step::Redo, false).unwrap();
+                done.extend(undone.pop());
+            }
+            _ => {
+                let name = format!("chapters/{}.md", random.u8(1..4));
+                let (after, change) = edited(&now, &name, format!("{turn}\n{}{turn}\n", now.text(&name)));
+                writer.commit(&change).unwrap();
+                done.push(after);
+                undone.clear();
+            }
+        }
+        assert_eq!(&writer.contents().unwrap(), done.last().unwrap(), "turn {turn}");
+        assert_eq!(&folder.read().unwrap(), done.last().unwrap(), "turn {turn}");
+    }
+    assert!(writer.notices.is_empty());
+}
+
+#[test]
+fn a_half_made_operation_is_rolled_forward() {
+    let (_scratch, folder, contents) = project();
+    let intent = ["chapters/1.md", "chapters/2.md"].map(|name| (name.to_owned(), Some(b"New.".to_vec()))).to_vec();
+    fs::write(folder.private().join("intent"), store::encode(&intent).unwrap()).unwrap();
+    fs::write(folder.path("chapters/1.md"), "New.").unwrap();
+    assert_eq!(folder.read().unwrap().text("chapters/2.md"), "New.");
+    Writer::open(&folder, &contents).unwrap();
+    assert_eq!(fs::read_to_string(folder.path("chapters/2.md")).unwrap(), "New.");
+}
+
+#[test]
+fn a_damaged_store_is_set_aside_and_costs_only_history() {
+    let (_scratch, folder, contents) = project();
+    fs::write(folder.private().join("store/conf"), "not a sled configuration\n").unwrap();
+    let mut writer = Writer::open(&folder, &contents).unwrap();
+    assert!(writer.notices[0].contains("store-damaged"));
+    let (after, change) = edited(&contents, "chapters/1.md", "Two.".into());
+    writer.commit(&change).unwrap();
+    assert_eq!(folder.read().unwrap(), after);
+}
+
+#[test]
+fn a_newer_store_is_refused_and_left_alone() {
+    let (_scratch, folder, contents) = project();
+    fs::write(folder.private().join("format"), "2\n").unwrap();
+    assert!(matches!(Writer::open(&folder, &contents), Err(Error::NewerFormat { found: 2, .. })));
+    assert_eq!(fs::read_to_string(folder.private().join("format")).unwrap(), "2\n");
+}
+
+#[test]
+fn a_record_file_with_a_fault_is_not_rewritten() {
+    let (_scratch, _, mut contents) = project();
+    for broken in ["[[note]]\ntext = \"unclosed\n", "\n[note]\ntext = \"one bracket short\"\n"] {
+        contents.set("story/journal.toml", broken.into());
+        let error = contents.put_note("a", Some(&Default::default())).unwrap_err();
+        assert!(error.to_string().starts_with("story/journal.toml, line 2"), "{error}");
+        assert_eq!(contents.text("story/journal.toml"), broken);
+    }
+}

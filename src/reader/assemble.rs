@@ -9,12 +9,14 @@ use super::cast::Cast;
 use super::references::{Being, Description, Who};
 use super::things::{self, Usage};
 use super::unit::{Unit, UnitReading};
-use crate::ledger::{Assertion, Canon, Claim, Entity, EntityId, Fate, Ledger, Passage, Speech, Term};
+use crate::ledger::{Assertion, Canon, Claim, Entity, EntityId, EntityKind, Fate, Ledger, Name, Passage, Speech, Term};
 
 struct Linker {
     usage: Usage,
     entities: Vec<Entity>,
     known: FxHashMap<Description, EntityId>,
+    /// Objects that are named by one word.
+    makes: FxHashMap<Term, EntityId>,
     /// Descriptions that the story gives one name to: "her mare" is Juniper.
     named: FxHashMap<Description, Option<EntityId>>,
 }
@@ -25,6 +27,10 @@ impl Linker {
             Who::Named(id) => return (*id, 1.0),
             Who::Described(it) => it,
         };
+        // "A Transit van" is "the Transit".
+        if let Some(&id) = self.makes.get(&it.qualifier).filter(|_| it.being == Being::Thing && !keep_description) {
+            return (id, 0.9);
+        }
         let (key, sureness) = self.usage.identify(it);
         if let Some(Some(id)) = self.named.get(&key).filter(|_| !keep_description) {
             return (*id, 0.9 * if it.being == Being::Person { 1.0 } else { sureness });
@@ -36,7 +42,7 @@ impl Linker {
         });
         // "The man" is a different one each time.
         let anyone = it.being == Being::Person && it.owner.is_none();
-        (id, if anyone { sureness * sureness * 0.85 } else { sureness })
+        (id, if anyone { sureness * sureness * 0.95 } else { sureness })
     }
 
     fn learn_names(&mut self, claims: &[(Who, Claim)]) {
@@ -45,7 +51,7 @@ impl Linker {
                 (Who::Described(it), Assertion::Called(name)) if it.being != Being::Person || it.owner.is_some() => {
                     (self.usage.identify(it).0, *name)
                 }
-                (Who::Named(name), Assertion::Kin { of, kinship }) => {
+                (Who::Named(name), Assertion::Kin { of: Some(of), kinship }) => {
                     let (noun, qualifier) = (kinship.word.clone(), Term::default());
                     (Description { noun, qualifier, owner: Some(*of), being: Being::Person, plural: false }, *name)
                 }
@@ -66,7 +72,10 @@ fn shifted(mut passage: Passage, by: u32) -> Passage {
 }
 
 pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: &Canon) -> Ledger {
+    let is_make = |name: &&Name| name.parts.len() == 1 && cast.entity(name.entity).kind == EntityKind::Object;
+    let makes = cast.names.iter().filter(is_make).map(|name| (name.parts[0].clone(), name.entity)).collect();
     let mut linker = Linker {
+        makes,
         usage: Usage::default(),
         entities: cast.entities,
         known: FxHashMap::default(),

@@ -53,7 +53,7 @@ fn claim(ledger: &mut Ledger, fact: &CanonFact) -> Claim {
 fn typed(ledger: &mut Ledger, fact: &CanonFact) -> Option<Assertion> {
     let value = fact.value.trim().to_lowercase();
     if let Some(other) = fact.attribute.strip_prefix("relation to ") {
-        return Some(Assertion::Kin { kinship: kinship(&value)?, of: entity(ledger, other) });
+        return Some(Assertion::Kin { kinship: kinship(&value)?, of: Some(entity(ledger, other)) });
     }
     match fact.attribute.to_lowercase().replace(' ', "_").as_str() {
         "status" => Status::ALL.into_iter().find(|it| it.key() == value).map(Assertion::Status),

@@ -5,37 +5,43 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{Assertion, CONFIDENT, EntityId, Frame, Ledger, Status, Voice};
+use crate::ledger::{Assertion, EntityId, Frame, Ledger, Status, Voice};
 use crate::manuscript::Manuscript;
 
 /// A death told this plainly stands however much its subject does afterwards.
 const BEYOND_DOUBT: f32 = 0.9;
 /// Paragraphs of later life that overturn any lesser report.
-const OVERTURNING: usize = 3;
+const OVERTURNING: usize = 4;
+const WELL_KNOWN: usize = 15;
 
-pub fn weigh(ledger: &mut Ledger, _book: &Manuscript) {
+pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
     let mut lives: FxHashMap<EntityId, Vec<u32>> = FxHashMap::default();
     for claim in ledger
         .claims
         .iter()
-        .filter(|it| matches!(it.assertion, Assertion::Acts { .. }) && it.is_present() && it.confidence >= CONFIDENT)
+        .filter(|it| matches!(it.assertion, Assertion::Acts { .. }) && it.is_present() && it.confidence >= 0.4)
     {
         let paragraphs = lives.entry(claim.subject).or_default();
         paragraphs.extend((paragraphs.last() != Some(&claim.told())).then_some(claim.told()));
     }
+    let scene = |paragraph: u32| book.paragraphs[paragraph as usize].scene;
     let mut doubt: FxHashMap<EntityId, f32> = FxHashMap::default();
     for claim in ledger.claims.iter_mut().filter(|claim| claim.voice != Voice::Author) {
         let Assertion::Status(status @ (Status::Dead | Status::Missing | Status::Imprisoned)) = claim.assertion else {
             continue;
         };
-        let life = lives.get(&claim.subject).map_or(&[][..], Vec::as_slice);
-        let later = life.len() - life.partition_point(|&paragraph| paragraph <= claim.told());
+        let (life, told) = (lives.get(&claim.subject).map_or(&[][..], Vec::as_slice), claim.told());
+        let later = &life[life.partition_point(|&paragraph| paragraph <= told)..];
         let plain = claim.confidence >= BEYOND_DOUBT && claim.frame == Frame::Narration;
-        if later >= OVERTURNING && !plain {
+        let gets_up = later.first().is_some_and(|&next| next <= told + 3 && scene(next) == scene(told));
+        // It takes more to believe a rumour of someone whom the book has shown alive time and again.
+        let rumour = claim.confidence < 0.7 && life.len() - later.len() > WELL_KNOWN;
+        if !plain && (later.len() >= OVERTURNING || gets_up || claim.confidence < 0.7 && later.len() >= 2) {
             claim.confidence *= 0.5;
         } else if status == Status::Dead {
             let doubt = doubt.entry(claim.subject).or_insert(1.0);
-            *doubt *= 1.0 - claim.confidence;
+            claim.confidence *= if rumour { 0.8 } else { 1.0 };
+            *doubt *= 1.0 - claim.confidence * if claim.confidence < 0.4 { 0.4 } else { 1.0 };
             claim.confidence = claim.confidence.max((1.0 - *doubt).min(0.89));
         }
     }

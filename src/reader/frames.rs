@@ -1,7 +1,7 @@
 //! Tells the present scene from a memory, dream, letter, recording or flashback.
 
-use super::lexicon::{Class, Tag};
-use super::parse::{Link, Parse, Segment};
+use super::lexicon::{Class, Idiom, Tag};
+use super::parse::{Link, Parse, Segment, Token};
 use super::unit::Line;
 use crate::ledger::EntityId;
 
@@ -17,64 +17,69 @@ pub struct Setting {
     pub remembered: Vec<EntityId>,
     /// The scene is in or about a prison.
     pub in_prison: bool,
+    /// The paragraph before asks how old someone is.
+    pub answers_age: bool,
 }
 
 /// How many paragraphs a cue's effect outlasts it.
 const DREAM_LINGERS: usize = 3;
-const PRISON_LINGERS: usize = 12;
+const RECORDING_LINGERS: usize = 2;
+const PRISON_LINGERS: usize = 10;
 
 pub fn set(lines: &mut [Line]) {
-    let (mut flashback, mut opening) = (false, false);
+    let (mut flashback, mut opening, mut asked_age) = (false, false, false);
     let (mut remembered, mut lingers): (Vec<EntityId>, usize) = (Vec::new(), 0);
-    let (mut medium_lingers, mut prison_lingers) = (0usize, 0usize);
+    let (mut recording_lingers, mut prison_lingers) = (0usize, 0usize);
     for line in lines {
         let parse = &line.source.parse;
         if line.starts_scene {
-            (flashback, opening, lingers, medium_lingers, prison_lingers) = (false, true, 0, 0, 0);
+            (flashback, opening, lingers, recording_lingers, prison_lingers) = (false, true, 0, 0, 0);
         }
         let narration = || parse.segments.iter().filter(|segment| segment.quote.is_none());
-        let narrates = |class| narration().any(|segment| parse.has(segment.tokens.clone(), class));
-        flashback |= opening
-            && narration()
-                .next()
-                .is_some_and(|first| looks_back(parse, first).is_some_and(|at| at < first.tokens.start + 6));
+        let narrates =
+            |test: fn(&Token) -> bool| narration().any(|segment| parse.tokens[segment.tokens.clone()].iter().any(test));
+        // A scene that opens "Ten years earlier" is all flashback; one that opens "Ten years ago" may only glance back.
+        let dateline = narration().next().and_then(|first| {
+            looks_back(parse, first)
+                .filter(|at| *at < first.tokens.start + 6 && (first.clauses.is_empty() || parse.word(at + 1) != "ago"))
+        });
+        flashback |= opening && dateline.is_some();
         opening &= line.source.is_heading;
         let cue = narration().find(|segment| is_of_another_time(parse, segment));
-        let in_italics =
-            parse.tokens.iter().all(|token| token.italic || !token.is_word()) || line.source.text.starts_with('>');
-        let named: Vec<EntityId> = line.references.iter().flatten().filter_map(|it| it.named()).collect();
-        if narrates(Class::Waking) || lingers == 0 {
+        if narrates(|it| it.is(Class::Waking)) || lingers == 0 {
             remembered.clear();
         }
-        let medium = narration().any(|segment| {
-            parse.tokens[segment.tokens.clone()].iter().any(|it| it.is_noun(Class::Medium) || it.is(Class::Spectre))
+        let plays = parse.clauses.iter().any(|it| {
+            let object = it.object.map(|object| parse.head(object).word.as_str());
+            parse.verb(it).lemma == "play" && object == Some("it") || parse.reads(it.verb + 1, "play")
         });
-        let prison = parse.tokens.iter().any(|token| token.is_noun(Class::Prison))
-            && (narrates(Class::Prison) || line.source.is_heading)
-            || narrates(Class::PrisonCue) && !narrates_only_bar(parse);
+        let recording = plays || narrates(|it| it.is_noun(Class::Recording) || it.is(Class::Spectre));
+        let prison = narrates(|it| it.is_noun(Class::Prison) || it.is_noun(Class::PrisonCue));
         line.setting = Setting {
-            elsewhen_from: if flashback || in_italics { Some(0) } else { cue.map(|segment| segment.sentence) },
+            elsewhen_from: if flashback || line.source.text.starts_with('>') {
+                Some(0)
+            } else {
+                cue.map(|segment| segment.sentence)
+            },
             backstory_from: narration()
                 .find(|segment| opens_in_perfect(parse, segment))
                 .map(|segment| segment.sentence),
-            mediated: medium || medium_lingers > 0,
+            mediated: recording || recording_lingers > 0 || narrates(|it| it.is_noun(Class::Medium)),
             remembered: remembered.clone(),
             in_prison: prison || prison_lingers > 0,
+            answers_age: asked_age,
         };
-        medium_lingers = if medium { 2 } else { medium_lingers.saturating_sub(1) };
+        asked_age = (0..parse.tokens.len()).any(|at| parse.reads(at, "how old") || parse.reads(at, "your age"));
+        recording_lingers = if recording { RECORDING_LINGERS } else { recording_lingers.saturating_sub(1) };
         prison_lingers = if prison { PRISON_LINGERS } else { prison_lingers.saturating_sub(1) };
+        lingers = lingers.saturating_sub(1);
         if let Some(cue) = cue {
             let dream = parse.tokens[cue.tokens.clone()].iter().any(|token| token.lemma == "dream");
-            (remembered, lingers) = (named, if dream { DREAM_LINGERS } else { 1 });
-        } else {
-            lingers = lingers.saturating_sub(1);
+            let within = cue.phrases.start..line.references.len();
+            remembered = line.references[within].iter().flatten().filter_map(|it| it.named()).collect();
+            lingers = if dream { DREAM_LINGERS } else { 1 };
         }
     }
-}
-
-/// "Bars" are a prison's; "the bar" is not.
-fn narrates_only_bar(parse: &Parse) -> bool {
-    parse.tokens.iter().filter(|token| token.is(Class::PrisonCue)).all(|token| token.word == "bar")
 }
 
 /// Where the segment says "years ago", "three winters back" or the like.
@@ -112,11 +117,11 @@ fn is_of_another_time(parse: &Parse, segment: &Segment) -> bool {
             || season && at > segment.tokens.start && parse.word_before(at) == ","
             || once
             || when_young
-            || parse.reads(at, "thought back")
-            || parse.reads(at, "in those days")
-            || parse.reads(at, "back then")
     });
-    recalls || cue || looks_back(parse, segment).is_some()
+    recalls
+        || cue
+        || parse.idiom(segment.tokens.clone(), Idiom::LookingBack).is_some()
+        || looks_back(parse, segment).is_some()
 }
 
 fn opens_in_perfect(parse: &Parse, segment: &Segment) -> bool {

@@ -32,7 +32,7 @@ classes! {
     Remains "remains" Prison "prison" PrisonCue "prison_cue" Lifeless "lifeless" Stricken "stricken" Abyss "abyss"
     Fragment "fragment" Novelty "novelty"
     TimeUnit "time_unit" DistanceUnit "distance_unit" MeasureUnit "measure_unit" Direction "direction" Vague "vague"
-    DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract"
+    DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract" Recording "recording" Particled "particled" Aspect "aspect"
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -146,9 +146,33 @@ struct Lexicon {
     values: FxHashMap<(Class, &'static str), &'static str>,
     verb_forms: FxHashMap<&'static str, (&'static str, Form)>,
     plurals: FxHashMap<&'static str, &'static str>,
+    /// By first word.
+    idioms: FxHashMap<&'static str, Vec<(Idiom, &'static str)>>,
 }
 
 static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::load);
+
+/// A heading in the list of turns of phrase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Idiom {
+    Death,
+    Disappearance,
+    Sentence,
+    NotReallyDead,
+    ForGood,
+    Decree,
+    LookingBack,
+}
+
+const IDIOM_NAMES: [(&str, Idiom); 7] = [
+    ("death", Idiom::Death),
+    ("disappearance", Idiom::Disappearance),
+    ("sentence", Idiom::Sentence),
+    ("not_really_dead", Idiom::NotReallyDead),
+    ("for_good", Idiom::ForGood),
+    ("decree", Idiom::Decree),
+    ("looking_back", Idiom::LookingBack),
+];
 
 const CLOSED_TAGS: [(&str, Tag); 12] = [
     ("determiner", Tag::Determiner),
@@ -226,6 +250,12 @@ impl Lexicon {
         }
         for (heading, rows) in sections(include_str!("words/forms.txt")) {
             rows.for_each(|row| lexicon.add_forms(heading == "verbs", row));
+        }
+        for (heading, phrases) in sections(include_str!("words/idioms.txt")) {
+            for phrase in phrases {
+                let first = phrase.split('_').next().unwrap_or_default();
+                lexicon.idioms.entry(first).or_default().push((named(&IDIOM_NAMES, heading), phrase));
+            }
         }
         for (word, lemma, form) in AUXILIARIES {
             let entry = lexicon.entries.entry(word).or_default();
@@ -344,4 +374,9 @@ pub fn value(class: Class, word: &str) -> Option<&'static str> {
     let lexicon = &*LEXICON;
     let (word, _) = lexicon.entries.get_key_value(word)?;
     lexicon.values.get(&(class, word)).copied()
+}
+
+/// The turns of phrase that start with a word.
+pub fn idioms_from(word: &str) -> &'static [(Idiom, &'static str)] {
+    LEXICON.idioms.get(word).map_or(&[], Vec::as_slice)
 }

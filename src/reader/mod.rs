@@ -126,3 +126,6 @@ fn is_english(paragraphs: &[Arc<Parsed>]) -> bool {
     }
     letters < 60 || known * 5 >= letters * 3
 }
+
+#[cfg(test)]
+mod tests;

@@ -77,6 +77,10 @@ struct Recent {
     being: Being,
     narrated: f32,
     spoken_of: f32,
+    /// Fades slowly, so that the scene's main people outlast a passer-by.
+    standing: f32,
+    /// A noun that nothing is claimed of. It only keeps "it" from reaching past it.
+    is_other: bool,
 }
 
 const MOST_RECENT: usize = 24;
@@ -99,8 +103,9 @@ pub fn resolve(lines: &mut [Line], cast: &Cast) {
                 let restated = parse.phrases.get(index + 1).is_some_and(|next| next.restates == Some(index));
                 let name_after = sightings.peek().copied().filter(|next| restated && next.phrase == index + 1);
                 let reference = resolver.refer(parse, segment, index, sighting.or(name_after), &line.references);
-                if let Some(reference) = &reference {
-                    resolver.notice(parse, segment, index, reference);
+                match &reference {
+                    Some(reference) => resolver.notice(parse, segment, index, reference),
+                    None => resolver.notice_other(parse, segment, index),
                 }
                 line.references[index] = reference;
             }
@@ -141,8 +146,28 @@ impl Resolver<'_> {
     fn fade(&mut self, segment: &Segment) {
         let (narrated, spoken_of) = if segment.quote.is_some() { (0.95, 0.7) } else { (0.55, 0.8) };
         for recent in &mut self.recent {
-            recent.narrated *= if recent.being == Being::Thing { narrated * 0.8 } else { narrated };
+            recent.narrated *= if recent.reference.named().is_none() { narrated * 0.8 } else { narrated };
+            recent.standing *= 0.96;
             recent.spoken_of *= spoken_of;
+        }
+    }
+
+    fn notice_other(&mut self, parse: &Parse, segment: &Segment, index: usize) {
+        let (phrase, head) = (&parse.phrases[index], parse.head(index));
+        if phrase.shape == Shape::Common
+            && phrase.body > phrase.start
+            && !head.is_plural()
+            && !head.is(Class::Period)
+            && !head.is(Class::Body)
+        {
+            let other = Description {
+                noun: Term::default(),
+                qualifier: Term::default(),
+                owner: None,
+                being: Being::Thing,
+                plural: false,
+            };
+            self.notice(parse, segment, index, &Reference { who: Who::Described(other), sureness: 0.3, gender: None });
         }
     }
 
@@ -169,14 +194,19 @@ impl Resolver<'_> {
         let passing =
             matches!(reference.who, Who::Described(_)) && being == Being::Person && reference.gender.is_none();
         let simile = phrase.preposition.is_some_and(|at| matches!(parse.word(at), "like" | "as" | "than"));
+        let scenery =
+            being == Being::Person && reference.named().is_none() && (phrase.is_owner || phrase.preposition.is_some());
         let weight = weight
             * if simile {
-                0.1
+                0.05
+            } else if scenery {
+                0.35
             } else if passing {
                 0.7
             } else {
                 1.0
             };
+        let is_other = matches!(&reference.who, Who::Described(it) if it.noun.is_empty());
         let place = self.recent.iter().position(|recent| recent.reference.who == reference.who).unwrap_or_else(|| {
             if self.recent.len() >= MOST_RECENT {
                 let keep = |it: &Recent| {
@@ -192,12 +222,17 @@ impl Resolver<'_> {
                 being,
                 narrated: 0.0,
                 spoken_of: 0.0,
+                standing: 0.0,
+                is_other,
             });
             self.recent.len() - 1
         });
         let recent = &mut self.recent[place];
         if phrase.shape == Shape::Pronoun && reference.sureness > 0.6 {
             recent.reference.gender = recent.reference.gender.or(gender_of(head));
+        }
+        if reference.named().is_some() && being == Being::Person && (segment.quote.is_none() || phrase.vocative) {
+            recent.standing = (recent.standing + weight * reference.sureness).min(6.0);
         }
         match segment.quote {
             Some(_) if phrase.vocative => recent.narrated += 0.3,
@@ -212,7 +247,7 @@ impl Resolver<'_> {
         for recent in &self.recent {
             let salience = match segment.quote {
                 Some(_) => recent.spoken_of + 0.1 * recent.narrated,
-                None => recent.narrated + 0.08 * recent.spoken_of,
+                None => recent.narrated + 0.08 * recent.spoken_of + 0.05 * recent.standing,
             };
             let score = weigh(recent) * (salience + 1e-4);
             if score > best.map_or(0.0, |(_, top)| top) {
@@ -221,7 +256,7 @@ impl Resolver<'_> {
                 second = second.max(score);
             }
         }
-        let (recent, score) = best?;
+        let (recent, score) = best.filter(|(recent, _)| !recent.is_other)?;
         let unheard = segment.quote.is_some() && recent.spoken_of < 0.05;
         let faint = if unheard {
             0.6
@@ -230,7 +265,7 @@ impl Resolver<'_> {
         } else {
             1.0
         };
-        Some(recent.reference.less_sure(0.97 * faint * score / (score + second)))
+        Some(recent.reference.less_sure(0.98 * faint * score.powi(2) / (score.powi(2) + second.powi(2))))
     }
 
     fn refer(
@@ -264,7 +299,7 @@ impl Resolver<'_> {
             Some(_) => f32::from(u8::from(recent.narrated + recent.spoken_of > 0.02)),
             None => 0.0,
         };
-        self.most_salient(segment, weigh).map_or(usual.less_sure(0.85), |it| Reference { sureness: 0.85, ..it })
+        self.most_salient(segment, weigh).map_or(usual.less_sure(0.8), |it| Reference { sureness: 0.8, ..it })
     }
 
     /// "The doctor" is the doctor in the scene, or the only one in the book.
@@ -275,7 +310,7 @@ impl Resolver<'_> {
         let mut holders = (0..self.cast.entities.len()).map(EntityId::new).filter(|&id| holds(id));
         let nearby =
             self.most_salient(segment, |recent| f32::from(u8::from(recent.reference.named().is_some_and(holds))));
-        nearby.or_else(|| {
+        nearby.map(|it| it.less_sure(0.85)).or_else(|| {
             holders.next().filter(|_| holders.next().is_none()).map(|id| Reference::to(id, self.cast).less_sure(0.7))
         })
     }
@@ -316,12 +351,24 @@ impl Resolver<'_> {
                 {
                     0.0
                 }
-                (Being::Thing, None) if is_place => 0.1,
+                (Being::Thing, None) if is_place => {
+                    if clause.is_some_and(|it| matches!(parse.verb(it).lemma, "lie" | "stand")) {
+                        2.0
+                    } else {
+                        0.1
+                    }
+                }
                 (Being::Thing | Being::Animal, None) => 1.0,
                 (Being::Thing, Some(_)) | (Being::Person, None) => 0.0,
                 (Being::Animal, _) if recent.reference.gender.is_none_or(|it| Some(it) == gender) => 0.15,
                 _ if recent.reference.gender == gender => 1.0,
-                _ if recent.reference.gender.is_none() => 0.35,
+                _ if recent.reference.gender.is_none() => {
+                    if recent.reference.named().is_some() {
+                        0.6
+                    } else {
+                        0.3
+                    }
+                }
                 _ => 0.0,
             };
             match subject.filter(|subject| subject.who == recent.reference.who) {
@@ -341,6 +388,25 @@ impl Resolver<'_> {
         known: &[Option<Reference>],
     ) -> Option<Reference> {
         let (phrase, head) = (&parse.phrases[index], parse.head(index));
+        let definite = phrase.determiner.is_some_and(|at| parse.word(at) == "the");
+        // "Crushed the ivory": a thing called by its material.
+        if head.is(Class::Material)
+            && !head.is(Class::Artifact)
+            && definite
+            && phrase.body == phrase.head
+            && phrase.preposition.is_none()
+        {
+            return self
+                .most_salient(segment, |it| {
+                    f32::from(u8::from(it.being == Being::Thing && !it.is_other && it.narrated > 0.8))
+                })
+                .map(|it| it.less_sure(0.9));
+        }
+        if matches!(head.word.as_str(), "lordship" | "ladyship") {
+            return self.most_salient(segment, |it| {
+                f32::from(u8::from(it.reference.named().is_some() && it.reference.gender == gender_of(head)))
+            });
+        }
         if !(head.is(Class::Human) || head.is(Class::Animal) || head.is(Class::Vehicle)) || head.is_plural() {
             return None;
         }
@@ -367,22 +433,24 @@ impl Resolver<'_> {
         if (predicate || trailing) && subject.is_some() {
             return subject.cloned();
         }
-        if phrase.determiner.is_none_or(|at| parse.word(at) != "the") {
+        if !definite {
             return None;
         }
-        let met =
-            self.recent.iter().any(|it| matches!(&it.reference.who, Who::Described(it) if it.noun == head.term()));
+        let met = self
+            .recent
+            .iter()
+            .any(|it| it.narrated > 0.15 && matches!(&it.reference.who, Who::Described(it) if it.noun == head.term()));
         let plain = parse.word(phrase.end()) != "who" && parse.tag(phrase.end()) != Some(Tag::Preposition);
         self.by_title(segment, head).or_else(|| {
             let fits = |recent: &Recent| {
-                recent.being == Being::Person
+                recent.reference.named().is_some()
                     && recent.reference.gender.is_some()
                     && recent.reference.gender == gender_of(head)
             };
             let generic = head.is(Class::GenericPerson) && !met && plain && segment.quote.is_none();
             generic
                 .then(|| self.most_salient(segment, |recent| f32::from(u8::from(fits(recent)))))?
-                .map(|it| it.less_sure(0.6))
+                .map(|it| it.less_sure(0.75))
         })
     }
 }
@@ -404,7 +472,9 @@ pub fn describe(
             return None;
         }
         _ if head.is(Class::Animal) => Being::Animal,
-        _ if [Class::Artifact, Class::Plant, Class::Vehicle].into_iter().any(|class| head.is(class))
+        _ if [Class::Artifact, Class::Plant, Class::Vehicle, Class::PlaceWord]
+            .into_iter()
+            .any(|class| head.is(class))
             || head.lemma.is_empty() =>
         {
             Being::Thing
@@ -413,10 +483,7 @@ pub fn describe(
     };
     let is_look =
         |token: &Token| [Class::Color, Class::CoatColor, Class::Material].into_iter().any(|class| token.is(class));
-    let qualifier = parse
-        .modifiers(index)
-        .last()
-        .filter(|it| matches!(it.tag, Tag::Noun | Tag::Name) && !is_look(it) || it.ordinal);
+    let qualifier = parse.modifiers(index).last().filter(|it| matches!(it.tag, Tag::Noun | Tag::Name) && !is_look(it));
     // Something new that a person has, wears or rides is theirs.
     let clause = parse
         .clause_at(segment, phrase.head)

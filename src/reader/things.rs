@@ -80,17 +80,17 @@ impl Usage {
             + noun.owners.len().saturating_sub(1) as u32
             + noun.qualifiers.len().saturating_sub(1) as u32;
         let mut key = it.clone();
-        if others <= 1 && it.being != Being::Person {
-            if let [only] = &noun.qualifiers[..] {
+        if it.being != Being::Person {
+            if let ([only], true) = (&noun.qualifiers[..], others <= 1) {
                 key.qualifier = only.clone();
             }
-            if let [only] = noun.owners[..] {
-                key.owner = Some(only);
+            if let ([only], true) = (&noun.owners[..], others <= 3) {
+                key.owner = Some(*only);
             }
         }
         // An owner or a qualifier picks one out of many; bare "the door" does not.
         let pins = u32::from(it.owner.is_some()) + u32::from(!it.qualifier.is_empty());
-        let doubt = (others as f32 + noun.mentions as f32 / 15.0) / (1 + 3 * pins) as f32;
+        let doubt = (others as f32 + noun.mentions as f32 / 30.0) / (1 + 3 * pins) as f32;
         (key, 1.0 / (1.0 + 0.16 * doubt))
     }
 }

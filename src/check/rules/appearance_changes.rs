@@ -90,7 +90,9 @@ fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) 
             _ => 1.0,
         },
         Feature::Height | Feature::Build if years_pass || far => 0.55,
-        Feature::Side { mark, .. } if mark == "wound" && far => 0.6,
+        Feature::Side { mark, .. } if mark == "injury" && far => 0.6,
+        // Of things with no name, a long book has many that look alike.
+        Feature::Color(_) | Feature::Material if far && !story.ledger.entity(later.subject).is_named => 0.9,
         _ => 1.0,
     }
 }
@@ -102,7 +104,6 @@ fn message(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) -> 
         Feature::Color(part) if part == "eye" => format!("{name}'s eyes are {now}, but they were {then} {source}"),
         Feature::Color(part) if !part.is_empty() => format!("{name}'s {part} is {now}, but it was {then} {source}"),
         Feature::Side { mark, part } => {
-            let mark = if mark == "loss" { "injury" } else { mark };
             format!("{name}'s {mark} ({part}) is on the {now}, but it was on the {then} {source}")
         }
         _ => format!("{name} is {now}, but was {then} {source}"),

@@ -31,10 +31,10 @@ fn sameness(story: &Story, pair: &Pair) -> f32 {
     let grows = later.value > earlier.value;
     // A smaller number with nothing to mark it as the whole may be only some of them.
     let signs = [
-        (later.whole, if grows || earlier.value > 4 { 0.6 } else { 0.5 }),
-        (earlier.whole && grows, 0.25),
+        (later.whole, 0.6 * if pair.same_owner { 1.0 } else { story.rarity(&later.noun).max(0.25) }),
+        (earlier.whole && grows, 0.25 * story.rarity(&later.noun)),
         (later.remainder && (grows || pair.changed), 0.65),
-        (earlier.value.min(later.value) >= 20, 0.4),
+        (earlier.value.min(later.value) >= 20, 0.45),
         (pair.same_owner, 0.4),
         (pair.same_verb, 0.3),
         (later.remainder && !grows && !pair.changed, -0.8),

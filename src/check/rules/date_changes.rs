@@ -1,5 +1,5 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
-use crate::ledger::{Assertion, Claim, Date, Term};
+use crate::ledger::{Assertion, Claim, Date, Frame, Term};
 
 pub static RULE: Rule = Rule {
     name: "date-changes",
@@ -89,14 +89,23 @@ fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
         };
     }
     let shared = story.overlap(earlier.topic, later.topic);
-    let share = shared / (earlier.topic.len().min(later.topic.len()).max(2) as f32).sqrt();
-    let same_day = a.day.is_some()
-        && a.day == b.day
-        && (a.month == b.month) != (a.year != b.year && a.year.is_some() && b.year.is_some());
-    let signs = [(years_slip, 0.55), (same_day, 0.15)];
-    let score = 0.12
+    let share = shared / (earlier.topic.len().min(later.topic.len()).max(3) as f32).sqrt();
+    let both = |a: Option<u8>, b: Option<u8>| a.is_some() && b.is_some();
+    // Two dates alike in all but one part are likelier one date mistyped than two.
+    let near_miss = both(a.month, b.month)
+        && (a.month == b.month && (both(a.day, b.day) || a.year.is_some() && b.year.is_some())
+            || both(a.day, b.day) && a.day == b.day);
+    // Plain narration with a later date is just the story moving on. A slip comes when someone looks back.
+    let looks_back = !later.claim.is_present() || later.claim.frame != Frame::Narration;
+    let signs = [
+        (years_slip, 0.4),
+        (near_miss, 0.22),
+        (!looks_back, -0.3),
+        (a.weekday.is_some() && later.topic.len() < 2, -0.2),
+    ];
+    let score = 0.16
         + 0.22 * shared
-        + 0.42 * share
+        + 0.36 * share
         + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>();
-    score * (0.35 + 0.65 * story.compactness())
+    score.min(1.1) * (0.25 + 0.75 * story.compactness())
 }

@@ -34,7 +34,7 @@ fn sameness(story: &Story, pair: &Pair) -> f32 {
     let signs = [(pair.same_owner, 0.3), (pair.same_verb, 0.3), (later.whole && earlier.noun == "year", 0.1)];
     let shared = 0.5 * story.overlap(&earlier.topic, &later.topic);
     shared
-        + 0.3 * story.rarity(&later.noun)
+        + if earlier.noun == later.noun { 0.3 * story.rarity(&later.noun) } else { 0.0 }
         + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>()
 }
 

@@ -41,26 +41,45 @@ const COMPATIBLE: [(&str, &str); 14] = [
 fn check(story: &Story) -> Vec<Conflict> {
     let mut found = changed_ties(story);
     found.extend(denied_relations(story));
+    found.extend(unclear_ties(story));
     found
 }
 
-fn kin(claim: &Claim) -> Option<(EntityId, &Kinship)> {
+fn kin(claim: &Claim) -> Option<(Option<EntityId>, &Kinship)> {
     if let Assertion::Kin { of, kinship } = &claim.assertion { Some((*of, kinship)) } else { None }
 }
 
+fn fit_together(before: &str, now: &str) -> bool {
+    let plain =
+        |tie: &'_ str| tie.trim_start_matches("step").trim_start_matches('-').trim_end_matches("-in-law").to_owned();
+    plain(before) == plain(now) || COMPATIBLE.contains(&(before, now))
+}
+
+/// Someone with just two ties, one of them to a person left unclear, is most likely tied to one person twice.
+fn unclear_ties(story: &Story) -> Vec<Conflict> {
+    let conflict = |(who, claims): (EntityId, Vec<&Claim>)| {
+        let (first, (was_of, was)) = (claims[0], kin(claims[0])?);
+        let differs = |claim: &&&Claim| kin(claim).is_some_and(|(_, now)| !fit_together(&was.tie, &now.tie));
+        let mut others = claims.iter().filter(differs).filter(|claim| story.distance(first, claim) > 2);
+        let (other, (of, now)) = others.next().and_then(|claim| Some((*claim, kin(claim)?)))?;
+        let alone = others.next().is_none() && (of.is_none() || was_of.is_none());
+        let message =
+            format!("{} is called {}, but was {} {}", story.name(who), now.word, was.word, story.source(first, other));
+        Conflict::between(first, other, message).filter(|_| alone).map(|it| it.scaled(0.9 * story.compactness()))
+    };
+    story.ledger.grouped(|claim| kin(claim).map(|_| claim.subject)).into_iter().filter_map(conflict).collect()
+}
+
 fn changed_ties(story: &Story) -> Vec<Conflict> {
-    let pairs = story.ledger.grouped(|claim| kin(claim).map(|(of, _)| (claim.subject.min(of), claim.subject.max(of))));
+    let pairs = story.ledger.grouped(|claim| kin(claim)?.0.map(|of| (claim.subject.min(of), claim.subject.max(of))));
     let mut found = Vec::new();
     for (_, claims) in pairs {
         let mut known = claims[0];
         let mut conflicts = Vec::new();
         for &claim in &claims[1..] {
-            let (Some((was_of, was)), Some((of, now))) = (kin(known), kin(claim)) else { continue };
+            let (Some((Some(was_of), was)), Some((Some(of), now))) = (kin(known), kin(claim)) else { continue };
             let before = if was_of == of { &was.tie } else { &was.inverse };
-            let plain = |tie: &str| {
-                tie.trim_start_matches("step").trim_start_matches('-').trim_end_matches("-in-law").to_owned()
-            };
-            if plain(before) == plain(&now.tie) || COMPATIBLE.contains(&(before, &now.tie)) {
+            if fit_together(before, &now.tie) {
                 known =
                     if claim.confidence > known.confidence + 0.05 || *before == "betrothed" { claim } else { known };
                 continue;

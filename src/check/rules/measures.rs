@@ -21,13 +21,15 @@ fn measure(claim: &Claim) -> Option<&Measure> {
 
 /// `sameness` says how likely a pair is to measure one thing; 1 is as good as certain.
 pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f32) -> Vec<Conflict> {
-    let nouns =
-        story.ledger.grouped(|claim| measure(claim).filter(|it| it.duration == durations).map(|it| it.noun.as_str()));
+    let nouns = story.ledger.grouped(|claim| {
+        measure(claim).filter(|it| it.duration == durations).map(|it| if durations { "" } else { it.noun.as_str() })
+    });
     let mut found = Vec::new();
     for (_, claims) in nouns {
         let counts: Vec<(&Claim, &Measure)> =
             claims.iter().filter_map(|&claim| Some((claim, measure(claim)?))).collect();
-        let mut values: Vec<u32> = counts.iter().filter(|(_, it)| !it.change).map(|(_, it)| it.value).collect();
+        let mut values: Vec<u32> =
+            counts.iter().filter(|(_, it)| !it.change && !durations).map(|(_, it)| it.value).collect();
         values.sort_unstable();
         values.dedup();
         // The more ways a noun is counted, the likelier that two counts are of different things.
@@ -37,6 +39,19 @@ pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f3
             let mut best: Option<(f32, &Claim, &Measure)> = None;
             let mut change = 0;
             for &(known, earlier) in counts[..at].iter().rev().take(LOOK_BACK) {
+                // Two mules, between counts of twelve and ten, were some of the twelve.
+                let is_part = !durations
+                    && counts[..at]
+                        .iter()
+                        .rev()
+                        .take(LOOK_BACK)
+                        .any(|(_, it)| !it.change && it.value >= later.value && later.value > earlier.value);
+                if !earlier.change && is_part
+                    || earlier.sort != later.sort && !earlier.sort.is_empty() && !later.sort.is_empty()
+                    || durations && earlier.change
+                {
+                    continue;
+                }
                 if earlier.change {
                     change += earlier.value;
                     continue;
@@ -51,12 +66,17 @@ pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f3
                 };
                 let other_owner = a != b && a != EntityId::WORLD && b != EntityId::WORLD;
                 let score = sameness(story, &pair) - if other_owner { 0.35 } else { 0.0 };
-                let grown = durations
-                    && later.value > earlier.value
-                    && story.days_between(known, claim)
-                        >= u64::from(later.value - earlier.value) * unit_days(&later.noun) / 2 + 1;
-                let agrees = earlier.value.abs_diff(later.value) == change || earlier.value == later.value || grown;
-                if agrees && score > 0.2 || story.distance(known, claim) == 0 {
+                let (then, now) = (minutes(earlier), minutes(later));
+                if durations && (then.max(now) > 6 * then.min(now)) {
+                    continue;
+                }
+                let rounded = earlier.noun != later.noun && then.abs_diff(now) * 4 < then;
+                let grown =
+                    durations && (rounded || now > then && story.days_between(known, claim) * 2 * DAY > now - then);
+                let agrees = change > 0 && earlier.value.abs_diff(later.value) == change
+                    || earlier.value == later.value && earlier.noun == later.noun
+                    || grown;
+                if agrees && (score > 0.2 && !durations || score > 0.45) || story.distance(known, claim) == 0 {
                     best = None;
                     break;
                 }
@@ -71,8 +91,10 @@ pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f3
             };
             let message = format!("“{}” here, but “{}” {}", later.text, earlier.text, story.source(known, claim));
             let adjacent = story.distance(known, claim) <= 2 && story.same_scene(known, claim);
-            let conflict = Conflict::between(known, claim, message)
-                .map(|it| it.scaled((score - crowding).min(1.15) * if adjacent { 0.7 } else { 1.0 }));
+            let conflict = Conflict::between(known, claim, message).map(|it| {
+                Conflict { confidence: it.confidence.sqrt(), ..it }
+                    .scaled((score - crowding - 0.05).min(1.05) * if adjacent { 0.7 } else { 1.0 })
+            });
             if conflict.as_ref().is_some_and(|it| it.confidence > 0.5) {
                 reported.extend([(later.value, earlier.value), (earlier.value, later.value)]);
             }
@@ -82,11 +104,17 @@ pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f3
     found
 }
 
-fn unit_days(noun: &str) -> u64 {
-    match noun {
-        "minute" | "hour" | "day" | "night" => 1,
-        "week" | "fortnight" => 7,
-        "month" => 30,
-        _ => 365,
-    }
+const DAY: u64 = 24 * 60;
+
+fn minutes(measure: &Measure) -> u64 {
+    u64::from(measure.value)
+        * match measure.noun.as_str() {
+            "minute" => 1,
+            "hour" => 60,
+            "day" | "night" => DAY,
+            "week" => 7 * DAY,
+            "fortnight" => 14 * DAY,
+            "month" => 30 * DAY,
+            _ => 365 * DAY,
+        }
 }

@@ -83,7 +83,13 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         let stems = [Some(short), short.strip_suffix(['e', 'a', 'y', 'o']), short.strip_suffix("ie")];
         stems.into_iter().flatten().any(|stem| long.strip_prefix(stem).is_some_and(|ending| ENDINGS.contains(&ending)))
     };
-    if a.len().abs_diff(b.len()) > 3 || is_derived(a, b) || is_derived(b, a) {
+    let letters = |word: &str| word.replace(['-', '\''], "").replace("men", "man");
+    if a.len().abs_diff(b.len()) > 3
+        || odd.familiar && usual.familiar && usual.names.iter().any(|it| it.parts.len() > 2)
+        || letters(a) == letters(b)
+        || is_derived(a, b)
+        || is_derived(b, a)
+    {
         return None;
     }
     let (length, edits) = (a.chars().count().min(b.chars().count()), strsim::damerau_levenshtein(a, b));
@@ -91,10 +97,12 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
     let closeness = match edits {
         1 if length >= 5 => 0.85,
         1 if length == 4 => 0.62,
+        2.. if shared_start < 2 && edits * 3 > length.saturating_sub(2) => return None,
         2 if length >= 8 => 0.75,
         2 if length >= 6 => 0.56,
-        _ if shared_start >= 5 && length >= 8 => 0.52,
-        1..=3 if length >= 2 * edits + 1 || shared_start >= 4 => 0.4,
+        _ if shared_start >= 5 && length >= 8 => 0.48,
+        1..=4 if length > 2 * edits || shared_start >= 4 => 0.42,
+        _ if shared_start >= 4 => 0.36,
         _ => return None,
     };
     let other_parts = |spelling: &Spelling| -> Vec<String> {
@@ -119,6 +127,13 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
     let factors = [
         (same_rest, 1.6),
         (same_title, 1.35),
+        (kinds == [EntityKind::Object; 2], 0.8 + 0.9 * story.compactness()),
+        // Dialect and slips of the tongue reshape the names of things.
+        (
+            known.kind != EntityKind::Character && odd.mentions.iter().all(|it| it.in_speech),
+            0.55 + 0.5 * story.compactness(),
+        ),
+        (stranger.kind == EntityKind::Other && known.kind == EntityKind::Other, 0.75),
         (!ours.is_empty() && !same_rest, if theirs.is_empty() { 0.8 } else { 0.3 }),
         (
             odd.familiar,
@@ -141,14 +156,14 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         (usual.mentions.len() < 3 || odd.mentions.iter().all(|it| it.in_speech), 0.6 + 0.42 * story.compactness()),
     ];
     let confidence = factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>() * closeness;
-    let (first, example) = (
-        odd.mentions[0],
-        usual
-            .mentions
-            .iter()
-            .find(|it| same_rest && story.ledger.names[it.name as usize].parts.len() > 1)
-            .unwrap_or(&usual.mentions[0]),
-    );
+    let is_like = |mention: &Mention| {
+        let (name, odd) = (&story.ledger.names[mention.name as usize], odd.names[0]);
+        name.title == odd.title
+            && name.parts.len() == odd.parts.len()
+            && name.parts.iter().all(|it| it == usual.word || odd.parts.contains(it))
+    };
+    let (first, example) =
+        (odd.mentions[0], usual.mentions.iter().find(|it| is_like(it)).unwrap_or(&usual.mentions[0]));
     let text = |mention: &Mention| &story.ledger.names[mention.name as usize].text;
     let source = story.where_from(example.passage.quote.paragraph, first.passage.quote.paragraph);
     Some(Conflict {

@@ -24,8 +24,8 @@ const MOST_SLIPS: usize = 3;
 const FEWEST_SENTENCES: usize = 6;
 
 fn told(claim: &Claim) -> Option<(Person, bool)> {
-    if let Assertion::Told { person: Some(person), action, .. } = claim.assertion {
-        Some((person, action))
+    if let Assertion::Told { person: Some(person), actions, .. } = claim.assertion {
+        Some((person, actions > 0))
     } else {
         None
     }
@@ -74,7 +74,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         });
         let confidence = match () {
             _ if whole_scene => 0.3,
-            _ if person == Person::Second => 0.4 + 0.12 * (run.iter().filter(acts).count() - 1) as f32,
+            _ if person == Person::Second => 0.3 + 0.12 * (run.iter().filter(acts).count() - 1) as f32,
             _ => 0.45 + 0.35 * story.compactness(),
         };
         Conflict::between(example, slip, message).map(|it| Conflict { confidence: confidence.min(0.8), ..it })

@@ -1,5 +1,6 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
-use crate::ledger::{Assertion, Claim, EntityId};
+use crate::ledger::{Assertion, Claim, EntityId, EntityKind, Mention, Name};
+use rustc_hash::FxHashMap;
 
 pub static RULE: Rule = Rule {
     name: "renamed",
@@ -14,7 +15,8 @@ Catches one thing with two names:
     ...
     Her cat, Deacon, wanted his breakfast.
 
-It also covers a person of whom there is only one, such as someone's wife or mother.
+It also covers a person of whom there is only one, such as someone's wife or mother, and a name of two words that
+comes back once with one of them changed (the Blue Heron, the Blue Pelican).
 
 Lets pass: two names that appear together, which must be two things, and kinds of which the book has several.",
     check,
@@ -24,9 +26,74 @@ Lets pass: two names that appear together, which must be two things, and kinds o
 const SOLE_KIN: [&str; 6] = ["mother", "father", "wife", "husband", "fiancé", "fiancée"];
 
 fn check(story: &Story) -> Vec<Conflict> {
+    let mut found = by_role(story);
+    found.extend(by_form(story));
+    found
+}
+
+/// "The Blue Heron", then once "the Blue Pelican": half of a name is kept and half forgotten.
+fn by_form(story: &Story) -> Vec<Conflict> {
+    let ledger = story.ledger;
+    let mut seen: FxHashMap<(usize, &str), Vec<(&Mention, &Name)>> = FxHashMap::default();
+    let mut found = Vec::new();
+    for mention in &ledger.mentions {
+        let (name, entity) = (&ledger.names[mention.name as usize], ledger.entity(mention.entity));
+        let [first, last] = &name.parts[..] else { continue };
+        for (place, shared) in [first, last].into_iter().enumerate() {
+            let earlier = seen.entry((place, shared)).or_default();
+            if earlier.len() > 2 || earlier.iter().any(|(known, _)| known.entity == mention.entity) {
+                continue;
+            }
+            earlier.push((mention, name));
+            let [(known, known_name), _] = earlier[..] else { continue };
+            let is_person = |it: &Mention| ledger.entity(it.entity).kind == EntityKind::Character;
+            if entity.mentions > 1
+                || mention.introduces
+                || name.declared
+                || is_person(known) && place == 1
+                || appear_together(story, known.entity, mention.entity)
+            {
+                continue;
+            }
+            let same_initial = name.parts[1 - place].chars().next() == known_name.parts[1 - place].chars().next();
+            let strength = match place {
+                0 if is_person(known) => 0.5,
+                0 if is_person(mention) && !name.familiar[1]
+                    || name.familiar[0]
+                        && name.generic
+                        && known_name.generic
+                        && !same_initial
+                        && ledger.entity(known.entity).mentions < 2 =>
+                {
+                    0.45
+                }
+                0 => 0.64,
+                _ if name.generic => 0.42,
+                _ => 0.55,
+            };
+            let (then, now) = (known.passage.quote.paragraph, mention.passage.quote.paragraph);
+            found.push(Conflict {
+                subject: known.entity,
+                passage: mention.passage,
+                evidence: vec![known.passage],
+                message: format!(
+                    "“{}” is named only here, and may be “{}” {}",
+                    name.text,
+                    known_name.text,
+                    story.where_from(then, now)
+                ),
+                confidence: (strength + if same_initial { 0.2 } else { 0.0 }) * story.compactness(),
+                ..Conflict::default()
+            });
+        }
+    }
+    found
+}
+
+fn by_role(story: &Story) -> Vec<Conflict> {
     let roles = story.ledger.grouped(|claim| match &claim.assertion {
         Assertion::Called(_) => Some((claim.subject, "")),
-        Assertion::Kin { of, kinship } => Some((*of, kinship.word.as_str())),
+        Assertion::Kin { of: Some(of), kinship } => Some((*of, kinship.word.as_str())),
         _ => None,
     });
     let name = |claim: &Claim| if let Assertion::Called(name) = claim.assertion { name } else { claim.subject };

@@ -23,7 +23,7 @@ const RARE: f32 = 0.1;
 const FEWEST_ACTIONS: usize = 6;
 
 fn action(claim: &Claim) -> Option<(Tense, Option<Person>)> {
-    if let Assertion::Told { tense: Some(tense), action: true, person } = claim.assertion {
+    if let Assertion::Told { tense: Some(tense), actions: 1.., person } = claim.assertion {
         Some((tense, person))
     } else {
         None
@@ -52,10 +52,14 @@ fn check(story: &Story) -> Vec<Conflict> {
         let (now, then) = if usual == Tense::Past { ("present", "past") } else { ("past", "present") };
         let message =
             format!("the action is in the {now} tense, but it is in the {then} {}", story.source(neighbour, run[0]));
-        let alone = run.len() == 1;
+        let verbs: u32 = run
+            .iter()
+            .map(|it| if let Assertion::Told { actions, .. } = it.assertion { actions.into() } else { 0u32 })
+            .sum();
         let factors = [
-            (alone, 0.72),
-            (usual == Tense::Present, 0.72),
+            (verbs == 1, 0.6),
+            (verbs == 2, 0.85),
+            (usual == Tense::Present, 0.7),
             (usual == Tense::Past && action(run[0]).is_some_and(|(_, person)| person != Some(Person::Third)), 0.8),
             (before.is_none() || after.is_none(), 0.8),
             (slips > 2, 0.7),

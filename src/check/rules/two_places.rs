@@ -15,7 +15,7 @@ Catches someone put in two named places at one named time:
     Ilse had spent Friday night in Oslo.
 
 Lets pass: times that are not stated in the same sentence as the place, and a week or more passing between the two.
-A place given in dialogue may be an alibi, so it makes only a doubtful finding. The rule knows no geography: if one
+An alibi that is meant to be false is caught too. The rule knows no geography: if one
 place lies inside the other, mark the finding as intended.",
     check,
 };

@@ -121,6 +121,11 @@ impl<'a> Grouping<'a> {
                     && (meaning.len() == 1
                         || meaning.is_empty() && !self.by_word.contains_key(form.title.unwrap_or_default()))
             }
+            [only] if form.title.is_none() && is(Class::NotName, only) => {
+                form.articles == 0
+                    && form.person > 0
+                    && meaning.iter().any(|&it| kind(&self.own(it).collect::<Vec<_>>()) == EntityKind::Character)
+            }
             [only] if form.title.is_none() && is(Class::Kin, only) => form.certain > 0 && form.narrated > 0,
             [only]
                 if form.articles > 0
@@ -167,9 +172,7 @@ impl<'a> Grouping<'a> {
             let apart = |a, b| {
                 form.title == Some(a) && other.title == Some(b) || form.title == Some(b) && other.title == Some(a)
             };
-            apart("mrs", "miss")
-                || apart("lady", "miss") && form.parts.len() < 2
-                || apart("mr", "sir") && form.parts.len() < 2
+            apart("mrs", "miss") || apart("lady", "miss") && form.parts.len() < 2 || apart("mr", "sir")
         });
         let unmarked_wife = form.title == Some("mrs") && theirs.is_none();
         if sure && ours.is_some() && theirs.is_some() && ours != theirs || titles_clash || unmarked_wife {
@@ -212,7 +215,8 @@ fn fit_words(form: &NameForm, other: &NameForm) -> Option<Fit> {
             match () {
                 _ if only == first && first_is_given && gives(form) && !epithet => Some(Fit::Given),
                 _ if only == last => Some(Fit::Surname),
-                _ if first_is_given
+                _ if (only == first || other.parts.len() > 1 && form.title.is_none())
+                    && first_is_given
                     && !epithet
                     && same_given_name(only, first)
                     && (gives(form) || form.title == Some("mr")) =>
@@ -224,7 +228,9 @@ fn fit_words(form: &NameForm, other: &NameForm) -> Option<Fit> {
         }
         [ours, .., ours_last] => {
             let mut theirs = other.parts.iter();
-            let within = form.parts.iter().all(|part| theirs.any(|it| it == part));
+            let starts_alike =
+                ours == first || lexicon::look_up(first).adjective > lexicon::Odds::Never || is(Class::Human, first);
+            let within = starts_alike && form.parts.iter().all(|part| theirs.any(|it| it == part));
             let alike = other.parts.len() > 1 && ours_last == last && same_given_name(ours, first) && !has_of;
             (within || alike).then_some(Fit::Given)
         }

@@ -111,6 +111,7 @@ pub fn kind(forms: &[&NameForm]) -> EntityKind {
         _ if titled && !ends_in(Class::PlaceWord) || clearly_person && !ends_in(Class::OrganisationWord) => {
             EntityKind::Character
         }
+        _ if ends_in(Class::Human) && person > 0 => EntityKind::Character,
         _ if ends_in(Class::OrganisationWord) => EntityKind::Organisation,
         _ if ends_in(Class::PlaceWord) && (!given || place > person) => EntityKind::Place,
         _ if given && !with_article && place <= person + 2 => EntityKind::Character,

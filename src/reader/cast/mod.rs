@@ -115,12 +115,22 @@ fn entity(bearer: &Bearer, forms: &[NameForm], canon: &Canon) -> Entity {
     own.sort_by_key(|form| std::cmp::Reverse(form.count));
     let fullness = |form: &&&NameForm| {
         (
-            form.parts.len().min(2),
+            if form.parts.iter().any(|it| it == "of") { 3 } else { form.parts.len().min(2) },
             form.title.is_some() == (form.parts.len() < 2) && form.count * 10 >= own[0].count,
             form.count,
         )
     };
-    let fullest = own.iter().rev().max_by_key(fullness).map_or("", |form| &form.text);
+    // "Wise Scarecrow" or "Messrs. Lestrade", said once, is not the name.
+    let is_chance = |form: &&&NameForm| {
+        form.count * 20 < own[0].count
+            && form.count < 3
+            && (form.articles > 0
+                || lexicon::look_up(form.parts.first().map_or("", |it| it)).is_ordinary_word()
+                    && !form.given_name_is(Class::FemaleName)
+                    && !form.given_name_is(Class::MaleName)
+                || form.parts.first().is_some_and(|it| forms::is(Class::NotName, it)))
+    };
+    let fullest = own.iter().rev().filter(|form| !is_chance(form)).max_by_key(fullness).map_or("", |form| &form.text);
     let declared = bearer.declared.map(|at| &canon.entities[at]);
     let name = declared.map_or(fullest, |it| &it.name).to_owned();
     Entity {
@@ -146,6 +156,7 @@ fn name(form: &NameForm, entity: EntityId) -> Name {
         entity,
         title: form.title.map(Term::from),
         parts: form.parts.clone(),
+        generic: form.last_is(Class::PlaceWord) || form.last_is(Class::OrganisationWord),
         declared: form.declared.is_some(),
         familiar: form.parts.iter().map(familiar).collect(),
     }

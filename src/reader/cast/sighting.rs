@@ -77,7 +77,7 @@ fn sight(parse: &Parse, segment: &Segment, index: usize) -> Option<Sighting> {
     let dated = is_calendar_word(head.word.trim_end_matches('s'))
         && !matches!(head.word.as_str(), "may" | "june" | "april" | "august");
     let month = lone && is_calendar_word(&head.word) && phrase.preposition.is_some();
-    if lone && (head.is(Class::NotName) || head.word.len() == 1 || dated || month || head.is(Class::Honorific)) {
+    if lone && (head.word.len() == 1 || dated || month || head.is(Class::Honorific)) {
         return None;
     }
     // "The Witch of the West", "the Duke of York".

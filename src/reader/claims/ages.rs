@@ -26,7 +26,9 @@ pub fn find(scan: &mut Scan) {
             ["years old", "years of age", "summers old", "winters old"].iter().find(|words| parse.reads(at + 1, words));
         let end = at + 1 + explicit.map_or(0, |words| words.split(' ').count());
         let stands_alone = !matches!(parse.tag(at + 1), Some(Tag::Noun | Tag::Adjective | Tag::Name | Tag::Number))
-            && !matches!(parse.word(at + 1), "of" | "or" | "to" | "when" | "then" | "at" | "in");
+            && !matches!(parse.word(at + 1), "of" | "or" | "to" | "when" | "then" | "at")
+            && (parse.word(at + 1) != "in"
+                || parse.tokens.get(at.wrapping_sub(1)).is_some_and(|it| it.lemma == "turn"));
         if explicit.is_none() && !stands_alone
             || parse.tokens.get(at.wrapping_sub(1)).is_some_and(|it| it.is(Class::Vague))
             || parse.word(end) == "when"
@@ -67,6 +69,11 @@ pub fn find(scan: &mut Scan) {
                     };
                     scan.assert(clause, person, Assertion::Age(years), at..end, strength);
                 }
+            }
+            // “How old are you?” “Fifteen.”
+            None if lead.is_none() && scan.line.setting.answers_age => {
+                let speaker = scan.segment.quote.and_then(|quote| scan.line.speakers[quote].as_ref());
+                speaker.into_iter().for_each(|speaker| scan.presuppose(speaker, Assertion::Age(years), at..end, 0.9));
             }
             None => {}
         }

@@ -3,16 +3,30 @@
 use super::Scan;
 use crate::ledger::{Assertion, Measure};
 use crate::reader::lexicon::Class;
-use crate::reader::parse::{Mood, Shape};
+use crate::reader::parse::{Clause, Mood, Shape, Token};
 
 pub fn find(scan: &mut Scan) {
     let parse = scan.parse;
     for (index, phrase, _) in scan.phrases() {
-        let Some((at, value)) = phrase.number.and_then(|at| Some((at, parse.tokens[at].number?))) else { continue };
+        let couple = phrase.attached_to.filter(|&it| {
+            matches!(parse.head(it).word.as_str(), "couple" | "brace") && !parse.head(index).is(Class::Period)
+        });
+        let numbered = phrase.number.and_then(|at| Some((at, parse.tokens[at].number?)));
+        let Some((at, value)) = numbered.or(couple.map(|it| (parse.phrases[it].start, 2))) else { continue };
         // "All sixty of her wolves" counts the wolves; "two of her wolves" does not.
         let all_of =
             scan.complement(index, "of").filter(|_| phrase.shape == Shape::Number && parse.word_before(at) == "all");
-        let counted = all_of.unwrap_or(index);
+        // "We lost the two at the bridge, which left ten mules": a bare number counts what its sentence does.
+        let sibling = || {
+            scan.phrases()
+                .find(|(_, other, head)| other.number.is_some() && head.is_plural() && phrase.shape == Shape::Number)
+                .map(|(index, ..)| index)
+        };
+        let is_loss = |clause: &Clause| {
+            (clause.object == Some(index) || clause.subject == Some(index)) && is_losing(parse.verb(clause))
+        };
+        let counted = all_of.or_else(|| sibling().filter(|_| scan.clause_at(at).is_some_and(is_loss))).unwrap_or(index);
+        let borrowed = counted != index && all_of.is_none();
         let head = parse.head(counted);
         let before = parse.tokens.get(phrase.start.wrapping_sub(1));
         let vague = before.is_some_and(|it| it.is(Class::Vague) || it.word == "or")
@@ -20,7 +34,7 @@ pub fn find(scan: &mut Scan) {
             || parse.word(phrase.end()) == "or";
         let clause = scan.clause_at(at);
         let is_age = parse.word(phrase.end()) == "old" || parse.reads(phrase.end(), "of age");
-        if value < 2
+        if value < 2 && !borrowed
             || !head.is_plural()
             || vague
             || is_age
@@ -48,25 +62,30 @@ pub fn find(scan: &mut Scan) {
             .filter(|it| it.named().is_some() && it.sureness > 0.6)
             .cloned()
             .unwrap_or_else(|| scan.world());
-        let end = parse.phrases[counted].end();
-        let lost = verb.is_some_and(|it| {
-            [Class::Losing, Class::Dying, Class::Killing, Class::Selling].into_iter().any(|class| it.is(class))
-        });
+        let end = parse.phrases[if borrowed { index } else { counted }].end();
+        let lost = clause.is_some_and(is_loss);
         let measure = Measure {
             noun: head.term().into(),
+            sort: parse
+                .modifiers(counted)
+                .iter()
+                .find(|it| it.is(Class::Color))
+                .map(|it| it.word.clone())
+                .unwrap_or_default(),
             value,
             text: scan.written(at..end).into(),
             verb: verb.map_or("", |it| it.term()).into(),
-            topic: scan.topic(scan.segment.tokens.clone(), parse.phrases[counted].head..end),
+            topic: scan.topic(scan.segment.tokens.clone(), end - 1..end),
             whole,
             remainder: scan.says(&["left", "remaining", "remained", "surviving"]) && !duration,
             change: lost && !whole
+                || borrowed
                 || parse.word(at + 1) == "more"
                 || matches!(parse.word(phrase.start), "another")
                 || matches!(parse.word(end), "later" | "earlier" | "after" | "before") && duration,
             duration,
         };
-        let strength = if head.is(Class::MeasureUnit) { 0.65 } else { 0.9 };
+        let strength = if head.is(Class::MeasureUnit) && value < 20 { 0.65 } else { 0.9 };
         scan.presuppose(
             &crate::reader::references::Reference { sureness: 1.0, ..whose },
             Assertion::Measure(measure),
@@ -74,4 +93,8 @@ pub fn find(scan: &mut Scan) {
             strength,
         );
     }
+}
+
+fn is_losing(verb: &Token) -> bool {
+    [Class::Losing, Class::Dying, Class::Killing, Class::Selling].into_iter().any(|class| verb.is(class))
 }

@@ -15,7 +15,10 @@ fn read(parse: &Parse, start: usize, limit: usize) -> Option<(Date, usize)> {
     for at in start..limit.min(start + 10) {
         let token = &parse.tokens[at];
         let month_follows = |from: usize| {
-            (from..from + 2).any(|it| parse.tokens.get(it).is_some_and(|it| place_in(&Date::MONTHS, it).is_some()))
+            parse
+                .tokens
+                .get(from + usize::from(parse.word(from) == "of"))
+                .is_some_and(|it| place_in(&Date::MONTHS, it).is_some())
         };
         let counts_next = parse.tokens.get(at + 1).is_some_and(|next| next.is_plural());
         match token.number {
@@ -76,7 +79,7 @@ fn dated(scan: &mut Scan, date: Date, at: usize, end: usize) {
     let bound = matches!(
         lead_word,
         "every" | "each" | "until" | "till" | "before" | "after" | "from" | "between" | "or" | "and" | "to" | "by"
-    );
+    ) || parse.word(end) == "or";
     if is_person || bound {
         return;
     }
@@ -109,7 +112,7 @@ fn dated(scan: &mut Scan, date: Date, at: usize, end: usize) {
         topic.push("then".into());
     }
     let world = scan.world();
-    let happened = clause.is_some_and(|it| it.perfect);
+    let happened = clause.is_some_and(|it| it.perfect) || scan.says(&["first"]);
     scan.push(
         crate::reader::parse::Mood::Real,
         happened,
@@ -142,7 +145,8 @@ fn passing(scan: &mut Scan, at: usize) {
         _ if moves_on => number.unwrap_or(if token.is_plural() { 10 } else { 1 }),
         _ => return,
     };
-    let exact = number.is_some() || !token.is_plural();
+    let is_real = scan.clause_at(at).is_none_or(|it| it.affirmed());
+    let exact = (number.is_some() || !token.is_plural()) && is_real;
     let world = scan.world();
     if unit > 0 && (!scan.in_speech() || token.word == "birthday") {
         scan.presuppose(
@@ -156,13 +160,17 @@ fn passing(scan: &mut Scan, at: usize) {
 
 /// A particular day and time of day that the segment names: "on Friday night", "at nine on the third of May".
 pub fn occasion(scan: &Scan) -> Option<Topic> {
-    let (date, _) = scan
+    let mut dates = scan
         .tokens()
-        .find_map(|(at, _)| read(scan.parse, at, scan.segment.tokens.end))
-        .filter(|(date, _)| date.weekday.is_some() || date.day.is_some())?;
-    let hour = scan.tokens().find_map(|(at, token)| {
-        token.number.filter(|_| scan.parse.word_before(at) == "at").map(|_| token.word.clone())
-    });
-    let part = || scan.tokens().find(|(_, token)| token.is(Class::DayPart)).map(|(_, token)| token.word.clone());
-    Some(vec![Term::from(date.to_string()), hour.or_else(part)?])
+        .filter(|(_, it)| it.capitalised)
+        .filter_map(|(at, _)| read(scan.parse, at, scan.segment.tokens.end));
+    let (date, _) = dates.find(|(date, _)| date.weekday.is_some() || date.day.is_some())?;
+    let part = scan.tokens().find(|(_, token)| token.is(Class::DayPart)).map(|(_, token)| token.word.as_str());
+    let is_hour = |(at, token): &(usize, &Token)| {
+        matches!(scan.parse.word_before(*at), "at" | "from" | "past")
+            && token.number.is_some_and(|hour| (6..=11).contains(&hour))
+    };
+    // An hour from six to eleven, with nothing to say that it is morning, is taken to be in the evening.
+    let part = part.or(scan.tokens().find(is_hour).map(|_| "night"))?;
+    Some(vec![Term::from(date.to_string()), if matches!(part, "evening" | "midnight") { "night" } else { part }.into()])
 }

@@ -28,7 +28,10 @@ pub fn find(scan: &mut Scan) {
         let site = |phrase: Option<usize>| {
             scan.reference(phrase).filter(|it| {
                 it.being(scan.cast) == Being::Thing
-                    && (it.named().is_some() || phrase.is_some_and(|it| parse.head(it).is(Class::Building)))
+                    && (it.named().is_some()
+                        || phrase.is_some_and(|it| {
+                            parse.head(it).is(Class::Building) || parse.head(it).is(Class::PlaceWord)
+                        }))
             })
         };
         let after = |prepositions: &[&str]| {
@@ -46,10 +49,19 @@ pub fn find(scan: &mut Scan) {
             phrase.end() == start || phrase.end() + 1 == start && parse.word(phrase.end()) == ","
         });
         let lies = parse.verb(clause).is(Class::Linking) || matches!(parse.verb(clause).lemma, "stand" | "sit");
-        let placed = site(just_before.map(|(index, ..)| index)).or_else(|| {
-            site(clause.subject).filter(|_| lies && parse.head(clause.subject.unwrap_or_default()).word != "it")
-        });
+        let placed = site(just_before.map(|(index, ..)| index)).or_else(|| site(clause.subject).filter(|_| lies));
+        // "At the north end of the house."
+        let aspect = parse.tokens.get(at + 1).is_some_and(|it| it.is(Class::Aspect));
+        let where_is = || {
+            scan.clauses()
+                .iter()
+                .find(|it| it.tokens.start > at && parse.word(it.tokens.start) == "where")
+                .and_then(|it| site(it.subject))
+        };
+        let placed = if aspect { where_is().or_else(|| site(clause.subject).filter(|_| lies)) } else { placed };
         let (place, strength) = match (placed, after(&["to", "toward", "towards", "for"])) {
+            (Some(place), _) if aspect => (place, 0.85),
+            _ if aspect => continue,
             (Some(place), _)
                 if matches!(parse.word(at + 1), "of" | "from" | "away" | "off" | "distant" | "," | "." | "")
                     || degrees.is_none() =>

@@ -21,7 +21,8 @@ fn kinship_of(token: &Token) -> Option<Kinship> {
 
 pub fn find(scan: &mut Scan) {
     for (index, phrase, head) in scan.phrases() {
-        if phrase.shape == Shape::Common && !scan.is_simile(index) {
+        let as_relation = phrase.preposition.is_some_and(|at| scan.parse.word(at) == "as") && phrase.owner.is_some();
+        if phrase.shape == Shape::Common && (as_relation || !scan.is_simile(index)) {
             match kinship_of(head) {
                 Some(kinship) => relation(scan, index, kinship),
                 None => naming(scan, index),
@@ -41,10 +42,12 @@ pub fn find(scan: &mut Scan) {
     }
 }
 
+/// Where it is unclear whose relation someone is, the tie is still worth holding against the others that they have.
 fn relate(scan: &mut Scan, person: &Reference, of: &Reference, kinship: Kinship, phrase: usize, strength: f32) {
     let focus = scan.parse.phrases[phrase].start..scan.parse.phrases[phrase].end();
-    if let Some(id) = of.named().filter(|_| of.who != person.who && person.named().is_some()) {
-        scan.presuppose(person, Assertion::Kin { of: id, kinship }, focus, strength * of.sureness);
+    if of.who != person.who && person.named().is_some() {
+        let (of, sureness) = of.named().filter(|_| of.sureness > 0.7).map_or((None, 0.9), |id| (Some(id), of.sureness));
+        scan.presuppose(person, Assertion::Kin { of, kinship }, focus, strength * sureness);
     }
 }
 
@@ -55,7 +58,11 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
     let modified = |words: &[&str]| parse.modifiers(index).iter().any(|it| words.contains(&it.word.as_str()));
     let subject = clause.and_then(|it| scan.person(it.subject));
     let had = clause.filter(|it| {
-        parse.verb(it).lemma == "have" && it.verb < phrase.head && it.mood != crate::reader::parse::Mood::Unreal
+        parse.verb(it).lemma == "have"
+            && (it.object == Some(index)
+                || phrase.preposition.is_none() && matches!(parse.word_before(phrase.start), "nor" | "or" | "and"))
+            && it.verb < phrase.head
+            && it.mood != crate::reader::parse::Mood::Unreal
     });
     let denied = matches!(parse.word(phrase.start), "no" | "neither")
         || matches!(parse.word_before(phrase.start), "nor" | "without")
@@ -77,18 +84,14 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
         "future",
         "former",
         "ex",
-        "late",
-        "first",
         "foster",
         "adopted",
         "blood",
         "pretended",
         "supposed",
         "intended",
-        "new",
-        "dear",
-    ]) && !modified(&["dear"])
-        || phrase.vocative
+        "honorary",
+    ]) || phrase.vocative
     {
         return;
     }
@@ -96,7 +99,10 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
         .owner
         .or_else(|| scan.complement(index, "of"))
         .or_else(|| scan.complement(index, "to").filter(|_| phrase.determiner.is_none()));
-    let Some(of) = scan.person(owner).or(subject.filter(|_| had.is_some_and(|it| it.object == Some(index)))) else {
+    let unknown = owner.map(|_| Reference { sureness: 0.0, ..scan.world() });
+    let Some(of) =
+        scan.person(owner).or(subject.filter(|_| had.is_some_and(|it| it.object == Some(index)))).or(unknown.as_ref())
+    else {
         return;
     };
     scan.presuppose(of, Assertion::HasKin { kinship: kinship.clone(), exists: true }, focus, 0.9);
@@ -106,7 +112,7 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
     let person = scan
         .person(Some(index))
         .filter(|it| it.named().is_some())
-        .or_else(|| scan.person(equated.or_else(|| name_after(scan, index))));
+        .or_else(|| scan.person(equated.or_else(|| name_after(scan, index)).or_else(|| in_role(scan, index))));
     if let Some(person) = person.filter(|_| !parse.head(index).is_plural()) {
         relate(scan, person, of, kinship, index, 0.95);
     }
@@ -148,4 +154,11 @@ fn naming(scan: &mut Scan, index: usize) {
             .map_or(phrase.end(), |next| next.end());
         scan.presuppose(&described, Assertion::Called(id), phrase.start..name_end, 0.9);
     }
+}
+
+/// "Gina, who *as Nora's sister* worked for nothing."
+fn in_role(scan: &Scan, index: usize) -> Option<usize> {
+    let at = scan.parse.phrases[index].preposition.filter(|&at| scan.parse.word(at) == "as")?;
+    let before = scan.phrases().find(|(_, phrase, _)| scan.parse.word_before(at) == "who" && phrase.end() + 2 == at);
+    before.map(|(index, ..)| index).or_else(|| scan.clause_at(at).filter(|_| at == scan.segment.tokens.start)?.subject)
 }

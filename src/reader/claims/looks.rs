@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Scan;
 use crate::ledger::{Assertion, EntityKind, Feature, Term};
-use crate::reader::lexicon::{self, Class, Tag};
+use crate::reader::lexicon::{self, Class, Form, Tag};
 use crate::reader::parse::{Link, Shape, Token};
 use crate::reader::references::{Being, Reference};
 
@@ -97,13 +97,28 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
     let run = |from: usize| {
         let goes_on = move |at: &usize| {
             let token = &parse.tokens[*at];
-            let filler = matches!(token.word.as_str(), "," | "and" | "a" | "the" | "same" | "made" | "painted")
+            let filler = matches!(
+                token.word.as_str(),
+                "," | "and"
+                    | "a"
+                    | "the"
+                    | "same"
+                    | "made"
+                    | "painted"
+                    | "carved"
+                    | "built"
+                    | "forged"
+                    | "bound"
+                    | "cut"
+            ) || matches!(token.word.as_str(), "from" | "in" | "out")
+                && matches!(parse.word_before(*at), "made" | "carved" | "built" | "forged" | "bound" | "cut")
+                || token.form == Form::Ing && parse.tokens.get(at + 1).is_some_and(is_look)
                 || token.word == "as" && *at <= from + 1
                 || token.word == "of"
                     && (*at == from
                         || matches!(
                             parse.word_before(*at),
-                            "made" | "colour" | "color" | "shade" | "built" | "carved"
+                            "made" | "colour" | "color" | "shade" | "built" | "carved" | "out"
                         ));
             filler
                 || matches!(token.tag, Tag::Adjective | Tag::Adverb)
@@ -121,7 +136,10 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
             .unwrap_or(run.len());
         run.into_iter().take(after_and).filter(move |&at| !of_another(at))
     };
-    if !phrase.is_owner && phrase.shape != Shape::Pronoun {
+    let is_made = scan.clauses().iter().any(|it| {
+        it.object == Some(index) && matches!(parse.verb(it).lemma, "make" | "build" | "carve" | "paint" | "dye")
+    });
+    if !phrase.is_owner && (phrase.shape != Shape::Pronoun || is_made) {
         found.extend(run(phrase.end()).map(|at| (at, 0.85)));
     }
     let led =
@@ -181,7 +199,11 @@ fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str) {
     let altered = scan.clauses().iter().any(|it| {
         parse.verb(it).is(Class::Altering) && (it.object == Some(index) || it.subject == Some(index)) && !it.negated
     });
-    if altered
+    let first_coat = scan
+        .clauses()
+        .iter()
+        .any(|it| it.subject == Some(index) && it.passive && !it.perfect && parse.verb(it).lemma == "paint");
+    if altered && !first_coat
         || part == "hair"
             && parse.tokens.iter().any(|it| matches!(it.lemma, "dye" | "bleach" | "wig" | "henna" | "peroxide"))
     {
@@ -198,6 +220,8 @@ fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str) {
     let word = parse.tokens[at].word.clone();
     let around = head_of(scan, index);
     let focus = if at.abs_diff(around.start) < 6 { at.min(around.start)..around.end.max(at + 1) } else { at..at + 1 };
+    // People change their clothes, and one of many is not the lot.
+    strength *= if part.is_empty() && (head.is(Class::Garment) || head.is_plural()) { 0.88 } else { 1.0 };
     introduce(scan, whose, index, &feature, part.is_empty());
     record(scan, whose, feature, word, colors.into_iter().flat_map(|(.., shades)| shades).collect(), focus, strength);
 }
@@ -208,8 +232,14 @@ fn head_of(scan: &Scan, index: usize) -> Range<usize> {
 
 /// "A blue car" is another car, and so no contradiction of a green one.
 fn introduce(scan: &mut Scan, whose: &Reference, index: usize, feature: &Feature, is_whole: bool) {
-    let novel = scan.is_indefinite(index) || scan.parse.modifiers(index).iter().any(|it| it.is(Class::Novelty));
-    if is_whole && novel && whose.named().is_none() && scan.parse.phrases[index].shape != Shape::Pronoun {
+    let novel = scan.is_indefinite(index) && scan.parse.phrases[index].shape != Shape::Name
+        || scan.parse.phrases[index].determiner.is_some_and(|at| matches!(scan.parse.word(at), "a" | "an" | "another"))
+        || scan.parse.modifiers(index).iter().any(|it| it.is(Class::Novelty));
+    if is_whole
+        && novel
+        && (whose.named().is_none() || scan.parse.phrases[index].shape == Shape::Name)
+        && scan.parse.phrases[index].shape != Shape::Pronoun
+    {
         scan.presuppose(whose, Assertion::Changes(feature.clone()), head_of(scan, index), 0.5);
     }
 }
@@ -261,7 +291,7 @@ fn material(scan: &mut Scan, thing: &Reference, index: usize) {
     let Some(&(at, strength, _)) = found.last().filter(|_| thing.being(scan.cast) == Being::Thing) else { return };
     // Any wood may be called wooden, but oak is not pine.
     let shades = found.iter().flat_map(|(.., value)| match *value {
-        "wood" => "wood/oak/pine/mahogany/walnut/cedar/teak/rosewood".split('/'),
+        "wood" => "wood/oak/pine/mahogany/walnut/cedar/teak/rosewood/elm/beech/birch/yew/maple/ebony/cherry".split('/'),
         value => value.trim_start_matches("wood/").split('/'),
     });
     let focus = if at.abs_diff(head) < 6 { at.min(head)..at.max(head) + 1 } else { at..at + 1 };

@@ -4,6 +4,7 @@ use super::Scan;
 use super::looks::{bearer, described_by};
 use crate::ledger::{Assertion, Feature};
 use crate::reader::lexicon::Class;
+use crate::reader::references::Being;
 
 /// A mark further than this many words from its side is taken to be about something else.
 const REACH: usize = 9;
@@ -32,9 +33,12 @@ pub fn find(scan: &mut Scan) {
         // "The left side of his face."
         let whole = scan.complement(index, "of").filter(|_| part == "side");
         let part = whole.map_or(part, |it| scan.parse.head(it).value(Class::Limb).unwrap_or("face"));
-        let marks = scan
-            .tokens()
-            .filter(|(at, it)| it.is(Class::Mark) && at.abs_diff(phrase.head) <= REACH && fits(scan, *at, index));
+        let marks = scan.tokens().filter(|(at, it)| {
+            it.is(Class::Mark)
+                && !(phrase.body..phrase.head).any(|own| own == *at && it.word == "left")
+                && at.abs_diff(phrase.head) <= REACH
+                && fits(scan, *at, index)
+        });
         let Some((at, mark)) = marks
             .min_by_key(|(at, _)| at.abs_diff(phrase.head))
             .and_then(|(at, it)| Some((at, it.value(Class::Mark)?)))
@@ -42,7 +46,11 @@ pub fn find(scan: &mut Scan) {
             continue;
         };
         let subject = || scan.person(scan.clause_at(phrase.head)?.subject).map(|it| it.less_sure(0.85));
-        let Some(person) = bearer(scan, whole.unwrap_or(index)).or_else(subject) else { continue };
+        let Some(person) =
+            bearer(scan, whole.unwrap_or(index)).filter(|it| it.being(scan.cast) != Being::Thing).or_else(subject)
+        else {
+            continue;
+        };
         let looks = Assertion::Looks {
             feature: Feature::Side { mark: mark.into(), part: part.into() },
             word: side.into(),
@@ -52,7 +60,7 @@ pub fn find(scan: &mut Scan) {
             &person,
             looks,
             at.min(phrase.body)..phrase.end().max(at + 1),
-            if mark == "wound" { 0.82 } else { 0.92 },
+            if mark == "injury" { 0.88 } else { 0.92 },
         );
     }
 }
@@ -83,6 +91,15 @@ fn fits(scan: &Scan, mark: usize, limb: usize) -> bool {
             | "brand"
             | "missing"
             | "artificial"
+            | "leave"
+            | "stiff"
+            | "twisted"
+            | "favour"
+            | "favor"
+            | "crush"
+            | "shoot"
+            | "bite"
+            | "ache"
     );
     let clause = scan.clause_at(phrase.head);
     let said_of_it = clause.is_some_and(|it| {

@@ -19,7 +19,7 @@ pub use kin::kinship;
 pub use looks::shades;
 
 use super::cast::Cast;
-use super::lexicon::{Class, Tag};
+use super::lexicon::{Class, Idiom, Tag};
 use super::parse::{Clause, Mood, Parse, Phrase, Segment, Token};
 use super::references::{Being, Reference, Who};
 use super::things::Usage;
@@ -44,6 +44,8 @@ const EXTRACTORS: [fn(&mut Scan); 12] = [
 
 /// A longer sentence is quoted only around the words that matter.
 const LONGEST_QUOTE: u32 = 360;
+/// Words further than this from a number or date do not say what it is of.
+const TOPIC_REACH: usize = 14;
 
 #[derive(Debug, Default)]
 pub struct Found {
@@ -87,8 +89,10 @@ pub fn find(lines: &[Line], lead_in: usize, cast: &Cast) -> Found {
 
 /// Whether a word carries meaning enough to tell one event from another.
 pub fn topic_word(token: &Token) -> Option<&str> {
-    let content =
-        matches!(token.tag, Tag::Noun | Tag::Verb | Tag::Name) && !token.is(Class::Light) && !token.is(Class::Title);
+    let content = matches!(token.tag, Tag::Noun | Tag::Verb | Tag::Name)
+        && !token.is(Class::Light)
+        && !token.is(Class::Honorific)
+        && !token.is(Class::DayPart);
     content.then(|| token.value(Class::EventWord).unwrap_or(token.term()))
 }
 
@@ -114,6 +118,10 @@ impl<'a> Scan<'a> {
         self.tokens().any(|(at, token)| {
             words.iter().any(|words| words.starts_with(token.word.as_str()) && self.parse.reads(at, words))
         })
+    }
+
+    fn has_idiom(&self, idiom: Idiom) -> bool {
+        self.parse.idiom(self.segment.tokens.clone(), idiom).is_some()
     }
 
     fn in_speech(&self) -> bool {
@@ -166,7 +174,10 @@ impl<'a> Scan<'a> {
     }
 
     fn topic(&self, tokens: Range<usize>, leaving_out: Range<usize>) -> Topic {
-        let words = tokens.filter(|at| !leaving_out.contains(at)).filter_map(|at| topic_word(&self.parse.tokens[at]));
+        let near = |at: &usize| at + TOPIC_REACH >= leaving_out.start && *at < leaving_out.end + TOPIC_REACH;
+        let words = tokens
+            .filter(|at| !leaving_out.contains(at) && near(at))
+            .filter_map(|at| topic_word(&self.parse.tokens[at]));
         let mut topic = Topic::new();
         for word in words.take(24) {
             topic.extend((!topic.iter().any(|known| known == word)).then(|| Term::from(word)));
@@ -224,7 +235,9 @@ impl<'a> Scan<'a> {
         focus: Range<usize>,
         strength: f32,
     ) {
-        let elsewhen = self.line.setting.elsewhen_from.is_some_and(|from| from <= self.segment.sentence);
+        // A sentence in italics is a letter, a thought or a memory.
+        let in_italics = self.clause_at(focus.start).is_some_and(|it| self.parse.verb(it).italic) && !self.in_speech();
+        let elsewhen = in_italics || self.line.setting.elsewhen_from.is_some_and(|from| from <= self.segment.sentence);
         let speaker = self.segment.quote.map(|quote| self.line.speakers[quote].as_ref().and_then(Reference::named));
         let frame = match mood {
             _ if mood == Mood::Recalled || elsewhen => Frame::Elsewhen,
@@ -232,7 +245,7 @@ impl<'a> Scan<'a> {
             _ if speaker.is_some() => Frame::Dialogue,
             _ => Frame::Narration,
         };
-        let trust = if speaker.is_some() { 0.85 } else { 1.0 } * if mood == Mood::Believed { 0.72 } else { 1.0 };
+        let trust = if speaker.is_some() { 0.9 } else { 1.0 } * if mood == Mood::Believed { 0.7 } else { 1.0 };
         let hearer = speaker.and(self.line.hearer.as_ref()).and_then(Reference::named);
         let witness = subject.named().filter(|_| subject.being(self.cast) == Being::Person && speaker.is_none());
         let claim = Claim {

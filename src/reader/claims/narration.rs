@@ -3,7 +3,7 @@
 use super::Scan;
 use crate::ledger::{Assertion, Person};
 use crate::reader::lexicon::{Class, Tag};
-use crate::reader::parse::{Link, Mood, Shape};
+use crate::reader::parse::{Clause, Link, Mood, Shape};
 
 pub fn find(scan: &mut Scan) {
     let parse = scan.parse;
@@ -39,5 +39,13 @@ pub fn find(scan: &mut Scan) {
     let named = actor.filter(|_| parse.phrases[subject].shape == Shape::Name).cloned().unwrap_or_else(|| scan.world());
     let start = parse.phrases[subject].start;
     let focus = start.min(clause.verb)..parse.phrases[subject].end().max(clause.verb + 1);
-    scan.presuppose(&named, Assertion::Told { person, tense: clause.tense, action }, focus, 0.9);
+    let in_step = |it: &&Clause| {
+        matches!(it.link, Link::Main | Link::Joined)
+            && it.tense == clause.tense
+            && !it.perfect
+            && it.mood == Mood::Real
+            && parse.verb(it).tag == Tag::Verb
+    };
+    let actions = if action { scan.clauses().iter().filter(in_step).count().clamp(1, 9) as u8 } else { 0 };
+    scan.presuppose(&named, Assertion::Told { person, tense: clause.tense, actions }, focus, 0.9);
 }

@@ -1,51 +1,80 @@
 //! What becomes of things, who holds them, and when they are used.
 
 use super::Scan;
-use crate::ledger::{Assertion, Fate};
-use crate::reader::lexicon::{Class, Tag};
+use crate::ledger::{Assertion, EntityKind, Fate};
+use crate::reader::lexicon::{Class, Idiom, Tag};
 use crate::reader::parse::{Clause, Link, Mood, Shape};
 use crate::reader::references::{Being, Reference};
-
-const FOR_GOOD: [&str; 10] = [
-    "for good",
-    "for ever",
-    "forever",
-    "never",
-    "beyond repair",
-    "past mending",
-    "beyond mending",
-    "to the bottom",
-    "to the ground",
-    "gone",
-];
 
 pub fn find(scan: &mut Scan) {
     let mut eventful = false;
     for clause in scan.clauses().iter().filter(|clause| !clause.negated) {
         eventful |= fate(scan, clause).is_some();
     }
+    if eventful || outcome(scan).is_some() {
+        return;
+    }
     for (index, phrase, _) in scan.phrases() {
         let Some(thing) = thing(scan, Some(index)).filter(|_| phrase.shape != Shape::Pronoun && !scan.is_simile(index))
         else {
             continue;
         };
-        let focus = phrase.start..phrase.end();
         let novel = scan.parse.modifiers(index).iter().any(|it| it.is(Class::Novelty) || it.is(Class::Restoring));
-        let real = scan.clause_at(phrase.head).is_none_or(|it| it.affirmed());
-        if (novel || scan.is_indefinite(index) && phrase.determiner.is_some())
-            && real
-            && thing.named().is_none()
-            && !eventful
-        {
-            scan.presuppose(thing, Assertion::Fate(Fate::Restored), focus, 0.5);
-        } else if !eventful {
+        let clause = scan.clause_at(phrase.head);
+        if !novel && !(scan.is_indefinite(index) && phrase.determiner.is_some()) {
             used(scan, thing, index);
+        } else if clause.is_none_or(|it| it.affirmed()) && (thing.named().is_none() || novel) {
+            scan.presuppose(thing, Assertion::Fate(Fate::Restored), phrase.start..phrase.end(), 0.5);
         }
     }
 }
 
+/// Whether a phrase after a token says that something ends in pieces: "to splinters", "was ash".
+fn in_pieces(scan: &Scan, after: usize) -> bool {
+    let parse = scan.parse;
+    scan.phrases().any(|(_, phrase, head)| {
+        let result = phrase.preposition.is_some_and(|at| matches!(parse.word(at), "to" | "into" | "in"))
+            || parse.tokens.get(phrase.start.wrapping_sub(1)).is_some_and(|it| it.lemma == "be" || it.word == "but");
+        let is_plural_or_mass = head.is_plural()
+            || !matches!(head.lemma, "piece" | "bit" | "scrap" | "fragment" | "smoke" | "dust" | "flame");
+        phrase.start > after && head.is(Class::Fragment) && result && is_plural_or_mass
+    }) || (after..scan.segment.tokens.end)
+        .any(|at| parse.reads(at, "in two") && parse.tag(at + 2) != Some(Tag::Noun) || parse.reads(at, "to dust"))
+}
+
+/// A sentence that ends in ruin or loss is about the thing that it handles first, whatever its verbs are.
+fn outcome(scan: &mut Scan) -> Option<()> {
+    let handled = |clause: &&Clause| {
+        [clause.object, clause.subject].into_iter().flatten().find(|&it| {
+            thing(scan, Some(it)).is_some_and(|it| it.being(scan.cast) == Being::Thing) && !scan.is_indefinite(it)
+                || thing(scan, Some(it)).is_some_and(|it| it.named().is_some())
+                || scan.parse.head(it).word == "it" && thing(scan, Some(it)).is_some()
+        })
+    };
+    let (clause, patient) = scan
+        .clauses()
+        .iter()
+        .filter(|it| it.affirmed() && scan.parse.verb(it).tag == Tag::Verb)
+        .find_map(|it| Some((it, handled(&it)?)))?;
+    let fate = match () {
+        _ if in_pieces(scan, clause.verb) => Fate::Destroyed,
+        _ if scan.has_idiom(Idiom::ForGood) && !scan.says(&["never saw", "never see", "never seen"])
+            || scan.has_idiom(Idiom::ForGood) && scan.says(&["again"]) =>
+        {
+            Fate::Lost
+        }
+        _ => return None,
+    };
+    let (it, focus) = (thing(scan, Some(patient))?, around(scan, clause, patient));
+    scan.assert(clause, it, Assertion::Fate(fate), focus, if fate == Fate::Lost { 0.7 } else { 0.8 });
+    Some(())
+}
+
 fn thing<'a>(scan: &Scan<'a>, phrase: Option<usize>) -> Option<&'a Reference> {
-    scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Person)
+    let is_movable = |it: &&Reference| {
+        it.named().is_none_or(|id| matches!(scan.cast.entity(id).kind, EntityKind::Object | EntityKind::Other))
+    };
+    scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Person).filter(is_movable)
 }
 
 fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
@@ -53,23 +82,44 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     let object =
         [clause.second_object, clause.object].into_iter().flatten().find(|&it| thing(scan, Some(it)).is_some());
     let patient = object.or(clause.subject.filter(|_| {
-        clause.passive || clause.object.is_none() || verb.is(Class::Discarding) && scan.person(clause.subject).is_none()
+        clause.passive
+            || verb.lemma == "fetch"
+            || clause.object.is_none()
+            || verb.is(Class::Discarding) && scan.person(clause.subject).is_none()
     }))?;
     let it = thing(scan, Some(patient))?;
     let rest = clause.verb + 1..scan.segment.tokens.end;
     let soon = |words: &[&str]| rest.clone().take(6).any(|at| words.contains(&parse.word(at)));
-    let is_final = scan.says(&FOR_GOOD);
-    let in_pieces = parse.tokens[rest.clone()].iter().take(16).any(|token| token.is_noun(Class::Fragment))
-        || scan.says(&["in two"]);
+    let is_final = scan.has_idiom(Idiom::ForGood);
+    let in_pieces = in_pieces(scan, clause.verb) || scan.says(&["no piece"]);
     let into_abyss = soon(&["overboard"])
         || scan.phrases().any(|(_, phrase, head)| {
             let towards = phrase.preposition.is_some_and(|at| {
                 at > clause.verb
-                    && (matches!(parse.word(at), "into" | "down" | "beneath" | "under")
+                    && (matches!(parse.word(at), "into" | "down" | "beneath")
+                        || parse.word(at) == "through" && parse.word_before(at) == "down"
                         || parse.word(at) == "in" && object.is_some()
                         || parse.word(at) == "to" && verb.lemma == "feed")
             });
-            towards && head.is(Class::Abyss)
+            let dipped = matches!(
+                verb.lemma,
+                "put" | "carry" | "push" | "thrust" | "shove" | "wash" | "go" | "sail" | "roll" | "slide"
+            ) && matches!(
+                head.lemma,
+                "water"
+                    | "dark"
+                    | "darkness"
+                    | "bay"
+                    | "harbour"
+                    | "harbor"
+                    | "sea"
+                    | "river"
+                    | "stream"
+                    | "current"
+                    | "well"
+            ) && !scan.says(&["down"])
+                && !is_final;
+            towards && head.is(Class::Abyss) && !dipped
                 || phrase.preposition.is_some_and(|at| at > clause.verb && parse.word(at) == "over")
                     && matches!(head.lemma, "side" | "rail" | "cliff" | "edge" | "parapet")
         });
@@ -105,19 +155,24 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
         }
         _ if verb.is(Class::Discarding)
             && (acted_on || !is_vessel)
-            && (into_abyss || is_final && scan.says(&FOR_GOOD[..3]) || verb.lemma == "throw" && soon(&["away"])) =>
+            && (into_abyss || is_final || verb.lemma == "throw" && soon(&["away"])) =>
         {
             (Fate::Lost, if is_final { 0.95 } else { 0.85 })
         }
         "be" if matches!(parse.word(clause.verb + 1), "lost" | "gone") => {
-            (Fate::Lost, if scan.says(&FOR_GOOD[..3]) { 0.9 } else { 0.62 })
+            (Fate::Lost, if is_final { 0.9 } else { 0.62 })
+        }
+        "fetch" if object.is_none() && clause.object.is_some_and(|it| parse.phrases[it].number.is_some()) => {
+            (Fate::Sold, 0.85)
         }
         _ if verb.is(Class::Selling) && acted_on => (Fate::Sold, 0.92),
         _ if verb.is(Class::Giving) && acted_on => return give(scan, clause, it, patient, is_final || soon(&["away"])),
         _ => return None,
     };
     let focus = around(scan, clause, patient);
-    scan.assert(clause, it, Assertion::Fate(fate), focus, strength);
+    let in_passing = clause.link == Link::Participle && verb.word.ends_with("ing")
+        || scan.is_indefinite(patient) && parse.head(patient).is_plural();
+    scan.assert(clause, it, Assertion::Fate(fate), focus, strength * if in_passing { 0.7 } else { 1.0 });
     Some(())
 }
 

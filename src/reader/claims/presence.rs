@@ -30,6 +30,12 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     let speaks = verb.is(Class::Speech) && (beside(-1) || beside(1));
     let moves = matches!(verb.lemma, "go" | "look" | "make" | "get" | "keep" | "wait" | "stay")
         && matches!(parse.tag(clause.verb + 1), Some(Tag::Preposition | Tag::To | Tag::Adverb));
+    // "Reg was outside the pub", unlike "Reg was in his grave".
+    let stands_there = verb.lemma == "be"
+        && clause.link == Link::Main
+        && matches!(parse.word(clause.verb + 1), "outside" | "at" | "behind" | "beside" | "there")
+        && !parse.has(scan.segment.tokens.clone(), Class::Remains)
+        && !matches!(parse.word(clause.verb + 2), "peace" | "rest" | "the" if parse.word(clause.verb + 3) == "bottom" || parse.word(clause.verb + 2) != "the");
     let as_body = parse.has(clause.tokens.clone(), Class::Lifeless)
         || verb.is(Class::Dying)
         || verb.is(Class::Killing) && clause.object.is_none();
@@ -40,12 +46,13 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
         _ if as_body
             || habitual
             || clause.passive
-            || verb.tag != Tag::Verb
+            || verb.tag != Tag::Verb && !stands_there
             || parse.phrases[subject].determiner.is_some_and(|at| parse.word(at) == "a") =>
         {
             return;
         }
         _ if speaks => 0.97,
+        _ if stands_there => 0.75,
         _ if verb.is(Class::Mental) && !moves => return,
         Link::Main | Link::Joined if verb.is(Class::Speech) => 0.7,
         Link::Main | Link::Joined => 0.9,
@@ -56,10 +63,13 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     let remembered = actor.named().is_some_and(|id| setting.remembered.contains(&id));
     let backstory = setting.backstory_from.is_some_and(|from| from <= scan.segment.sentence);
     let by_pronoun = parse.phrases[subject].shape == Shape::Pronoun && actor.named() != Some(scan.cast.narrator);
+    let namesake =
+        parse.modifiers(subject).iter().any(|it| matches!(it.word.as_str(), "young" | "younger" | "elder" | "other"));
     let doubts = [
-        (remembered, 0.6),
-        (backstory, if speaks { 0.55 } else { 0.75 }),
-        (setting.mediated && verb.is(Class::Speech), 0.6),
+        (remembered, 0.5),
+        (backstory, if speaks { 0.55 } else { 0.8 }),
+        (setting.mediated && verb.is(Class::Speech), 0.5),
+        (namesake, 0.6),
         (by_pronoun, 0.5),
     ];
     strength *= doubts.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>();
@@ -90,5 +100,6 @@ fn whereabouts(scan: &mut Scan, clause: &Clause, subject: usize) {
     let stays = scan.parse.phrases[phrase].preposition.is_some_and(|at| matches!(scan.parse.word(at), "in" | "at"));
     let when = super::dates::occasion(scan).filter(|_| stays);
     let focus = scan.parse.phrases[phrase].start..scan.parse.phrases[phrase].end();
-    scan.assert(clause, person, Assertion::At { place, when }, focus, if scan.in_speech() { 0.68 } else { 0.8 });
+    let strength = if scan.in_speech() && when.is_none() { 0.65 } else { 0.85 };
+    scan.assert(clause, person, Assertion::At { place, when }, focus, strength);
 }

@@ -2,47 +2,11 @@
 
 use super::Scan;
 use crate::ledger::{Assertion, Status};
-use crate::reader::lexicon::{Class, Tag};
+use crate::reader::lexicon::{self, Class, Idiom, Tag};
 use crate::reader::parse::{Clause, Link, Shape};
 
-/// What follows "dead" or "died" when nobody is.
-const FIGURES: [&str; 22] = [
-    "to the",
-    "to me",
-    "to him",
-    "to her",
-    "on her feet",
-    "on his feet",
-    "on my feet",
-    "on your feet",
-    "inside",
-    "a little",
-    "of shame",
-    "of embarrassment",
-    "of boredom",
-    "laughing",
-    "set",
-    "against",
-    "right",
-    "wrong",
-    "tired",
-    "serious",
-    "drunk",
-    "asleep",
-];
-const LAST_BREATHS: [&str; 9] = [
-    "passed away",
-    "passes away",
-    "breathed his last",
-    "breathed her last",
-    "bled to death",
-    "bled out",
-    "froze to death",
-    "never woke",
-    "was no more",
-];
-
 pub fn find(scan: &mut Scan) {
+    idioms(scan);
     for clause in scan.clauses() {
         if let Some((patient, status, strength)) = event(scan, clause).or_else(|| state(scan, clause)) {
             claim(scan, clause, patient, status, strength);
@@ -110,14 +74,46 @@ fn claim(scan: &mut Scan, clause: &Clause, patient: usize, status: Status, stren
         let word = scan.parse.head(patient).word.as_str();
         if status != Status::Dead || !matches!(word, "i" | "me" | "you" | "we") {
             let by_pronoun = if phrase.shape == Shape::Pronoun { 0.88 } else { 1.0 };
-            scan.assert(clause, person, Assertion::Status(status), focus.clone(), strength * by_pronoun);
+            let in_passing = if matches!(clause.link, Link::Main | Link::Joined) { 1.0 } else { 0.9 };
+            scan.assert(clause, person, Assertion::Status(status), focus.clone(), strength * by_pronoun * in_passing);
         }
     }
 }
 
 fn is_figure(scan: &Scan, at: usize) -> bool {
-    FIGURES.iter().any(|figure| scan.parse.reads(at + 1, figure))
-        || scan.parse.tokens[at + 1..].iter().take(3).any(|it| it.word == "times" || it.word == "deaths")
+    let many_times = scan.parse.tokens[at + 1..].iter().take(3).any(|it| it.word == "times" || it.word == "deaths");
+    many_times || scan.parse.idiom(at + 1..at + 2, Idiom::NotReallyDead).is_some()
+}
+
+/// A turn of phrase that tells of a death, a disappearance or a sentence.
+fn idioms(scan: &mut Scan) {
+    for (idiom, status, strength) in [
+        (Idiom::Death, Status::Dead, 0.82),
+        (Idiom::Disappearance, Status::Missing, 0.85),
+        (Idiom::Sentence, Status::Imprisoned, 0.8),
+    ] {
+        let Some(turn) = scan.parse.idiom(scan.segment.tokens.clone(), idiom) else { continue };
+        let Some(clause) = scan.clause_at(turn.tokens.end - 1).filter(|it| !it.negated || status != Status::Imprisoned)
+        else {
+            continue;
+        };
+        let named = turn
+            .person
+            .and_then(|at| scan.phrases().find(|(_, phrase, _)| (phrase.name_start..phrase.end()).contains(&at)))
+            .map(|(index, ..)| index);
+        let patient = clause
+            .object
+            .filter(|&it| status == Status::Imprisoned && scan.person(Some(it)).is_some())
+            .or(clause.subject);
+        let denied = scan.says(&["no", "never", "nobody", "not", "n't", "missing", "without"]);
+        let is_speaker =
+            |phrase: usize| matches!(scan.parse.head(phrase).word.as_str(), "i" | "me" | "my" | "you" | "your");
+        if let Some(person) =
+            scan.person(named.or(patient).filter(|&it| !is_speaker(it))).filter(|_| status != Status::Missing || denied)
+        {
+            scan.assert(clause, person, Assertion::Status(status), turn.tokens.clone(), strength);
+        }
+    }
 }
 
 /// A verb that changes someone's status.
@@ -132,9 +128,7 @@ fn event(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
         _ if verb.is(Class::Dying) && (clause.object.is_none() || verb.lemma == "die") => (!ongoing
             && !is_figure(scan, clause.verb))
         .then_some((clause.subject?, Status::Dead, if verb.lemma == "succumb" { 0.5 } else { 0.97 })),
-        _ if LAST_BREATHS.iter().any(|words| parse.reads(clause.verb, words)) => {
-            Some((clause.subject?, Status::Dead, 0.9))
-        }
+        _ if verb.lemma == "fall" && after(&["in battle", "in action"]) => Some((clause.subject?, Status::Dead, 0.9)),
         _ if verb.is(Class::Killing) => {
             let hanged = verb.lemma != "hang" || verb.word == "hanged";
             let figure = verb.lemma == "bury"
@@ -163,7 +157,9 @@ fn event(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
         _ if verb.is(Class::Jailing) && (verb.lemma != "sentence" || !after(&["to death"])) => {
             Some((done_to?, Status::Imprisoned, if matches!(verb.lemma, "arrest" | "convict") { 0.65 } else { 0.88 }))
         }
-        _ if matches!(verb.lemma, "lock" | "throw" | "put" | "send" | "take" | "hold" | "shut" | "drag" | "march")
+        _ if (clause.passive || clause.object.is_some())
+            && ![Class::Mental, Class::Speech, Class::Freeing].into_iter().any(|it| verb.is(it))
+            && !matches!(verb.lemma, "visit" | "see" | "follow" | "find")
             && (in_prison(scan, clause) || verb.lemma == "lock" && after(&["up", "away", "in"])) =>
         {
             Some((done_to?, Status::Imprisoned, 0.85))
@@ -214,12 +210,8 @@ fn event(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
 }
 
 fn in_prison(scan: &Scan, clause: &Clause) -> bool {
-    let behind_bars =
-        clause.predicate().any(|at| scan.parse.reads(at, "behind bars") || scan.parse.reads(at, "in irons"));
-    let cell = |phrase: usize| {
-        scan.parse.head(phrase).is(Class::Prison) || scan.parse.word(scan.parse.phrases[phrase].head) == "prison"
-    };
-    behind_bars || scan.governed(clause, &["in", "into", "to"]).any(cell)
+    let is_cell = |phrase: usize| lexicon::value(Class::Prison, scan.parse.head(phrase).term()).is_some();
+    scan.governed(clause, &["in", "into", "to"]).any(is_cell)
 }
 
 /// "She was dead", "he lay in prison".

@@ -2,11 +2,8 @@
 
 use super::Scan;
 use crate::ledger::{Assertion, Tense};
-use crate::reader::lexicon::{Class, Tag};
+use crate::reader::lexicon::{Class, Idiom, Tag};
 use crate::reader::parse::Mood;
-
-const DECREES: [&str; 7] =
-    ["is forbidden", "was forbidden", "the law is", "the law was", "the rule is", "the rule was", "no one may"];
 
 pub fn find(scan: &mut Scan) {
     let parse = scan.parse;
@@ -53,7 +50,7 @@ pub fn find(scan: &mut Scan) {
         bans && it.subject.is_some_and(|subject| parse.word(parse.phrases[subject].start) == "no")
             && scan.segment.tokens.len() > 7
     });
-    if universal || first.is_some() && scan.says(&DECREES) {
+    if universal || first.is_some() && scan.has_idiom(Idiom::Decree) {
         let (world, tokens) = (scan.world(), scan.segment.tokens.clone());
         let text = scan.written(tokens.clone()).trim_end_matches([',', '.']).to_owned();
         scan.presuppose(&world, Assertion::Rule(text), tokens, 0.75);

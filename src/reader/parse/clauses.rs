@@ -88,6 +88,11 @@ pub fn find(tokens: &[Token], segment: &Segment, phrases: &mut [Phrase], clauses
         };
     }
     let mut found = finder.found;
+    // "*Being* an only child, she...": a participle that opens the sentence waits for its subject.
+    let main = found.iter().find(|clause| clause.link == Link::Main).and_then(|clause| clause.subject);
+    for clause in found.iter_mut().take_while(|clause| clause.link == Link::Participle && clause.subject.is_none()) {
+        clause.subject = main;
+    }
     let mut end = segment.tokens.end;
     for clause in found.iter_mut().rev() {
         clause.tokens.end = end.max(clause.verb + 1);
@@ -100,6 +105,24 @@ pub fn find(tokens: &[Token], segment: &Segment, phrases: &mut [Phrase], clauses
         clause.subject.into_iter().chain(clause.object).for_each(|index| phrases[index].vocative = false);
     }
     clauses.extend(found);
+}
+
+/// “The secretary,” he said, “*was murdered*”: speech that a tag splits may leave its subject in the first half.
+pub fn rejoin_split_speech(tokens: &[Token], segments: &[Segment], phrases: &[Phrase], clauses: &mut [Clause]) {
+    for halves in segments.windows(3) {
+        let [first, _, second] = halves else { continue };
+        let split = first.quote.is_some()
+            && second.quote.is_some()
+            && first.sentence == second.sentence
+            && first.clauses.is_empty();
+        let headless = clauses[second.clauses.clone()]
+            .first_mut()
+            .filter(|it| split && it.group == second.tokens.start && !tokens[it.group].capitalised);
+        if let Some(clause) = headless {
+            clause.subject =
+                first.phrases.clone().rfind(|&it| phrases[it].preposition.is_none() && !phrases[it].is_owner);
+        }
+    }
 }
 
 impl Finder<'_> {
@@ -230,7 +253,13 @@ impl Finder<'_> {
         let nearest =
             self.outer.iter().copied().rfind(|&index| (floor..clause.group).contains(&self.phrases[index].head));
         let adjacent = nearest.filter(|&index| Some(self.phrases[index].head) == lead);
-        let inherited = self.last_main().and_then(|last| last.subject);
+        // "Who wanted his breakfast and had put a paw": with no comma, the relative clause goes on.
+        let runs_on = |last: &&Clause| {
+            last.link == Link::Relative
+                && lead_tag == Some(Tag::Conjunction)
+                && !self.tokens[floor..clause.group].iter().any(|it| it.tag == Tag::Comma)
+        };
+        let inherited = self.found.last().filter(runs_on).or(self.last_main()).and_then(|last| last.subject);
         if matches!(clause.link, Link::Participle | Link::Infinitive) {
             let fronted = self.free_phrase(floor..clause.group).filter(|_| self.found.is_empty());
             self.waiting = self.waiting.or(fronted);
@@ -245,7 +274,11 @@ impl Finder<'_> {
         }
         let verb = &self.tokens[clause.verb];
         let is_edge = |at: &usize| {
-            matches!(self.tag(*at), Some(Tag::Subordinator | Tag::Relative | Tag::Stop)) || self.tokens[*at].word == ";"
+            matches!(self.tag(*at), Some(Tag::Subordinator | Tag::Relative | Tag::Stop))
+                || self.tokens[*at].word == ";"
+                || self.tag(*at) == Some(Tag::Conjunction)
+                    && self.tag(at.wrapping_sub(1)) == Some(Tag::Comma)
+                    && !self.found.is_empty()
         };
         let edge = (floor..clause.group).rfind(is_edge);
         let own = self.free_phrase(edge.unwrap_or(floor)..clause.group);
@@ -322,6 +355,17 @@ impl Finder<'_> {
         if clause.link == Link::Relative && self.found.is_empty() {
             self.waiting = contact.or_else(|| self.free_phrase(floor..edge.unwrap_or(floor)));
         }
+        // "The teapot, the one she carried, *goes* through my hands."
+        let opener = self.phrase_from(self.segment.tokens.start).filter(|&it| {
+            self.found.is_empty() && Some(it) != own && self.tag(self.phrases[it].end()) == Some(Tag::Comma)
+        });
+        if let Some(opener) = opener.filter(|&it| {
+            self.phrases[it].shape == Shape::Common
+                && !self.tokens[self.phrases[it].head].is(Class::Period)
+                && self.phrases[it].body > self.phrases[it].start
+        }) {
+            self.waiting = Some(opener);
+        }
         if let Some(last) = self.found.last_mut().filter(|_| was_object && waiting.is_none()) {
             last.object = last.object.filter(|&object| Some(object) != own);
             last.second_object = None;
@@ -330,8 +374,10 @@ impl Finder<'_> {
 
     fn find_objects(&self, clause: &mut Clause) {
         let mut at = clause.verb + 1;
-        let is_particle = |at: usize| {
-            matches!(self.tokens[at].word.as_str(), "up" | "down" | "out" | "off" | "over" | "away" | "back" | "on")
+        let is_particle = |at: usize| match self.tokens[at].word.as_str() {
+            "up" | "out" | "off" | "away" | "back" => true,
+            "down" | "over" | "on" => self.tokens[clause.verb].is(Class::Particled),
+            _ => false,
         };
         let particle = self.tag(at).is_some() && is_particle(at);
         while matches!(self.tag(at), Some(Tag::Adverb | Tag::Negation)) {
@@ -398,7 +444,16 @@ impl Finder<'_> {
         }) {
             (clause.link, clause.tense, clause.mood) = (last.link, None, last.mood);
         }
-        let unreal = supposed || self.segment.question || clause.link == Link::Infinitive;
+        let singular = |it: usize| {
+            matches!(self.phrases[it].shape, Shape::Name)
+                && self.phrases[it].joined_to.is_none()
+                && self.phrases[it].determiner.is_none()
+                || matches!(self.tokens[self.phrases[it].head].word.as_str(), "he" | "she" | "i")
+        };
+        let subjunctive = self.tokens[clause.group].word == "were"
+            && clause.subject.is_some_and(singular)
+            && self.tokens[self.segment.tokens.start..clause.group].iter().all(|it| it.word != "and");
+        let unreal = supposed || subjunctive || self.segment.question || clause.link == Link::Infinitive;
         clause.mood = if unreal { Mood::Unreal } else { clause.mood.max(inherited) };
     }
 }

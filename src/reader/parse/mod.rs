@@ -1,6 +1,7 @@
 //! One paragraph to tokens, speech, sentences, phrases and clauses. Needs no context, so it is cached by its text.
 
 mod clauses;
+mod idioms;
 mod numbers;
 mod phrases;
 mod quotes;
@@ -17,7 +18,7 @@ pub use sentences::Segment;
 pub use tagger::is_calendar_word;
 pub use tokens::{Token, fold};
 
-use super::lexicon::{Class, Tag};
+use super::lexicon::{Class, Idiom, Tag};
 
 #[derive(Debug, Default)]
 pub struct Parse {
@@ -28,6 +29,7 @@ pub struct Parse {
     pub segments: Vec<Segment>,
     pub phrases: Vec<Phrase>,
     pub clauses: Vec<Clause>,
+    turns: Vec<idioms::Turn>,
 }
 
 impl Parse {
@@ -45,9 +47,10 @@ impl Parse {
             clauses::find(&tokens, segment, &mut phrases, &mut clauses);
             segment.clauses = first.1..clauses.len();
         }
+        clauses::rejoin_split_speech(&tokens, &segments, &phrases, &mut clauses);
         tokens.shrink_to_fit();
         phrases.shrink_to_fit();
-        Parse { tokens, quotes, sentences, segments, phrases, clauses }
+        Parse { turns: idioms::find(&tokens), tokens, quotes, sentences, segments, phrases, clauses }
     }
 
     pub fn head(&self, phrase: usize) -> &Token {
@@ -74,6 +77,12 @@ impl Parse {
     /// Whether these words stand in a row from a position.
     pub fn reads(&self, at: usize, words: &str) -> bool {
         words.split(' ').enumerate().all(|(offset, word)| self.word(at.wrapping_add(offset)) == word)
+    }
+
+    /// The first turn of phrase of a kind that starts among these tokens.
+    pub fn idiom(&self, tokens: Range<usize>, idiom: Idiom) -> Option<&idioms::Turn> {
+        let first = self.turns.partition_point(|turn| turn.tokens.start < tokens.start);
+        self.turns[first..].iter().take_while(|turn| turn.tokens.start < tokens.end).find(|turn| turn.idiom == idiom)
     }
 
     pub fn has(&self, tokens: Range<usize>, class: Class) -> bool {

@@ -180,11 +180,12 @@ fn attach(tokens: &[Token], range: &Range<usize>, first: usize, chain: usize, ph
     let edge = |at: usize| matches!(tag(at), None | Some(Tag::Comma | Tag::Stop | Tag::Break));
     let is_name = phrase.shape == Shape::Name;
     match tag(before) {
+        Some(Tag::Preposition) if matches!(tokens[start].word.as_str(), "i" | "he" | "she" | "we" | "they") => {}
         Some(Tag::Preposition | Tag::To) => {
             (phrase.preposition, phrase.attached_to) = (Some(before), ending_at(before))
         }
         Some(Tag::Conjunction) if tokens[before].word == "and" => phrase.joined_to = ending_at(before),
-        Some(Tag::Comma) => {
+        Some(Tag::Comma | Tag::Break) if tokens[before].word != ";" => {
             let pair = |other: &Phrase| match (other.shape, phrase.shape) {
                 (Shape::Common, Shape::Name) => {
                     other.body > other.start
@@ -205,7 +206,9 @@ fn attach(tokens: &[Token], range: &Range<usize>, first: usize, chain: usize, ph
             phrase.restates = ending_at(before).filter(|&other| pair(&phrases[other]));
         }
         Some(Tag::Noun) if is_name && phrase.determiner.is_none() => {
-            phrase.restates = ending_at(start).filter(|_| names_a_being(&tokens[before]));
+            phrase.restates = ending_at(start).filter(|_| {
+                names_a_being(&tokens[before]) && (tokens[start].italic || !tokens[before].is(Class::Vehicle))
+            });
         }
         _ => {}
     }

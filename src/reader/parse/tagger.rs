@@ -119,6 +119,21 @@ impl Tagger<'_> {
             }
             _ => {}
         }
+        let adverbial = |at: usize| {
+            self.word(at) == "at"
+                && matches!(self.word(at + 1), "last" | "first" | "once" | "least" | "length")
+                && (self.word(at + 1) != "first" && self.word(at + 1) != "last"
+                    || self.open(at + 2).is_none()
+                    || self.tokens[at + 2].capitalised)
+        };
+        let heading = self.senses[at].plain.classes.has(Class::Direction)
+            && !token.capitalised
+            && at > 0
+            && !matches!(self.tokens[at - 1].tag, Tag::Determiner | Tag::Possessive | Tag::Genitive | Tag::Adjective)
+            && !token.word.ends_with("ern");
+        if adverbial(at) || adverbial(at.wrapping_sub(1)) || heading {
+            return Tag::Adverb;
+        }
         if self.is_name(at) {
             return Tag::Name;
         }
@@ -233,6 +248,14 @@ impl Tagger<'_> {
                     Tag::Noun
                 }
             }
+            "while" if in_phrase => Tag::Noun,
+            "can" | "will"
+                if before == Some(Tag::Noun)
+                    && matches!(self.closed(at + 1), Some(Tag::Preposition | Tag::Conjunction)) =>
+            {
+                Tag::Noun
+            }
+            "round" if before == Some(Tag::Adjective) && nominal_next => Tag::Adjective,
             "only" | "very" | "most" | "few" | "many" | "once" | "still" if in_phrase => Tag::Adjective,
             "as" | "before" | "after" | "since" | "until" | "till" | "than" if !self.clause_follows(at + 1) => {
                 Tag::Preposition
@@ -392,6 +415,7 @@ impl Tagger<'_> {
         let determined = at > 0 && matches!(self.tokens[at - 1].tag, Tag::Determiner | Tag::Possessive | Tag::Genitive);
         match () {
             _ if senses.noun.form == Form::S => Tag::Noun,
+            _ if senses.plain.classes.has(Class::Color) && self.word(at + 1) == "of" => Tag::Noun,
             _ if describes && (noun_follows || list_goes_on && senses.noun.odds < Odds::First) => Tag::Adjective,
             _ if senses.noun.odds == Odds::First || senses.noun.odds > Odds::Never && (determined || !describes) => {
                 Tag::Noun

@@ -82,6 +82,20 @@ pub fn split(text: &str) -> (Vec<Token>, Vec<Senses>) {
                 at = push_word(text, at, italic, &mut tokens);
                 continue;
             }
+            // The 's of a name in italics stands outside the marks.
+            '\'' | '’'
+                if text[..at].ends_with(['*', '_'])
+                    && text[at + length..].strip_prefix('s').is_some_and(|rest| !rest.starts_with(is_letter)) =>
+            {
+                length += 1;
+                tokens.push(Token {
+                    start: at as u32,
+                    end: (at + length) as u32,
+                    word: "'s".into(),
+                    ..Token::default()
+                });
+                None
+            }
             '*' | '_' => {
                 length = run(&[c]);
                 italic ^= length % 2 == 1;
@@ -217,7 +231,8 @@ fn senses_of(token: &Token) -> Senses {
         guess.verb.form = if last.ends_with("ed") { Form::PastOrParticiple } else { Form::Ing };
         guess.verb.classes = guess.verb.classes.with(Class::Physical);
     } else {
-        guess.noun.form = if last.ends_with('s') && !last.ends_with("ss") { Form::S } else { Form::Base };
+        guess.noun.form =
+            if last.ends_with('s') && !last.ends_with("ss") || last.ends_with("men") { Form::S } else { Form::Base };
     }
     guess
 }

@@ -1,0 +1,78 @@
+use super::*;
+use crate::manuscript::{Listing, SourceFile};
+
+const SAMPLE: &str = concat!(
+    include_str!("../../fixtures/demo/chapters/04.md"),
+    "\n",
+    include_str!("../../fixtures/demo/chapters/05.md")
+);
+
+fn book(text: &str) -> Manuscript {
+    Manuscript::new(vec![SourceFile {
+        name: "book.md".into(),
+        text: Arc::new(text.into()),
+        listing: Listing::Unlisted,
+    }])
+}
+
+#[test]
+fn a_warm_read_equals_a_cold_one() {
+    let mut random = fastrand::Rng::with_seed(11);
+    let mut paragraphs: Vec<String> = SAMPLE.split("\n\n").map(str::to_owned).collect();
+    let mut warm = Reader::default();
+    for turn in 0..40 {
+        let (here, there) = (random.usize(..paragraphs.len()), random.usize(..paragraphs.len()));
+        match random.u8(..4) {
+            0 => paragraphs.swap(here, there),
+            1 => drop(paragraphs.remove(here)),
+            2 => paragraphs.insert(here, "* * *".into()),
+            _ => paragraphs[here] += &format!(" “Yes,” said Mrs Ann{}. She died.", "a".repeat(turn % 3)),
+        }
+        let (book, canon) = (book(&paragraphs.join("\n\n")), Canon::default());
+        assert!(warm.read(&book, &canon) == Reader::default().read(&book, &canon), "turn {turn}");
+    }
+}
+
+#[test]
+fn word_salad_is_read_and_every_claim_quotes_the_text() {
+    let odd = [
+        "“",
+        "”",
+        "'",
+        "’s",
+        "—",
+        ".",
+        ",",
+        "*",
+        "\n\n",
+        "ß’d",
+        "İ",
+        "4294967295",
+        "hundred",
+        "May",
+        "left",
+        "dead",
+        "north of",
+        "n’t",
+    ];
+    let words: Vec<&str> = SAMPLE.split_whitespace().collect();
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut claims = 0;
+    for _ in 0..150 {
+        let mut text = String::new();
+        for _ in 0..120 {
+            let start = random.usize(..words.len() - 4);
+            text += &words[start..start + random.usize(1..4)].join(" ");
+            text += if random.bool() { odd[random.usize(..odd.len())] } else { "" };
+            text += if random.u8(..8) > 0 { " " } else { "" };
+        }
+        let book = book(&text);
+        for passage in Reader::default().read(&book, &Canon::default()).claims.iter().filter_map(|claim| claim.passage)
+        {
+            assert!(book.holds(passage.quote) && book.holds(passage.focus), "{text}");
+            assert!(passage.quote.start <= passage.focus.start && passage.focus.end <= passage.quote.end, "{text}");
+            claims += 1;
+        }
+    }
+    assert!(claims > 1000);
+}

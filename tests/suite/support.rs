@@ -1,0 +1,63 @@
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_throughline");
+
+pub const SOUND: &str = "# Chapter 1\n\nMara Voss kept the light. Her eyes were grey. “Stay,” Mara said.\n\n\
+                         Tom rowed home to Skerry.\n\n# Chapter 2\n\nMara died before dawn.\n\n\
+                         # Chapter 3\n\nTom climbed the stairs. Mara’s flat was cold.\n";
+pub const SLIP: &str = "“Close the door,” said Mara.";
+
+pub struct Desk(TempDir);
+
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Desk {
+    pub fn with(files: &[(&str, &str)]) -> Desk {
+        let desk = Desk(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| desk.write(name, text));
+        desk
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    pub fn run(&self, args: &str) -> Ran {
+        let mut command = Command::new(BINARY);
+        let output =
+            command.args(args.split_whitespace()).current_dir(self.0.path()).stdin(Stdio::null()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    pub fn json(&self, args: &str) -> Value {
+        let ran = self.run(&format!("{args} --format json"));
+        serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("`{args}` exited {}: {}", ran.code, ran.err))
+    }
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+/// One field of every object in a list.
+pub fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
+    list(rows).iter().map(|row| row[field].as_str().unwrap_or("null")).collect()
+}
