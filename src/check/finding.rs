@@ -1,5 +1,6 @@
 //! A contradiction, with its passages and its explanation.
 
+use super::story::Story;
 use super::{Rule, Settings, Severity};
 use crate::ledger::{Claim, EntityId, Passage};
 use crate::manuscript::{Manuscript, one_line};
@@ -33,6 +34,11 @@ impl Conflict {
 
     pub fn scaled(self, by: f32) -> Conflict {
         Conflict { confidence: (self.confidence * by).min(0.99), ..self }
+    }
+
+    /// A long book has many more chances to put two doubtful readings side by side, so doubt counts for more in it.
+    pub fn tempered(self, story: &Story) -> Conflict {
+        Conflict { confidence: self.confidence.powf(2.2 - 1.25 * story.compactness()), ..self }
     }
 
     /// Conflicts with one cause, as one: the first that is about as sure as any, with the others listed under it.

@@ -25,7 +25,10 @@ pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, decisions: &
     let story = Story::new(book, ledger);
     let mut findings = Vec::new();
     for rule in RULES.iter().filter(|rule| settings.is_enabled(rule)) {
-        let conflicts = (rule.check)(&story).into_iter().filter(|conflict| conflict.confidence >= LEAST_CONFIDENCE);
+        let conflicts = (rule.check)(&story)
+            .into_iter()
+            .map(|it| if rule.tempered { it.tempered(&story) } else { it })
+            .filter(|conflict| conflict.confidence >= LEAST_CONFIDENCE);
         findings.extend(conflicts.map(|conflict| Finding::new(rule, conflict, book, settings)));
     }
     findings.sort_by(|a, b| a.passage.cmp(&b.passage).then(b.confidence.total_cmp(&a.confidence)));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Category, EntityId};
+use super::{Category, EntityId, Gender};
 use crate::manuscript::Span;
 
 /// A word in its dictionary form.
@@ -108,6 +108,11 @@ pub enum Assertion {
     HasKin {
         kinship: Kinship,
         exists: bool,
+    },
+    /// The narration calls someone in the scene the subject's relation, without naming them.
+    KinInView {
+        kinship: Kinship,
+        gender: Option<Gender>,
     },
     /// The subject, known by description, goes by the name of this entity.
     Called(EntityId),
@@ -273,7 +278,7 @@ impl Fate {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Measure {
     pub noun: Term,
-    /// A colour that sets these apart from others of the noun.
+    /// What sets this apart from other numbers of the noun: a colour, "ago".
     pub sort: Term,
     pub value: u32,
     /// The words as written.

@@ -15,6 +15,8 @@ struct Linker {
     usage: Usage,
     entities: Vec<Entity>,
     known: FxHashMap<Description, EntityId>,
+    /// The latest thing of each noun and number.
+    last: FxHashMap<(Term, bool), (Description, EntityId)>,
     /// Objects that are named by one word.
     makes: FxHashMap<Term, EntityId>,
     /// Descriptions that the story gives one name to: "her mare" is Juniper.
@@ -22,7 +24,8 @@ struct Linker {
 }
 
 impl Linker {
-    fn link(&mut self, who: &Who, keep_description: bool) -> (EntityId, f32) {
+    fn link(&mut self, who: &Who, claim: Option<&Assertion>) -> (EntityId, f32) {
+        let keep_description = matches!(claim, Some(Assertion::Called(_)));
         let it = match who {
             Who::Named(id) => return (*id, 1.0),
             Who::Described(it) => it,
@@ -35,11 +38,29 @@ impl Linker {
         if let Some(Some(id)) = self.named.get(&key).filter(|_| !keep_description) {
             return (*id, 0.9 * if it.being == Being::Person { 1.0 } else { sureness });
         }
+        // "The guitar" is whichever guitar was last in view, and "her guitar" the one that so far was nobody's.
+        let kind = (key.noun.clone(), key.plural);
+        let is_event = matches!(claim, Some(Assertion::Used { .. } | Assertion::HeldBy { .. }))
+            || matches!(claim, Some(Assertion::Fate(fate)) if *fate != Fate::Restored);
+        let last = self.last.get(&kind).filter(|(last, _)| {
+            it.being != Being::Person
+                && (last.qualifier == key.qualifier || last.qualifier.is_empty() || key.qualifier.is_empty())
+        });
+        match last {
+            Some((_, id)) if key.owner.is_none() && is_event => return (*id, sureness),
+            Some((last, id))
+                if last.owner.is_none() && key.owner.is_some() && !self.known.contains_key(&key) && sureness > 0.85 =>
+            {
+                drop(self.known.insert(key.clone(), *id))
+            }
+            _ => {}
+        }
         let entities = &mut self.entities;
-        let id = *self.known.entry(key).or_insert_with_key(|key| {
+        let id = *self.known.entry(key.clone()).or_insert_with_key(|key| {
             entities.push(things::entity(key, entities));
             EntityId::new(entities.len() - 1)
         });
+        self.last.insert(kind, (key, id));
         // "The man" is a different one each time.
         let anyone = it.being == Being::Person && it.owner.is_none();
         (id, if anyone { sureness * sureness * 0.95 } else { sureness })
@@ -76,6 +97,7 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: 
     let makes = cast.names.iter().filter(is_make).map(|name| (name.parts[0].clone(), name.entity)).collect();
     let mut linker = Linker {
         makes,
+        last: FxHashMap::default(),
         usage: Usage::default(),
         entities: cast.entities,
         known: FxHashMap::default(),
@@ -105,7 +127,7 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: 
             if incidental && noun(who).is_some_and(|noun| !fated.contains(&noun)) {
                 continue;
             }
-            let (subject, sureness) = linker.link(who, matches!(claim.assertion, Assertion::Called(_)));
+            let (subject, sureness) = linker.link(who, Some(&claim.assertion));
             let mut claim = Claim { subject, confidence: claim.confidence * sureness, ..claim.clone() };
             claim.passage = claim.passage.map(|passage| shifted(passage, unit.first));
             claim.time.at += unit.first;
@@ -116,7 +138,7 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: 
             ledger.mentions.push(crate::ledger::Mention { passage: shifted(mention.passage, unit.first), ..*mention });
         }
         for (span, speaker) in &reading.speech {
-            let speaker = speaker.as_ref().map(|who| linker.link(who, false).0);
+            let speaker = speaker.as_ref().map(|who| linker.link(who, None).0);
             speaker
                 .into_iter()
                 .map(EntityId::index)

@@ -19,10 +19,16 @@ pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
     for claim in ledger
         .claims
         .iter()
-        .filter(|it| matches!(it.assertion, Assertion::Acts { .. }) && it.is_present() && it.confidence >= 0.4)
+        .filter(|it| matches!(it.assertion, Assertion::Acts { .. }) && it.is_present() && it.confidence >= 0.43)
     {
         let paragraphs = lives.entry(claim.subject).or_default();
         paragraphs.extend((paragraphs.last() != Some(&claim.told())).then_some(claim.told()));
+    }
+    let mut reports: FxHashMap<EntityId, Vec<u32>> = FxHashMap::default();
+    for claim in
+        ledger.claims.iter().filter(|it| it.assertion == Assertion::Status(Status::Dead) && it.confidence >= 0.5)
+    {
+        reports.entry(claim.subject).or_default().push(claim.told());
     }
     let scene = |paragraph: u32| book.paragraphs[paragraph as usize].scene;
     let mut doubt: FxHashMap<EntityId, f32> = FxHashMap::default();
@@ -36,7 +42,12 @@ pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
         let gets_up = later.first().is_some_and(|&next| next <= told + 3 && scene(next) == scene(told));
         // It takes more to believe a rumour of someone whom the book has shown alive time and again.
         let rumour = claim.confidence < 0.7 && life.len() - later.len() > WELL_KNOWN;
-        if !plain && (later.len() >= OVERTURNING || gets_up || claim.confidence < 0.7 && later.len() >= 2) {
+        let repeats = reports
+            .get(&claim.subject)
+            .filter(|_| status == Status::Dead)
+            .map_or(0, |it| it.len() - it.partition_point(|&at| at <= told));
+        let against = later.len().saturating_sub(repeats);
+        if !plain && (against >= OVERTURNING || gets_up && repeats == 0 || claim.confidence < 0.7 && against >= 2) {
             claim.confidence *= 0.5;
         } else if status == Status::Dead {
             let doubt = doubt.entry(claim.subject).or_insert(1.0);

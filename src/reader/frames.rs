@@ -74,10 +74,12 @@ pub fn set(lines: &mut [Line]) {
         prison_lingers = if prison { PRISON_LINGERS } else { prison_lingers.saturating_sub(1) };
         lingers = lingers.saturating_sub(1);
         if let Some(cue) = cue {
-            let dream = parse.tokens[cue.tokens.clone()].iter().any(|token| token.lemma == "dream");
+            let dream =
+                parse.tokens[cue.tokens.clone()].iter().any(|token| matches!(token.lemma, "dream" | "sleep" | "doze"));
+            let runs_on = parse.has(cue.tokens.clone(), Class::Recalling) || cue.sentence + 2 >= parse.sentences.len();
             let within = cue.phrases.start..line.references.len();
             remembered = line.references[within].iter().flatten().filter_map(|it| it.named()).collect();
-            lingers = if dream { DREAM_LINGERS } else { 1 };
+            lingers = if dream { DREAM_LINGERS } else { usize::from(runs_on) };
         }
     }
 }
@@ -117,6 +119,10 @@ fn is_of_another_time(parse: &Parse, segment: &Segment) -> bool {
             || season && at > segment.tokens.start && parse.word_before(at) == ","
             || once
             || when_young
+            || parse.reads(at, "had been")
+                && parse.tag(at + 2) == Some(Tag::Number)
+                && parse.tag(at + 3) != Some(Tag::Noun)
+            || token.word == "when" && parse.tokens.get(at + 2).is_some_and(|it| it.lemma == "sleep")
     });
     recalls
         || cue

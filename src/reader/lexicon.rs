@@ -32,7 +32,7 @@ classes! {
     Remains "remains" Prison "prison" PrisonCue "prison_cue" Lifeless "lifeless" Stricken "stricken" Abyss "abyss"
     Fragment "fragment" Novelty "novelty"
     TimeUnit "time_unit" DistanceUnit "distance_unit" MeasureUnit "measure_unit" Direction "direction" Vague "vague"
-    DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract" Recording "recording" Particled "particled" Aspect "aspect"
+    DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract" Recording "recording" Particled "particled" Aspect "aspect" Wielding "wielding" Nameable "nameable"
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

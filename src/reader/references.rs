@@ -81,6 +81,10 @@ struct Recent {
     standing: f32,
     /// A noun that nothing is claimed of. It only keeps "it" from reaching past it.
     is_other: bool,
+    /// How sure the last mention was. A pronoun is no surer than the one that it follows on from.
+    trust: f32,
+    /// The last stretch of narration to name or describe them.
+    named_at: u32,
 }
 
 const MOST_RECENT: usize = 24;
@@ -88,10 +92,12 @@ const MOST_RECENT: usize = 24;
 struct Resolver<'a> {
     cast: &'a Cast,
     recent: Vec<Recent>,
+    /// Counts stretches of narration.
+    clock: u32,
 }
 
 pub fn resolve(lines: &mut [Line], cast: &Cast) {
-    let mut resolver = Resolver { cast, recent: Vec::new() };
+    let mut resolver = Resolver { cast, recent: Vec::new(), clock: 2 };
     for line in lines.iter_mut().filter(|line| !line.source.is_heading) {
         let parse = &line.source.parse;
         let mut sightings = line.source.sightings.iter().peekable();
@@ -144,6 +150,7 @@ fn root_owner(parse: &Parse, index: usize, references: &[Option<Reference>]) -> 
 
 impl Resolver<'_> {
     fn fade(&mut self, segment: &Segment) {
+        self.clock += u32::from(segment.quote.is_none());
         let (narrated, spoken_of) = if segment.quote.is_some() { (0.95, 0.7) } else { (0.55, 0.8) };
         for recent in &mut self.recent {
             recent.narrated *= if recent.reference.named().is_none() { narrated * 0.8 } else { narrated };
@@ -173,7 +180,10 @@ impl Resolver<'_> {
 
     fn notice(&mut self, parse: &Parse, segment: &Segment, index: usize, reference: &Reference) {
         let (phrase, head) = (&parse.phrases[index], parse.head(index));
-        if reference.who == Who::Named(self.cast.narrator) && phrase.shape == Shape::Pronoun {
+        let is_narrator = reference.who == Who::Named(self.cast.narrator);
+        if is_narrator && (phrase.shape != Shape::Name || phrase.vocative) && gender_of(head).is_none()
+            || is_narrator && phrase.shape == Shape::Common
+        {
             return;
         }
         let clauses = &parse.clauses[segment.clauses.clone()];
@@ -224,10 +234,21 @@ impl Resolver<'_> {
                 spoken_of: 0.0,
                 standing: 0.0,
                 is_other,
+                trust: 1.0,
+                named_at: 0,
             });
             self.recent.len() - 1
         });
         let recent = &mut self.recent[place];
+        if segment.quote.is_none() {
+            recent.trust = reference.sureness;
+            recent.named_at = if phrase.shape == Shape::Pronoun || simile { recent.named_at } else { self.clock };
+        }
+        let weight = if phrase.shape == Shape::Pronoun && reference.named().is_none() && being == Being::Person {
+            0.7 * weight
+        } else {
+            weight
+        };
         if phrase.shape == Shape::Pronoun && reference.sureness > 0.6 {
             recent.reference.gender = recent.reference.gender.or(gender_of(head));
         }
@@ -265,7 +286,22 @@ impl Resolver<'_> {
         } else {
             1.0
         };
-        Some(recent.reference.less_sure(0.98 * faint * score.powi(2) / (score.powi(2) + second.powi(2))))
+        // Someone else who fits has just been named, or was named since: the reader too could take it either way.
+        let is_rival = |other: &Recent| {
+            !std::ptr::eq(other, recent)
+                && other.being == Being::Person
+                && weigh(other) >= 0.5 * weigh(recent)
+                && other.named_at + 2 >= self.clock
+                && other.named_at >= recent.named_at
+        };
+        let ceiling = if segment.quote.is_some() || recent.being != Being::Person {
+            1.0
+        } else if self.recent.iter().any(is_rival) {
+            0.76
+        } else {
+            recent.trust.max(0.76) + 0.02
+        };
+        Some(recent.reference.less_sure((0.98 * faint * score.powi(2) / (score.powi(2) + second.powi(2))).min(ceiling)))
     }
 
     fn refer(
@@ -329,7 +365,9 @@ impl Resolver<'_> {
         }
         let gender = gender_of(token);
         let plural = word == "them";
-        if gender.is_none() && !matches!(word, "it" | "its" | "them") {
+        if gender.is_none() && !matches!(word, "it" | "its" | "them")
+            || matches!(parse.word(parse.phrases[index].head + 1), "lordship" | "ladyship")
+        {
             return None;
         }
         let clause = parse.clause_at(segment, parse.phrases[index].head);
@@ -337,6 +375,16 @@ impl Resolver<'_> {
             .and_then(|clause| clause.subject)
             .filter(|&subject| subject < index)
             .and_then(|it| known[it].as_ref());
+        // "Bunty, her plaits flying".
+        let just_named = index.checked_sub(1).filter(|&it| {
+            parse.phrases[it].shape == Shape::Name
+                && parse.phrases[it].end() + 1 == parse.phrases[index].start
+                && parse.phrases[it].preposition.is_none()
+                && token.tag == Tag::Possessive
+                && parse.word(parse.phrases[it].end()) == ","
+                && !parse.phrases.get(index + 1).is_some_and(|owned| parse.tokens[owned.head].is(Class::Human))
+        });
+        let subject = just_named.and_then(|it| known[it].as_ref()).or(subject);
         let bound = token.tag == Tag::Possessive || word.ends_with("self");
         let is_object = !bound && !matches!(word, "he" | "she");
         self.most_salient(segment, |recent| {
@@ -346,17 +394,12 @@ impl Resolver<'_> {
                 _ if is_plural != plural
                     || recent.reference.who == Who::Named(self.cast.narrator)
                         && segment.quote.is_none()
-                        && self.cast.entity(self.cast.narrator).is_named
                         && recent.narrated < 0.5 =>
                 {
                     0.0
                 }
                 (Being::Thing, None) if is_place => {
-                    if clause.is_some_and(|it| matches!(parse.verb(it).lemma, "lie" | "stand")) {
-                        2.0
-                    } else {
-                        0.1
-                    }
+                    if clause.is_some_and(|it| matches!(parse.verb(it).lemma, "lie" | "stand")) { 2.0 } else { 0.1 }
                 }
                 (Being::Thing | Being::Animal, None) => 1.0,
                 (Being::Thing, Some(_)) | (Being::Person, None) => 0.0,
@@ -483,7 +526,10 @@ pub fn describe(
     };
     let is_look =
         |token: &Token| [Class::Color, Class::CoatColor, Class::Material].into_iter().any(|class| token.is(class));
-    let qualifier = parse.modifiers(index).last().filter(|it| matches!(it.tag, Tag::Noun | Tag::Name) && !is_look(it));
+    let qualifier = parse
+        .modifiers(index)
+        .last()
+        .filter(|it| matches!(it.tag, Tag::Noun | Tag::Name) && !is_look(it) || it.ordinal && being == Being::Person);
     // Something new that a person has, wears or rides is theirs.
     let clause = parse
         .clause_at(segment, phrase.head)
@@ -493,8 +539,22 @@ pub fn describe(
             && matches!(parse.verb(it).lemma, "have" | "wear" | "carry" | "ride" | "own" | "drive" | "keep" | "sit")
     });
     let bearer = bears.and_then(|clause| known[clause.subject?].as_ref()).filter(|it| it.being(cast) == Being::Person);
+    // "The man with the black beard" is how one man is told from another.
+    let mark = parse.phrases.get(index + 1).filter(|it| {
+        it.attached_to == Some(index)
+            && parse.word(phrase.end()) == "with"
+            && head.is(Class::GenericPerson)
+            && parse.word(it.start) == "the"
+    });
+    let noun = match mark {
+        Some(mark) => {
+            parse.tokens[phrase.head..mark.end()].iter().map(|it| it.word.as_str()).collect::<Vec<_>>().join(" ").into()
+        }
+        None if head.word.contains('-') => head.word.clone(),
+        None => head.term().into(),
+    };
     let description = Description {
-        noun: if head.word.contains('-') { head.word.clone() } else { head.term().into() },
+        noun,
         qualifier: qualifier.map(|token| token.word.clone()).unwrap_or_default(),
         owner: root_owner(parse, index, known).or_else(|| bearer?.named()),
         being,

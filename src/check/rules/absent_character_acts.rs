@@ -16,6 +16,7 @@ Catches a character who is in prison, or missing, and then speaks or acts in an 
 
 Lets pass: scenes in or about the prison, a release, escape, rescue or return, memories and letters, and the passing
 of a year or more.",
+    tempered: true,
     check,
 };
 
@@ -66,7 +67,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                         || known.frame == crate::ledger::Frame::Elsewhen && status == Status::Imprisoned;
                     conflicts.extend(
                         Conflict::between(known, claim, message)
-                            .map(|it| it.scaled(if long_after { 0.7 } else { 0.95 })),
+                            .map(|it| it.scaled(if long_after { 0.75 } else { 1.05 })),
                     );
                 }
                 _ => {}

@@ -16,6 +16,7 @@ Catches someone who grows younger, or older by more than the story allows:
 
 Lets pass: a birthday, years that are said to pass, ages in memories and flashbacks, and rough ages (“about forty”).
 In a long book, where years may pass unsaid, growing older is only a doubtful finding.",
+    tempered: true,
     check,
 };
 

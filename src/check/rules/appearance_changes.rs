@@ -17,6 +17,7 @@ beard; a thing's colour or material; the side of a scar, wound or lost limb; han
 
 Lets pass: shades of one colour (auburn and red); dye, paint, wigs and hair that turns grey over years; eyes red from
 weeping; similes; how someone looked in a flashback; and a second thing of the same kind.",
+    tempered: true,
     check,
 };
 

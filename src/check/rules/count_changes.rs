@@ -19,6 +19,7 @@ when they have one owner, or when their sentences share uncommon words. It follo
 leave ten.
 
 Lets pass: part of a set, rough numbers, and nouns that the book counts in many different ways.",
+    tempered: false,
     check,
 };
 
@@ -31,7 +32,14 @@ fn sameness(story: &Story, pair: &Pair) -> f32 {
     let grows = later.value > earlier.value;
     // A smaller number with nothing to mark it as the whole may be only some of them.
     let signs = [
-        (later.whole, 0.6 * if pair.same_owner { 1.0 } else { story.rarity(&later.noun).max(0.25) }),
+        (
+            later.whole,
+            0.6 * if pair.same_owner && earlier.value != later.value + 1 {
+                1.0
+            } else {
+                story.rarity(&later.noun).max(story.compactness().powi(2))
+            },
+        ),
         (earlier.whole && grows, 0.25 * story.rarity(&later.noun)),
         (later.remainder && (grows || pair.changed), 0.65),
         (earlier.value.min(later.value) >= 20, 0.45),

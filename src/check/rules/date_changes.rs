@@ -18,6 +18,7 @@ Catches an event that moves in the calendar, and a present month or year that ju
 It takes two dates to be of one event when their sentences share uncommon words.
 
 Lets pass: habits (“every Friday”), limits (“by Friday”, “until May”), and dates whose sentences have little in common.",
+    tempered: false,
     check,
 };
 
@@ -98,12 +99,12 @@ fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
     // Plain narration with a later date is just the story moving on. A slip comes when someone looks back.
     let looks_back = !later.claim.is_present() || later.claim.frame != Frame::Narration;
     let signs = [
-        (years_slip, 0.4),
+        (years_slip, 0.55),
         (near_miss, 0.22),
-        (!looks_back, -0.3),
+        (!looks_back && !near_miss && shared < 1.7, -0.3),
         (a.weekday.is_some() && later.topic.len() < 2, -0.2),
     ];
-    let score = 0.16
+    let score = 0.19
         + 0.22 * shared
         + 0.36 * share
         + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>();

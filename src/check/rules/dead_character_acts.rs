@@ -17,6 +17,7 @@ Catches a character who speaks or does something after the story has told of the
 Lets pass: memories, dreams, flashbacks, letters, recordings and ghosts; the dead person's belongings (“Mara's flat”);
 what they would have said; and a death that the story takes back (“Mara was alive”, a faked death, a revival).
 A death that is only reported in dialogue is set aside if its subject goes on living for several paragraphs.",
+    tempered: false,
     check,
 };
 

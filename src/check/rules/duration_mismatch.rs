@@ -17,6 +17,7 @@ Catches one stretch of time given two lengths, and days that do not add up to th
 
 Lets pass: a length that has grown with the time that the story lets pass, rough lengths, and lengths whose sentences
 have too little in common to be about one thing.",
+    tempered: false,
     check,
 };
 

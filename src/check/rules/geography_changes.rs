@@ -18,6 +18,7 @@ It reads the bearing from either end (“Dry Fork lay south of the Wells” agre
 
 Lets pass: neighbouring points of the compass, rough distances, and bearings from different places. Where no starting
 point is named, the traveller may have moved, so only a direction is compared, and with less confidence.",
+    tempered: true,
     check,
 };
 

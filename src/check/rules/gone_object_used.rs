@@ -16,6 +16,7 @@ Catches the use of a thing that is gone:
 
 Lets pass: a thing that is mended, reforged, found, bought back or replaced; its pieces; remembering or missing it;
 and another thing of the same kind. The more things of that kind the book has, the less sure the rule is.",
+    tempered: true,
     check,
 };
 

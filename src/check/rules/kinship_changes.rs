@@ -17,6 +17,7 @@ Catches a family tie that becomes another, from either end, and a relation that 
 Lets pass: an engagement that becomes a marriage; cousins who marry; in-laws and step-relations called by the plain
 word; “brother” and “father” as titles or forms of address. A tie stated only in dialogue, which may be a lie, counts
 for less.",
+    tempered: true,
     check,
 };
 
@@ -42,6 +43,7 @@ fn check(story: &Story) -> Vec<Conflict> {
     let mut found = changed_ties(story);
     found.extend(denied_relations(story));
     found.extend(unclear_ties(story));
+    found.extend(unnamed_relations(story));
     found
 }
 
@@ -59,7 +61,15 @@ fn fit_together(before: &str, now: &str) -> bool {
 fn unclear_ties(story: &Story) -> Vec<Conflict> {
     let conflict = |(who, claims): (EntityId, Vec<&Claim>)| {
         let (first, (was_of, was)) = (claims[0], kin(claims[0])?);
-        let differs = |claim: &&&Claim| kin(claim).is_some_and(|(_, now)| !fit_together(&was.tie, &now.tie));
+        let differs = |claim: &&&Claim| {
+            kin(claim).is_some_and(|(_, now)| {
+                claims
+                    .iter()
+                    .filter(|it| it.told() == first.told())
+                    .filter_map(|it| kin(it))
+                    .all(|(_, was)| !fit_together(&was.tie, &now.tie))
+            })
+        };
         let mut others = claims.iter().filter(differs).filter(|claim| story.distance(first, claim) > 2);
         let (other, (of, now)) = others.next().and_then(|claim| Some((*claim, kin(claim)?)))?;
         let alone = others.next().is_none() && (of.is_none() || was_of.is_none());
@@ -132,6 +142,59 @@ fn denied_relations(story: &Story) -> Vec<Conflict> {
                 Some(Conflict::between(denial, claim, message)?.scaled(if can_change { 0.5 } else { 1.0 }))
             });
         found.extend(Conflict::merge(conflicts.collect()));
+    }
+    found
+}
+
+/// "Her niece", said once, just where her granddaughter is the one in the room.
+fn unnamed_relations(story: &Story) -> Vec<Conflict> {
+    let families = story.ledger.grouped(|claim| match &claim.assertion {
+        Assertion::KinInView { .. } | Assertion::HasKin { .. } => Some(claim.subject),
+        Assertion::Kin { of, .. } => *of,
+        _ => None,
+    });
+    let mut found = Vec::new();
+    for (who, claims) in families {
+        let uses = |tie: &str| {
+            claims
+                .iter()
+                .filter(|it| matches!(&it.assertion, Assertion::HasKin { kinship, .. } if kinship.tie == tie))
+                .take(2)
+                .count()
+        };
+        let named: Vec<&Claim> = claims.iter().copied().filter(|it| kin(it).is_some()).take(40).collect();
+        for claim in claims.iter().take(200) {
+            let Assertion::KinInView { kinship, gender: Some(gender) } = &claim.assertion else { continue };
+            if kinship.tie == "parent"
+                || uses(&kinship.tie) > 1
+                || named.iter().filter_map(|it| kin(it)).any(|(_, it)| fit_together(&it.tie, &kinship.tie))
+            {
+                continue;
+            }
+            let near = story.ledger.mentions_in(claim.told().saturating_sub(2)..claim.told() + 2);
+            let fits = |known: &&&Claim| {
+                known.told() < claim.told()
+                    && story.ledger.entity(known.subject).gender == Some(*gender)
+                    && near.iter().any(|it| it.entity == known.subject)
+            };
+            let Some((known, (_, was))) = named
+                .iter()
+                .find(fits)
+                .and_then(|it| Some((*it, kin(it)?)))
+                .filter(|(_, (_, was))| was.tie != "parent")
+            else {
+                continue;
+            };
+            let message = format!(
+                "{}'s {} seems to be {}, who was {0}'s {} {}",
+                story.name(who),
+                kinship.word,
+                story.name(known.subject),
+                was.word,
+                story.source(known, claim)
+            );
+            found.extend(Conflict::between(known, claim, message).map(|it| it.scaled(0.85 * story.compactness())));
+        }
     }
     found
 }

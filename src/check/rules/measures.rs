@@ -46,8 +46,9 @@ pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f3
                         .rev()
                         .take(LOOK_BACK)
                         .any(|(_, it)| !it.change && it.value >= later.value && later.value > earlier.value);
-                if !earlier.change && is_part
-                    || earlier.sort != later.sort && !earlier.sort.is_empty() && !later.sort.is_empty()
+                if earlier.sort != later.sort
+                    && (!earlier.sort.is_empty() && !later.sort.is_empty()
+                        || [&earlier.sort, &later.sort].iter().any(|it| *it == "in order"))
                     || durations && earlier.change
                 {
                     continue;
@@ -65,7 +66,9 @@ pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f3
                     changed: change > 0,
                 };
                 let other_owner = a != b && a != EntityId::WORLD && b != EntityId::WORLD;
-                let score = sameness(story, &pair) - if other_owner { 0.35 } else { 0.0 };
+                let score = sameness(story, &pair)
+                    - if other_owner { 0.35 } else { 0.0 }
+                    - if is_part { if later.remainder { 1.0 } else { 0.3 } } else { 0.0 };
                 let (then, now) = (minutes(earlier), minutes(later));
                 if durations && (then.max(now) > 6 * then.min(now)) {
                     continue;

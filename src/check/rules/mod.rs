@@ -15,6 +15,8 @@ pub struct Rule {
     pub reason: &'static str,
     /// What it catches and what it lets pass.
     pub page: &'static str,
+    /// Its claims rest on pronouns and descriptions, which go astray more often the longer the book.
+    pub(super) tempered: bool,
     pub(super) check: fn(&Story) -> Vec<Conflict>,
 }
 

@@ -18,6 +18,7 @@ the same:
 
 Lets pass: two people with similar names who appear together, have different given names or are introduced apart;
 nicknames; family plurals; and any spelling that you list as an alias in story/canon.toml.",
+    tempered: false,
     check,
 };
 
@@ -87,6 +88,7 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
     if a.len().abs_diff(b.len()) > 3
         || odd.familiar && usual.familiar && usual.names.iter().any(|it| it.parts.len() > 2)
         || letters(a) == letters(b)
+        || a.contains('\'') && a.len() < 8
         || is_derived(a, b)
         || is_derived(b, a)
     {
@@ -100,7 +102,7 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         2.. if shared_start < 2 && edits * 3 > length.saturating_sub(2) => return None,
         2 if length >= 8 => 0.75,
         2 if length >= 6 => 0.56,
-        _ if shared_start >= 5 && length >= 8 => 0.48,
+        _ if shared_start >= 5 && length >= 8 => 0.4 + 0.16 * story.compactness(),
         1..=4 if length > 2 * edits || shared_start >= 4 => 0.42,
         _ if shared_start >= 4 => 0.36,
         _ => return None,
@@ -111,8 +113,13 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
     };
     let (ours, theirs) = (other_parts(odd), other_parts(usual));
     let same_rest = ours.iter().any(|part| theirs.contains(part));
-    let same_title =
-        odd.names.iter().any(|name| name.title.is_some() && usual.names.iter().any(|other| other.title == name.title));
+    let same_title = odd.names.iter().any(|name| {
+        name.title.is_some()
+            && usual
+                .names
+                .iter()
+                .any(|other| other.title == name.title || other.text.split(' ').next() == name.text.split(' ').next())
+    });
     let entity = |spelling: &Spelling| story.ledger.entity(spelling.mentions[0].entity);
     let (known, stranger) = (entity(usual), entity(odd));
     let near = |mention: &&Mention| {
@@ -131,13 +138,16 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         // Dialect and slips of the tongue reshape the names of things.
         (
             known.kind != EntityKind::Character && odd.mentions.iter().all(|it| it.in_speech),
-            0.55 + 0.5 * story.compactness(),
+            0.45 + 0.6 * story.compactness(),
         ),
+        (usual.mentions.iter().all(|it| it.in_speech), 0.4 + 0.65 * story.compactness()),
         (stranger.kind == EntityKind::Other && known.kind == EntityKind::Other, 0.75),
         (!ours.is_empty() && !same_rest, if theirs.is_empty() { 0.8 } else { 0.3 }),
         (
             odd.familiar,
-            if same_rest || same_title {
+            if kinds == [EntityKind::Object; 2] {
+                0.9
+            } else if same_rest || same_title {
                 0.7
             } else if usual.familiar {
                 0.5

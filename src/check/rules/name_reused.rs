@@ -17,6 +17,7 @@ Catches a newcomer with the name of someone the reader already knows:
 
 Lets pass: a known character described afresh by someone who has not met them, in dialogue, and a newcomer whose
 surname differs. If the likeness is meant, mark the finding as intended.",
+    tempered: false,
     check,
 };
 

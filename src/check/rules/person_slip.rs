@@ -1,5 +1,5 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
-use crate::ledger::{Assertion, Claim, EntityId, Frame, Person};
+use crate::ledger::{Assertion, Claim, EntityId, Person};
 
 pub static RULE: Rule = Rule {
     name: "person-slip",
@@ -16,6 +16,7 @@ from outside:
 
 Lets pass: dialogue, thoughts, italics and letters; a storyteller's asides (“I think”, “I need hardly say”); and books
 that change narrator by the chapter or scene.",
+    tempered: false,
     check,
 };
 
@@ -57,7 +58,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         Person::Third => "third",
     };
     let conflict = |run: &&[&Claim]| {
-        let acts = |claim: &&&Claim| told(claim).is_some_and(|(_, action)| action) && claim.frame == Frame::Narration;
+        let acts = |claim: &&&Claim| told(claim).is_some_and(|(_, action)| action);
         let slip = run.iter().find(acts)?;
         let (person, _) = told(slip)?;
         let message = format!(

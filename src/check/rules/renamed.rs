@@ -19,6 +19,7 @@ It also covers a person of whom there is only one, such as someone's wife or mot
 comes back once with one of them changed (the Blue Heron, the Blue Pelican).
 
 Lets pass: two names that appear together, which must be two things, and kinds of which the book has several.",
+    tempered: false,
     check,
 };
 

@@ -15,6 +15,7 @@ Catches a character's action told in the present in a past-tense story, or in th
 
 Lets pass: dialogue, thoughts and italics; general truths and habits; memories and backstory in a present-tense story;
 a first-person narrator's remarks from the time of writing; and scenes told wholly in the other tense.",
+    tempered: false,
     check,
 };
 

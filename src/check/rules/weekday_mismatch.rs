@@ -16,6 +16,7 @@ weekday is wrong by the Gregorian calendar:
     On Thursday, July 16th, he entered the shop.
 
 Lets pass: dates in different years, and full dates before 1753, when calendars differed.",
+    tempered: false,
     check,
 };
 

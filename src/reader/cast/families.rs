@@ -123,7 +123,6 @@ impl<'a> Grouping<'a> {
             }
             [only] if form.title.is_none() && is(Class::NotName, only) => {
                 form.articles == 0
-                    && form.person > 0
                     && meaning.iter().any(|&it| kind(&self.own(it).collect::<Vec<_>>()) == EntityKind::Character)
             }
             [only] if form.title.is_none() && is(Class::Kin, only) => form.certain > 0 && form.narrated > 0,

@@ -26,6 +26,10 @@ pub struct NameForm {
     pub italics: u32,
     pub person: u32,
     pub place: u32,
+    pub surely_person: u32,
+    pub handled: u32,
+    /// Called by name in a turn next to one of the narrator's.
+    pub answered_by_narrator: u32,
     pub female: u32,
     pub male: u32,
     /// The sentences of narration that use it, in order.
@@ -40,7 +44,7 @@ impl NameForm {
 
     pub fn last_is(&self, class: Class) -> bool {
         let head = self.parts.iter().take_while(|part| *part != "of").last();
-        head.is_some_and(|part| is(class, part) || is(class, part.trim_end_matches('s')))
+        head.is_some_and(|part| is(class, part) || lexicon::look_up(part).noun.classes.has(class))
     }
 
     pub fn given_name_is(&self, class: Class) -> bool {
@@ -90,6 +94,12 @@ pub fn tally(paragraphs: &[&Parsed], canon: &Canon) -> Vec<NameForm> {
             form.italics += u32::from(sighting.italic);
             form.person += u32::from(sighting.person);
             form.place += u32::from(sighting.place);
+            form.surely_person += u32::from(sighting.surely_person);
+            form.handled += u32::from(sighting.handled);
+            let beside_i = [number.wrapping_sub(1), number + 1]
+                .into_iter()
+                .any(|at| paragraphs.get(at).is_some_and(|it| it.spoken_by_i));
+            form.answered_by_narrator += u32::from(sighting.called && beside_i && !paragraph.spoken_by_i);
             form.female += sighting.gender.max(0) as u32;
             form.male += (-sighting.gender).max(0) as u32;
             form.sentences.extend((!sighting.in_speech).then_some((number as u32, sighting.sentence as u32)));
@@ -108,10 +118,20 @@ pub fn kind(forms: &[&NameForm]) -> EntityKind {
     let ends_in = |class| forms.iter().any(|form| form.last_is(class) && (form.parts.len() > 1 || with_article));
     match () {
         _ if sum(|it| it.italics) * 2 > count && sum(|it| it.called) == 0 && !titled => EntityKind::Object,
+        _ if !titled
+            && !given
+            && sum(|it| it.surely_person) == 0
+            && sum(|it| it.handled) * 3 >= count
+            && place <= 1
+            && !ends_in(Class::Human)
+            && !ends_in(Class::PlaceWord) =>
+        {
+            EntityKind::Object
+        }
         _ if titled && !ends_in(Class::PlaceWord) || clearly_person && !ends_in(Class::OrganisationWord) => {
             EntityKind::Character
         }
-        _ if ends_in(Class::Human) && person > 0 => EntityKind::Character,
+        _ if ends_in(Class::Human) && (person > 0 || forms[0].parts.len() > 2) => EntityKind::Character,
         _ if ends_in(Class::OrganisationWord) => EntityKind::Organisation,
         _ if ends_in(Class::PlaceWord) && (!given || place > person) => EntityKind::Place,
         _ if given && !with_article && place <= person + 2 => EntityKind::Character,

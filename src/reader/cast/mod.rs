@@ -89,8 +89,11 @@ impl Cast {
         let score = |bearer: &Bearer| {
             let sum =
                 |count: fn(&NameForm) -> u32| bearer.forms.iter().map(|&form| count(&forms[form])).sum::<u32>() as i32;
-            2 * sum(|it| it.called) + 6 * sum(|it| it.self_named)
-                - sum(|it| it.narrated)
+            // One paragraph that names the narrator may be the very slip to be caught.
+            let narrated: usize =
+                bearer.forms.iter().map(|&form| forms[form].sentences.chunk_by(|a, b| a.0 == b.0).count()).sum();
+            2 * sum(|it| it.called) + 2 * sum(|it| it.answered_by_narrator) + 8 * sum(|it| it.self_named)
+                - 2 * narrated.saturating_sub(1) as i32
                 - 6 * sum(|it| it.called_by_narrator)
         };
         let people = bearers.filter(|(id, _)| self.entity(*id).kind == EntityKind::Character);
@@ -118,6 +121,7 @@ fn entity(bearer: &Bearer, forms: &[NameForm], canon: &Canon) -> Entity {
             if form.parts.iter().any(|it| it == "of") { 3 } else { form.parts.len().min(2) },
             form.title.is_some() == (form.parts.len() < 2) && form.count * 10 >= own[0].count,
             form.count,
+            std::cmp::Reverse(form.text.len()),
         )
     };
     // "Wise Scarecrow" or "Messrs. Lestrade", said once, is not the name.

@@ -21,6 +21,10 @@ pub struct Sighting {
     pub self_named: bool,
     pub has_article: bool,
     pub italic: bool,
+    /// It speaks, is spoken to, or has a body or a family.
+    pub surely_person: bool,
+    /// Something is physically done to it, as to a sword or a horn.
+    pub handled: bool,
     /// Weights of evidence.
     pub person: u8,
     pub place: u8,
@@ -123,7 +127,13 @@ fn weigh(parse: &Parse, segment: &Segment, sighting: &mut Sighting) {
         .or_else(|| parse.phrases.get(index + 1).filter(|it| it.restates == Some(index)).map(|_| index + 1));
     let described = restated.map(|other| parse.head(other));
     let acts = verb.is_some_and(|verb| !verb.is(Class::Linking) || verb.is(Class::Physical));
-    let is_being = described.is_some_and(|noun| !noun.is(Class::Vehicle));
+    let is_being = described.is_some_and(|noun| !noun.is(Class::Artifact));
+    sighting.surely_person = speaks || owns_body || is_being || sighting.called;
+    let done_to =
+        parse.clauses[segment.clauses.clone()].iter().find(|it| it.object == Some(index)).map(|it| parse.verb(it));
+    sighting.handled = described.is_some() && !is_being
+        || done_to
+            .is_some_and(|verb| verb.is(Class::Wielding) || verb.is(Class::Destroying) || verb.is(Class::Selling));
     sighting.person = 4 * u8::from(speaks)
         + 2 * u8::from(owns_body)
         + 3 * u8::from(is_being)
@@ -147,7 +157,8 @@ fn weigh(parse: &Parse, segment: &Segment, sighting: &mut Sighting) {
     sighting.certain |= stands_as_name;
     sighting.self_named = segment.quote.is_none()
         && (parse.reads(phrase.start.wrapping_sub(3), "my name is")
-            || parse.reads(phrase.start.wrapping_sub(2), "call me"));
+            || parse.reads(phrase.start.wrapping_sub(2), "call me")
+            || parse.reads(phrase.start.wrapping_sub(2), "i ,") && parse.word(phrase.end()) == ",");
     let of_word = |token: &Token| i8::from(token.is(Class::Female)) - i8::from(token.is(Class::Male));
     sighting.gender = 3 * described.map_or(0, of_word);
     if clause.is_some() && segment.quote.is_none() {

@@ -11,7 +11,14 @@ pub fn find(scan: &mut Scan) {
         let couple = phrase.attached_to.filter(|&it| {
             matches!(parse.head(it).word.as_str(), "couple" | "brace") && !parse.head(index).is(Class::Period)
         });
-        let numbered = phrase.number.and_then(|at| Some((at, parse.tokens[at].number?)));
+        // "The sixty-first floor" is as fixed as any count.
+        let ordinal = (phrase.body..phrase.head).find(|&at| {
+            parse.tokens[at].ordinal
+                && parse.tokens[at].number >= Some(5)
+                && !parse.head(index).is(Class::Period)
+                && phrase.shape == Shape::Common
+        });
+        let numbered = phrase.number.or(ordinal).and_then(|at| Some((at, parse.tokens[at].number?)));
         let Some((at, value)) = numbered.or(couple.map(|it| (parse.phrases[it].start, 2))) else { continue };
         // "All sixty of her wolves" counts the wolves; "two of her wolves" does not.
         let all_of =
@@ -35,7 +42,7 @@ pub fn find(scan: &mut Scan) {
         let clause = scan.clause_at(at);
         let is_age = parse.word(phrase.end()) == "old" || parse.reads(phrase.end(), "of age");
         if value < 2 && !borrowed
-            || !head.is_plural()
+            || !head.is_plural() && ordinal.is_none()
             || vague
             || is_age
             || scan.is_simile(index)
@@ -64,14 +71,20 @@ pub fn find(scan: &mut Scan) {
             .unwrap_or_else(|| scan.world());
         let end = parse.phrases[if borrowed { index } else { counted }].end();
         let lost = clause.is_some_and(is_loss);
+        let sort = match () {
+            _ if ordinal.is_some() => "in order",
+            _ if duration => {
+                if matches!(parse.word(end), "ago" | "back" | "agone") {
+                    "ago"
+                } else {
+                    "long"
+                }
+            }
+            _ => parse.modifiers(counted).iter().find(|it| it.is(Class::Color)).map_or("", |it| &it.word),
+        };
         let measure = Measure {
             noun: head.term().into(),
-            sort: parse
-                .modifiers(counted)
-                .iter()
-                .find(|it| it.is(Class::Color))
-                .map(|it| it.word.clone())
-                .unwrap_or_default(),
+            sort: sort.into(),
             value,
             text: scan.written(at..end).into(),
             verb: verb.map_or("", |it| it.term()).into(),
@@ -85,7 +98,7 @@ pub fn find(scan: &mut Scan) {
                 || matches!(parse.word(end), "later" | "earlier" | "after" | "before") && duration,
             duration,
         };
-        let strength = if head.is(Class::MeasureUnit) && value < 20 { 0.65 } else { 0.9 };
+        let strength = if head.is(Class::MeasureUnit) { 0.55 } else { 0.9 };
         scan.presuppose(
             &crate::reader::references::Reference { sureness: 1.0, ..whose },
             Assertion::Measure(measure),

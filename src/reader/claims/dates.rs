@@ -93,6 +93,7 @@ fn dated(scan: &mut Scan, date: Date, at: usize, end: usize) {
             && at - it.verb < 7
             && it.subject.is_none_or(|it| parse.head(it).word == "it")
             && !matches!(lead_word, "on" | "in")
+            && parse.word_before(at) != "that"
             && !matches!(parse.word(end), "that" | "when")
     });
     let is_now = it_is
@@ -138,7 +139,9 @@ fn passing(scan: &mut Scan, at: usize) {
         || parse.reads(at + 1, "went by")
         || parse.reads(at + 1, "had passed")
         || parse.reads(at + 1, "after") && token.is_plural()
-        || parse.word(at.wrapping_sub(2)) == "after";
+        || parse.word(at.wrapping_sub(2)) == "after"
+            && at - 2 == scan.segment.tokens.start
+            && parse.word(at + 1) != "of";
     let count = match () {
         _ if token.word == "birthday" => 1,
         _ if matches!(before, "next" | "following") => 1,

@@ -4,7 +4,7 @@ use super::Scan;
 use crate::ledger::{Assertion, Kinship};
 use crate::reader::lexicon::{self, Class};
 use crate::reader::parse::{Shape, Token};
-use crate::reader::references::{Reference, describe};
+use crate::reader::references::{Reference, describe, gender_of};
 
 pub fn kinship(word: &str) -> Option<Kinship> {
     let tie = lexicon::value(Class::Kin, word)?;
@@ -113,6 +113,21 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
         .person(Some(index))
         .filter(|it| it.named().is_some())
         .or_else(|| scan.person(equated.or_else(|| name_after(scan, index)).or_else(|| in_role(scan, index))));
+    let on_stage = !scan.in_speech()
+        && phrase.owner.is_some()
+        && !phrase.is_owner
+        && clause.is_some_and(|it| {
+            it.mood != crate::reader::parse::Mood::Recalled && (!it.perfect || it.subject == Some(index))
+        });
+    if person.is_none() && on_stage && !parse.head(index).is_plural() {
+        let gender = gender_of(parse.head(index));
+        scan.presuppose(
+            of,
+            Assertion::KinInView { kinship: kinship.clone(), gender },
+            phrase.start..phrase.end(),
+            0.95,
+        );
+    }
     if let Some(person) = person.filter(|_| !parse.head(index).is_plural()) {
         relate(scan, person, of, kinship, index, 0.95);
     }

@@ -66,6 +66,10 @@ pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
     };
     let has = clause
         .filter(|it| it.object == Some(index) && matches!(parse.verb(it).lemma, "have" | "wear") && it.affirmed());
+    let describing = scan
+        .clauses()
+        .first()
+        .filter(|it| parse.verb(it).lemma == "be" && it.verb < phrase.head && before_comma().is_some());
     let listed = || {
         index
             .checked_sub(1)
@@ -74,7 +78,7 @@ pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
     match preposition {
         _ if has.is_some() => alive(has?.subject),
         "with" => alive(phrase.attached_to.or_else(before_comma))
-            .or_else(|| alive(clause?.subject).map(|it| it.less_sure(0.85))),
+            .or_else(|| alive(describing.or(clause)?.subject).map(|it| it.less_sure(0.88))),
         "of" => phrase.attached_to.and_then(|it| alive(Some(it)).or_else(|| of_part(it))),
         _ => alive(scan.complement(index, "of")).or_else(|| phrase.joined_to.or_else(listed).and_then(of_part)),
     }
@@ -114,6 +118,7 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
                 && matches!(parse.word_before(*at), "made" | "carved" | "built" | "forged" | "bound" | "cut")
                 || token.form == Form::Ing && parse.tokens.get(at + 1).is_some_and(is_look)
                 || token.word == "as" && *at <= from + 1
+                || token.word == "pure"
                 || token.word == "of"
                     && (*at == from
                         || matches!(
@@ -221,7 +226,7 @@ fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str) {
     let around = head_of(scan, index);
     let focus = if at.abs_diff(around.start) < 6 { at.min(around.start)..around.end.max(at + 1) } else { at..at + 1 };
     // People change their clothes, and one of many is not the lot.
-    strength *= if part.is_empty() && (head.is(Class::Garment) || head.is_plural()) { 0.88 } else { 1.0 };
+    strength *= if part.is_empty() && (head.is(Class::Garment) || head.is_plural()) { 0.86 } else { 1.0 };
     introduce(scan, whose, index, &feature, part.is_empty());
     record(scan, whose, feature, word, colors.into_iter().flat_map(|(.., shades)| shades).collect(), focus, strength);
 }
@@ -294,6 +299,8 @@ fn material(scan: &mut Scan, thing: &Reference, index: usize) {
         "wood" => "wood/oak/pine/mahogany/walnut/cedar/teak/rosewood/elm/beech/birch/yew/maple/ebony/cherry".split('/'),
         value => value.trim_start_matches("wood/").split('/'),
     });
+    let strength =
+        strength * if parse.head(index).is(Class::Garment) || parse.head(index).is_plural() { 0.86 } else { 1.0 };
     let focus = if at.abs_diff(head) < 6 { at.min(head)..at.max(head) + 1 } else { at..at + 1 };
     introduce(scan, thing, index, &Feature::Material, true);
     record(
@@ -313,6 +320,17 @@ fn build(scan: &mut Scan, person: &Reference, index: usize) {
         // "Short of breath", "too tall for the door".
         let qualified = at > scan.parse.phrases[index].head
             && matches!(scan.parse.word(at + 1), "of" | "with" | "on" | "for" | "enough");
+        if token.word == "bald" {
+            record(
+                scan,
+                person,
+                Feature::Color("hair".into()),
+                "bald".into(),
+                vec!["none".into()],
+                at..at + 1,
+                strength * 0.9,
+            );
+        }
         for (class, feature) in [(Class::Height, Feature::Height), (Class::Build, Feature::Build)] {
             if let Some(value) = token.value(class).filter(|_| !qualified && token.tag == Tag::Adjective) {
                 record(scan, person, feature, token.word.clone(), vec![value.into()], at..at + 1, strength * 0.92);

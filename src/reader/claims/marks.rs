@@ -108,5 +108,12 @@ fn fits(scan: &Scan, mark: usize, limb: usize) -> bool {
     });
     let on_it = phrase.attached_to.is_some_and(|it| parse.phrases[it].head == mark)
         && phrase.preposition.is_some_and(|at| parse.word(at) != "in");
-    !direct_only || (phrase.body..phrase.head).contains(&mark) || said_of_it || on_it
+    // "With his stump" is another limb than the one whose side is given.
+    let is_another = scan.phrases().any(|(other, it, _)| {
+        other != limb
+            && it.head == mark
+            && it.owner.is_some()
+            && it.preposition.is_some_and(|at| parse.word(at) == "with")
+    });
+    !direct_only && !is_another || (phrase.body..phrase.head).contains(&mark) || said_of_it || on_it
 }

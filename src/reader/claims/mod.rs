@@ -175,8 +175,14 @@ impl<'a> Scan<'a> {
 
     fn topic(&self, tokens: Range<usize>, leaving_out: Range<usize>) -> Topic {
         let near = |at: &usize| at + TOPIC_REACH >= leaving_out.start && *at < leaving_out.end + TOPIC_REACH;
+        // A name of several words is one clue, not several.
+        let ends_name = |at: &usize| {
+            self.parse.tag(*at) != Some(Tag::Name)
+                || self.parse.tag(at + 1) != Some(Tag::Name)
+                || leaving_out.contains(&(at + 1))
+        };
         let words = tokens
-            .filter(|at| !leaving_out.contains(at) && near(at))
+            .filter(|at| !leaving_out.contains(at) && near(at) && ends_name(at))
             .filter_map(|at| topic_word(&self.parse.tokens[at]));
         let mut topic = Topic::new();
         for word in words.take(24) {

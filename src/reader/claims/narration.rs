@@ -27,7 +27,8 @@ pub fn find(scan: &mut Scan) {
         _ => actor.filter(|it| it.named().is_some()).map(|_| Person::Third),
     };
     let visible = verb.tag == Tag::Verb
-        && (!verb.is(Class::Mental) || matches!(verb.lemma, "go" | "look"))
+        && (!verb.is(Class::Mental)
+            || matches!(verb.lemma, "go" | "look" | "lie" | "wait" | "stay" | "get" | "leave" | "fall" | "make"))
         && ![Class::Believing, Class::Supposing, Class::Recalling].into_iter().any(|class| verb.is(class));
     let tagged = verb.is(Class::Speech)
         && parse.segments.iter().any(|it| it.sentence == scan.segment.sentence && it.quote.is_some());

@@ -3,7 +3,7 @@
 use super::Scan;
 use crate::ledger::{Assertion, EntityKind, Fate};
 use crate::reader::lexicon::{Class, Idiom, Tag};
-use crate::reader::parse::{Clause, Link, Mood, Shape};
+use crate::reader::parse::{Clause, Link, Mood, Shape, Token};
 use crate::reader::references::{Being, Reference};
 
 pub fn find(scan: &mut Scan) {
@@ -45,21 +45,22 @@ fn in_pieces(scan: &Scan, after: usize) -> bool {
 /// A sentence that ends in ruin or loss is about the thing that it handles first, whatever its verbs are.
 fn outcome(scan: &mut Scan) -> Option<()> {
     let handled = |clause: &&Clause| {
-        [clause.object, clause.subject].into_iter().flatten().find(|&it| {
+        [clause.subject, clause.object].into_iter().flatten().find(|&it| {
             thing(scan, Some(it)).is_some_and(|it| it.being(scan.cast) == Being::Thing) && !scan.is_indefinite(it)
                 || thing(scan, Some(it)).is_some_and(|it| it.named().is_some())
                 || scan.parse.head(it).word == "it" && thing(scan, Some(it)).is_some()
         })
     };
-    let (clause, patient) = scan
+    let candidates = scan
         .clauses()
         .iter()
         .filter(|it| it.affirmed() && scan.parse.verb(it).tag == Tag::Verb)
-        .find_map(|it| Some((it, handled(&it)?)))?;
+        .filter_map(|it| Some((it, handled(&it)?)));
+    let (clause, patient) = candidates.min_by_key(|(_, it)| scan.parse.phrases[*it].shape == Shape::Pronoun)?;
     let fate = match () {
         _ if in_pieces(scan, clause.verb) => Fate::Destroyed,
-        _ if scan.has_idiom(Idiom::ForGood) && !scan.says(&["never saw", "never see", "never seen"])
-            || scan.has_idiom(Idiom::ForGood) && scan.says(&["again"]) =>
+        _ if scan.has_idiom(Idiom::ForGood)
+            && scan.says(&["gone", "lost", "again", "nothing", "last", "beyond", "bottom", "recovered"]) =>
         {
             Fate::Lost
         }
@@ -74,7 +75,12 @@ fn thing<'a>(scan: &Scan<'a>, phrase: Option<usize>) -> Option<&'a Reference> {
     let is_movable = |it: &&Reference| {
         it.named().is_none_or(|id| matches!(scan.cast.entity(id).kind, EntityKind::Object | EntityKind::Other))
     };
-    scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Person).filter(is_movable)
+    let is_landscape = |noun: &Token| {
+        (noun.is(Class::PlaceWord) || noun.is(Class::Plant)) && !noun.is(Class::Artifact) && noun.tag == Tag::Noun
+    };
+    scan.reference(phrase.filter(|&it| !is_landscape(scan.parse.head(it))))
+        .filter(|it| it.being(scan.cast) != Being::Person)
+        .filter(is_movable)
 }
 
 fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
@@ -91,7 +97,8 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     let rest = clause.verb + 1..scan.segment.tokens.end;
     let soon = |words: &[&str]| rest.clone().take(6).any(|at| words.contains(&parse.word(at)));
     let is_final = scan.has_idiom(Idiom::ForGood);
-    let in_pieces = in_pieces(scan, clause.verb) || scan.says(&["no piece"]);
+    let into_many = scan.governed(clause, &["into"]).any(|it| parse.phrases[it].number.is_some());
+    let in_pieces = into_many || in_pieces(scan, clause.verb) || scan.says(&["no piece"]);
     let into_abyss = soon(&["overboard"])
         || scan.phrases().any(|(_, phrase, head)| {
             let towards = phrase.preposition.is_some_and(|at| {
@@ -101,24 +108,24 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
                         || parse.word(at) == "in" && object.is_some()
                         || parse.word(at) == "to" && verb.lemma == "feed")
             });
-            let dipped = matches!(
-                verb.lemma,
-                "put" | "carry" | "push" | "thrust" | "shove" | "wash" | "go" | "sail" | "roll" | "slide"
-            ) && matches!(
-                head.lemma,
-                "water"
-                    | "dark"
-                    | "darkness"
-                    | "bay"
-                    | "harbour"
-                    | "harbor"
-                    | "sea"
-                    | "river"
-                    | "stream"
-                    | "current"
-                    | "well"
-            ) && !scan.says(&["down"])
-                && !is_final;
+            let dipped =
+                matches!(verb.lemma, "put" | "carry" | "push" | "thrust" | "shove" | "wash" | "go" | "sail" | "roll")
+                    && matches!(
+                        head.lemma,
+                        "water"
+                            | "dark"
+                            | "darkness"
+                            | "bay"
+                            | "harbour"
+                            | "harbor"
+                            | "sea"
+                            | "river"
+                            | "stream"
+                            | "current"
+                            | "well"
+                    )
+                    && !scan.says(&["down"])
+                    && !is_final;
             towards && head.is(Class::Abyss) && !dipped
                 || phrase.preposition.is_some_and(|at| at > clause.verb && parse.word(at) == "over")
                     && matches!(head.lemma, "side" | "rail" | "cliff" | "edge" | "parapet")
@@ -170,6 +177,8 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
         _ => return None,
     };
     let focus = around(scan, clause, patient);
+    // "Crushed it to splinters" leaves little doubt that something in view is meant.
+    let it = &Reference { sureness: it.sureness.sqrt(), ..it.clone() };
     let in_passing = clause.link == Link::Participle && verb.word.ends_with("ing")
         || scan.is_indefinite(patient) && parse.head(patient).is_plural();
     scan.assert(clause, it, Assertion::Fate(fate), focus, strength * if in_passing { 0.7 } else { 1.0 });

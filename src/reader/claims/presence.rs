@@ -27,7 +27,7 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
             .get(own.wrapping_add_signed(step))
             .is_some_and(|it| it.quote.is_some() && it.sentence == scan.segment.sentence)
     };
-    let speaks = verb.is(Class::Speech) && (beside(-1) || beside(1));
+    let speaks = (verb.is(Class::Speech) || clause.inverted) && (beside(-1) || beside(1));
     let moves = matches!(verb.lemma, "go" | "look" | "make" | "get" | "keep" | "wait" | "stay")
         && matches!(parse.tag(clause.verb + 1), Some(Tag::Preposition | Tag::To | Tag::Adverb));
     // "Reg was outside the pub", unlike "Reg was in his grave".
@@ -68,7 +68,7 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     let doubts = [
         (remembered, 0.5),
         (backstory, if speaks { 0.55 } else { 0.8 }),
-        (setting.mediated && verb.is(Class::Speech), 0.5),
+        (setting.mediated && (verb.is(Class::Speech) || beside(-1) || beside(1)), 0.5),
         (namesake, 0.6),
         (by_pronoun, 0.5),
     ];

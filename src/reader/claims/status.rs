@@ -27,7 +27,7 @@ pub fn find(scan: &mut Scan) {
         let Some(dead) = scan.person(if late { Some(index) } else { whose }) else { continue };
         let by_pronoun = whose.is_some_and(|it| scan.parse.phrases[it].shape == Shape::Pronoun);
         let anticipated = scan.clause_at(phrase.head).is_some_and(|it| !it.affirmed())
-            || scan.says(&["own", "until", "to his", "to her"]);
+            || scan.says(&["own", "until", "to his", "to her", "if"]);
         let strength = strength * if by_pronoun { 0.6 } else { 1.0 } * if anticipated { 0.6 } else { 1.0 };
         scan.presuppose(dead, Assertion::Status(Status::Dead), phrase.start..phrase.end(), strength);
     }
@@ -90,7 +90,7 @@ fn idioms(scan: &mut Scan) {
     for (idiom, status, strength) in [
         (Idiom::Death, Status::Dead, 0.82),
         (Idiom::Disappearance, Status::Missing, 0.85),
-        (Idiom::Sentence, Status::Imprisoned, 0.8),
+        (Idiom::Sentence, Status::Imprisoned, 0.85),
     ] {
         let Some(turn) = scan.parse.idiom(scan.segment.tokens.clone(), idiom) else { continue };
         let Some(clause) = scan.clause_at(turn.tokens.end - 1).filter(|it| !it.negated || status != Status::Imprisoned)
@@ -224,6 +224,7 @@ fn state(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
     if serves
         && (in_prison(scan, clause)
             || scan.has(Class::Prison)
+            || verb.word.ends_with("ing")
             || clause.object.is_some_and(|it| !parse.head(it).is(Class::TimeUnit)))
     {
         return Some((subject, Status::Imprisoned, 0.85));

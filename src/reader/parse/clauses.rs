@@ -232,7 +232,9 @@ impl Finder<'_> {
 
     /// The last phrase in a range that no preposition governs, traced back through what it restates or is joined to.
     fn free_phrase(&self, tokens: Range<usize>) -> Option<usize> {
-        let inside = |&index: &usize| tokens.contains(&self.phrases[index].start);
+        let inside = |&index: &usize| {
+            tokens.contains(&self.phrases[index].start) && !self.tokens[self.phrases[index].head].word.ends_with("self")
+        };
         let is_time = |index: usize| self.tokens[self.phrases[index].head].is(Class::Period);
         let free = || {
             self.outer.iter().rev().copied().filter(inside).filter(|&index| self.phrases[index].preposition.is_none())
@@ -283,6 +285,13 @@ impl Finder<'_> {
         let edge = (floor..clause.group).rfind(is_edge);
         let own = self.free_phrase(edge.unwrap_or(floor)..clause.group);
         let after_verb = self.phrase_from(clause.verb + 1);
+        // Any verb can be a speech tag straight after the speech: “No,” put in Lucy.
+        let tags =
+            self.segment.quote.is_none() && !self.segment.opens_sentence && clause.verb == self.segment.tokens.start;
+        if let Some(speaker) = after_verb.or_else(|| self.phrase_from(clause.verb + 2)).filter(|_| tags) {
+            (clause.subject, clause.inverted) = (Some(speaker), true);
+            return;
+        }
         if verb.is(Class::Speech)
             && clause.group == clause.verb
             && own.is_none()
@@ -417,6 +426,15 @@ impl Finder<'_> {
             let set_off = between.iter().any(|token| token.tag == Tag::Comma) && clause.link == Link::Participle;
             match () {
                 _ if verb.is(Class::Recalling) => Mood::Recalled,
+                _ if self.found.iter().any(|it| matches!(self.tokens[it.verb].lemma, "imagine" | "picture")) => {
+                    Mood::Unreal
+                }
+                _ if clause.link == Link::Relative
+                    && parent.mood == Mood::Unreal
+                    && between.last().is_some_and(|it| it.tag == Tag::Comma) =>
+                {
+                    Mood::Real
+                }
                 _ if !governs || set_off => {
                     if parent.link == Link::Infinitive {
                         Mood::Real
@@ -440,9 +458,12 @@ impl Finder<'_> {
                 && self.tokens[clause.verb].form == Form::PastOrParticiple;
         }
         if let Some(last) = self.found.last().filter(|last| {
-            last.link == Link::Infinitive && clause.link == Link::Joined && self.tokens[clause.group].form == Form::Base
+            (last.link == Link::Infinitive
+                || last.tense == Some(Tense::Past) && self.tokens[clause.group].tag == Tag::Verb)
+                && clause.link == Link::Joined
+                && self.tokens[clause.group].form == Form::Base
         }) {
-            (clause.link, clause.tense, clause.mood) = (last.link, None, last.mood);
+            (clause.link, clause.tense, clause.mood) = (Link::Infinitive, None, last.mood);
         }
         let singular = |it: usize| {
             matches!(self.phrases[it].shape, Shape::Name)

@@ -138,7 +138,9 @@ fn read_body(tokens: &[Token], phrase: &mut Phrase) -> bool {
             Tag::Name if at == phrase.start + 1 && tokens[at - 1].initial && !tokens[at - 1].is(Class::Period) => {
                 (phrase.name_start, head) = (at, Some(at))
             }
-            _ if after_name && token.is(Class::Particle) && tag(at + 1) == Some(Tag::Name) => {}
+            _ if after_name
+                && token.is(Class::Particle)
+                && tokens.get(at + 1).is_some_and(|next| next.tag == Tag::Name || next.is(Class::Particle)) => {}
             Tag::Noun if after.is_some_and(|it| it.is_plural() && it.lemma != "sport") => break,
             Tag::Noun if after_name && !determined => break,
             Tag::Noun if after.is_some_and(|it| !it.is(Class::Period)) && token.is(Class::DayPart) => break,
@@ -207,7 +209,10 @@ fn attach(tokens: &[Token], range: &Range<usize>, first: usize, chain: usize, ph
         }
         Some(Tag::Noun) if is_name && phrase.determiner.is_none() => {
             phrase.restates = ending_at(start).filter(|_| {
-                names_a_being(&tokens[before]) && (tokens[start].italic || !tokens[before].is(Class::Vehicle))
+                names_a_being(&tokens[before])
+                    && (tokens[start].italic
+                        || !tokens[before].is(Class::Artifact)
+                        || tokens[before].is(Class::Nameable))
             });
         }
         _ => {}
@@ -223,5 +228,6 @@ fn attach(tokens: &[Token], range: &Range<usize>, first: usize, chain: usize, ph
 
 /// A noun for something that can have a name of its own.
 fn names_a_being(noun: &Token) -> bool {
-    [Class::Human, Class::Animal, Class::Vehicle].into_iter().any(|class| noun.is(class)) && !noun.is_plural()
+    ([Class::Human, Class::Animal, Class::Vehicle].into_iter().any(|class| noun.is(class)) || noun.is(Class::Nameable))
+        && !noun.is_plural()
 }

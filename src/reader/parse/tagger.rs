@@ -170,10 +170,18 @@ impl Tagger<'_> {
         let next_is_name =
             self.tokens.get(at + 1).is_some_and(|next| next.capitalised && !is_calendar_word(&next.word))
                 && self.open(at + 1).is_some();
+        // "Carol, my cousin, came in."
+        let described = self.word(at + 1) == ","
+            && matches!(self.word(at + 2), "my" | "his" | "her" | "our" | "who")
+            && (given
+                || senses.noun.odds == Odds::First
+                    && senses.adjective == Odds::Never
+                    && !senses.noun.classes.has(Class::Period));
         let titled = next_is_name && senses.plain.classes.has(Class::Title);
         token.number.is_none() && !senses.is_ordinary_word()
             || titled
             || given && (next_is_name || acts())
+            || described
             || is_calendar_word(&token.word) && token.word != "march"
     }
 
@@ -257,6 +265,7 @@ impl Tagger<'_> {
             }
             "round" if before == Some(Tag::Adjective) && nominal_next => Tag::Adjective,
             "only" | "very" | "most" | "few" | "many" | "once" | "still" if in_phrase => Tag::Adjective,
+            "as" if self.word(at.wrapping_sub(1)) == "who" => Tag::Preposition,
             "as" | "before" | "after" | "since" | "until" | "till" | "than" if !self.clause_follows(at + 1) => {
                 Tag::Preposition
             }
@@ -388,6 +397,15 @@ impl Tagger<'_> {
         let is_subject = self.is_verbal(at + 1) && senses.verb.form != Form::Ing || self.word(at + 1) == "'s";
         match senses.verb.form {
             _ if is_subject && (self.tokens[at].initial || senses.noun.odds > Odds::Never) => false,
+            Form::S
+                if at > 0
+                    && !self.has_verb
+                    && self.starts_complement(at + 1)
+                    && senses.verb.odds >= Odds::Rare
+                    && self.word(at - 1) == "," =>
+            {
+                true
+            }
             Form::Base | Form::S => {
                 senses.noun.odds == Odds::Never && senses.adjective == Odds::Never
                     || self.starts_object(at + 1) && senses.verb.odds >= Odds::Usual
@@ -422,7 +440,7 @@ impl Tagger<'_> {
             }
             _ if describes || senses.adjective > Odds::Never => Tag::Adjective,
             _ if senses.adverb > Odds::Never => Tag::Adverb,
-            _ if senses.verb.odds > Odds::Never && !determined => Tag::Verb,
+            _ if senses.verb.odds > Odds::Never && !determined && self.word(at + 1) != "'s" => Tag::Verb,
             _ => Tag::Noun,
         }
     }
