@@ -23,6 +23,8 @@ PHYSICAL_VERBS = {29, 32, 33, 34, 35, 38, 39}
 # By ancestor: a word and which of its senses.
 FINER_KINDS = {"building": [("structure", 0), ("way", 5), ("facility", 0)], "garment": [("clothing", 0), ("footwear", 1)]}
 FINER_KINDS |= {"vehicle": [("conveyance", 2)]}
+ARTIFACT_FILE = 6
+PLACE_FILES = {15, 17}
 USUAL_SHARE = 0.08
 
 
@@ -46,6 +48,13 @@ def synsets(path: Path) -> dict[str, Synset]:
         parents = [links[at + 1] for at in range(0, len(links) - 1, 4) if links[at] == "@"]
         found[row[0]] = Synset(int(row[1]), words, parents)
     return found
+
+
+def known_names(data: dict[str, dict[str, Synset]]) -> set[str]:
+    """Real places, and the adjectives and peoples made from names."""
+    places = (synset for synset in data["n"].values() if synset.file in PLACE_FILES)
+    words = (word for synset in [*places, *data["j"].values()] for word in synset.words)
+    return {word.lower() for word in words if word.isalpha() and word.istitle() and len(word) > 3}
 
 
 def main() -> None:
@@ -75,9 +84,12 @@ def main() -> None:
         kinds = []
         if "n" in parts:
             kinds += [NOUN_KINDS.get(data["n"][parts["n"][0]].file), finer_kind(parts["n"][0])]
+            if "artifact" not in kinds and any(data["n"][offset].file == ARTIFACT_FILE for offset in parts["n"]):
+                kinds.append("made")
         if "v" in parts and data["v"][parts["v"][0]].file in PHYSICAL_VERBS:
             kinds.append("physical")
         groups[" ".join(["".join(usual), *filter(None, kinds)])].append(word)
+    groups["- known_name"] = sorted(known_names(data) - senses.keys())
     print("# Made by tools/build_lexicon.py from WordNet 3.0, copyright 2006 Princeton University; see NOTICE.")
     print("# A heading gives the parts of speech, commonest first and rare ones in lower case, then the kinds.")
     for heading, words in sorted(groups.items()):

@@ -292,6 +292,10 @@ pub struct Measure {
     pub remainder: bool,
     /// It counts things lost from the set, or added to it.
     pub change: bool,
+    /// The noun is a unit, such as a coin or a foot, and counts nothing in particular.
+    pub unit: bool,
+    /// The noun could be anyone: "men", "ladies".
+    pub common: bool,
     /// It is a length of time.
     pub duration: bool,
 }

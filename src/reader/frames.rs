@@ -51,7 +51,9 @@ pub fn set(lines: &mut [Line]) {
         }
         let plays = parse.clauses.iter().any(|it| {
             let object = it.object.map(|object| parse.head(object).word.as_str());
-            parse.verb(it).lemma == "play" && object == Some("it") || parse.reads(it.verb + 1, "play")
+            let starts = matches!(parse.verb(it).lemma, "play" | "push" | "press" | "hit");
+            starts && (object == Some("play") || parse.tokens.iter().any(|it| it.is_noun(Class::Player)))
+                || parse.verb(it).lemma == "play" && object == Some("it")
         });
         let recording = plays || narrates(|it| it.is_noun(Class::Recording) || it.is(Class::Spectre));
         let prison = narrates(|it| it.is_noun(Class::Prison) || it.is_noun(Class::PrisonCue));

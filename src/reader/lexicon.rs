@@ -32,7 +32,7 @@ classes! {
     Remains "remains" Prison "prison" PrisonCue "prison_cue" Lifeless "lifeless" Stricken "stricken" Abyss "abyss"
     Fragment "fragment" Novelty "novelty"
     TimeUnit "time_unit" DistanceUnit "distance_unit" MeasureUnit "measure_unit" Direction "direction" Vague "vague"
-    DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract" Recording "recording" Particled "particled" Aspect "aspect" Wielding "wielding" Nameable "nameable"
+    DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract" Recording "recording" Particled "particled" Aspect "aspect" Made "made" KnownName "known_name" Player "player" Wielding "wielding" Nameable "nameable"
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -232,7 +232,7 @@ impl Lexicon {
         for (heading, words) in sections(include_str!("words/open.txt")) {
             let mut fields = heading.split(' ');
             let mut entry = Entry::default();
-            for (rank, letter) in fields.next().unwrap_or_default().chars().enumerate() {
+            for (rank, letter) in fields.next().unwrap_or_default().trim_matches('-').chars().enumerate() {
                 let part = "nvjr".find(letter.to_ascii_lowercase()).unwrap_or_default();
                 let usual = if letter.is_uppercase() { Odds::Usual } else { Odds::Rare };
                 entry.odds[part] = if rank == 0 { Odds::First } else { usual };

@@ -1,5 +1,6 @@
 //! Works out who or what each noun phrase refers to, by name, role, gender and salience.
 
+use super::Parsed;
 use super::cast::{Cast, Sighting};
 use super::lexicon::{self, Class, Tag};
 use super::parse::{Link, Parse, Segment, Shape, Token};
@@ -88,6 +89,8 @@ struct Recent {
 }
 
 const MOST_RECENT: usize = 24;
+/// How many paragraphs a stranger can be described before being named.
+const UNMASKING_REACH: usize = 4;
 
 struct Resolver<'a> {
     cast: &'a Cast,
@@ -98,22 +101,32 @@ struct Resolver<'a> {
 
 pub fn resolve(lines: &mut [Line], cast: &Cast) {
     let mut resolver = Resolver { cast, recent: Vec::new(), clock: 2 };
-    for line in lines.iter_mut().filter(|line| !line.source.is_heading) {
-        let parse = &line.source.parse;
-        let mut sightings = line.source.sightings.iter().peekable();
-        for segment in &parse.segments {
+    for at in (0..lines.len()).filter(|&at| !lines[at].source.is_heading).collect::<Vec<_>>() {
+        let source = lines[at].source;
+        let mut sightings = source.sightings.iter().peekable();
+        for segment in &source.parse.segments {
             resolver.fade(segment);
             for index in segment.phrases.clone() {
                 let sighting = sightings.next_if(|sighting| sighting.phrase == index);
                 // "Her husband, Farid" is Farid from the start.
-                let restated = parse.phrases.get(index + 1).is_some_and(|next| next.restates == Some(index));
+                let restated = source.parse.phrases.get(index + 1).is_some_and(|next| next.restates == Some(index));
                 let name_after = sightings.peek().copied().filter(|next| restated && next.phrase == index + 1);
-                let reference = resolver.refer(parse, segment, index, sighting.or(name_after), &line.references);
-                match &reference {
-                    Some(reference) => resolver.notice(parse, segment, index, reference),
-                    None => resolver.notice_other(parse, segment, index),
+                let Some(reference) =
+                    resolver.refer(&source.parse, segment, index, sighting.or(name_after), &lines[at].references)
+                else {
+                    resolver.notice_other(&source.parse, segment, index);
+                    continue;
+                };
+                if let Some(stranger) = sighting.and_then(|_| resolver.unmasked(source, segment, index, &reference)) {
+                    let earlier = lines[at.saturating_sub(UNMASKING_REACH)..=at]
+                        .iter_mut()
+                        .flat_map(|line| line.references.iter_mut().flatten());
+                    earlier
+                        .filter(|it| it.who == stranger)
+                        .for_each(|it| *it = reference.less_sure(0.88 * it.sureness));
                 }
-                line.references[index] = reference;
+                resolver.notice(&source.parse, segment, index, &reference);
+                lines[at].references[index] = Some(reference);
             }
         }
     }
@@ -157,6 +170,31 @@ impl Resolver<'_> {
             recent.standing *= 0.96;
             recent.spoken_of *= spoken_of;
         }
+    }
+
+    /// The stranger just described, if this name is new to the book and is most likely theirs.
+    fn unmasked(&mut self, source: &Parsed, segment: &Segment, index: usize, name: &Reference) -> Option<Who> {
+        let (id, phrase) = (name.named()?, &source.parse.phrases[index]);
+        let is_new = self.cast.debuts[id.index()] == source.hash
+            && name.being(self.cast) == Being::Person
+            && self.recent.iter().all(|it| it.reference.who != name.who);
+        let is_presented = phrase.restates.is_none()
+            && phrase.preposition.is_none()
+            && !phrase.is_owner
+            && (segment.quote.is_none()
+                || segment.clauses.len() <= 1 && source.parse.clause_led_by(segment, index).is_none());
+        let is_stranger = |it: &&Recent| matches!(&it.reference.who, Who::Described(it) if it.being == Being::Person && !it.plural && it.owner.is_none());
+        let fits = |it: &&Recent| {
+            it.narrated > 0.12
+                && it.named_at < self.clock
+                && it.reference.gender.is_some()
+                && (it.reference.gender == name.gender || name.gender.is_none())
+        };
+        let stranger =
+            self.recent.iter().filter(is_stranger).filter(fits).max_by(|a, b| a.narrated.total_cmp(&b.narrated));
+        let who = stranger.filter(|_| is_new && is_presented)?.reference.who.clone();
+        self.recent.retain(|it| it.reference.who != who);
+        Some(who)
     }
 
     fn notice_other(&mut self, parse: &Parse, segment: &Segment, index: usize) {
@@ -217,6 +255,10 @@ impl Resolver<'_> {
                 1.0
             };
         let is_other = matches!(&reference.who, Who::Described(it) if it.noun.is_empty());
+        // A name that leads a sentence takes the reader's eye off everyone else.
+        if weight >= 1.0 && being == Being::Person && phrase.shape != Shape::Pronoun && segment.quote.is_none() {
+            self.recent.iter_mut().filter(|it| it.being == Being::Person).for_each(|it| it.narrated *= 0.35);
+        }
         let place = self.recent.iter().position(|recent| recent.reference.who == reference.who).unwrap_or_else(|| {
             if self.recent.len() >= MOST_RECENT {
                 let keep = |it: &Recent| {
@@ -385,6 +427,13 @@ impl Resolver<'_> {
                 && !parse.phrases.get(index + 1).is_some_and(|owned| parse.tokens[owned.head].is(Class::Human))
         });
         let subject = just_named.and_then(|it| known[it].as_ref()).or(subject);
+        // In "Lady Orme was her aunt", "her" is someone else.
+        let is_predicate_owner = clause.is_some_and(|it| {
+            parse.verb(it).lemma == "be"
+                && it.object.is_some_and(|object| {
+                    parse.phrases[object].owner == Some(index) && parse.head(object).is(Class::Human)
+                })
+        });
         let bound = token.tag == Tag::Possessive || word.ends_with("self");
         let is_object = !bound && !matches!(word, "he" | "she");
         self.most_salient(segment, |recent| {
@@ -415,6 +464,7 @@ impl Resolver<'_> {
                 _ => 0.0,
             };
             match subject.filter(|subject| subject.who == recent.reference.who) {
+                Some(_) if is_predicate_owner => 0.0,
                 Some(_) if bound => agrees * 5.0,
                 Some(_) if is_object => 0.0,
                 _ => agrees,
@@ -519,6 +569,14 @@ pub fn describe(
             .into_iter()
             .any(|class| head.is(class))
             || head.lemma.is_empty() =>
+        {
+            Being::Thing
+        }
+        // A word with a rarer sense of something made counts when it is owned or is part of a compound.
+        _ if head.is(Class::Made)
+            && (phrase.owner.is_some() || phrase.body < phrase.head)
+            && !head.is(Class::Event)
+            && !head.is(Class::Place) =>
         {
             Being::Thing
         }

@@ -98,7 +98,8 @@ impl Usage {
 pub fn entity(it: &Description, entities: &[Entity]) -> Entity {
     let whose = it.owner.map_or("the".into(), |owner| format!("{}'s", entities[owner.index()].short_name));
     let ending = match it.plural {
-        true if it.noun.ends_with(['s', 'x', 'h']) => "es",
+        true if ["ss", "x", "ch", "sh"].iter().any(|end| it.noun.ends_with(end)) => "es",
+        true if it.noun.ends_with('s') => "",
         true => "s",
         false => "",
     };

@@ -42,6 +42,12 @@ fn changes(story: &Story, feature: &Feature, claims: &[&Claim]) -> Vec<Conflict>
     let mut accepted: Vec<&Claim> = Vec::new();
     let mut slips: Vec<(&Claim, Vec<Conflict>)> = Vec::new();
     let mut explained = false;
+    // A look that the book gives again and again is beyond doubt, however unsure each telling is.
+    let attested = |known: &Claim| {
+        let agreeing = claims.iter().take(200).filter(|it| agree(known, it));
+        (1.0 - agreeing.map(|it| 1.0 - it.confidence).product::<f32>()).min(0.98).max(known.confidence)
+            / known.confidence
+    };
     for &claim in claims {
         if matches!(claim.assertion, Assertion::Changes(_)) {
             explained = !accepted.first().is_some_and(|first| first.locked);
@@ -58,7 +64,7 @@ fn changes(story: &Story, feature: &Feature, claims: &[&Claim]) -> Vec<Conflict>
                         > 0 =>
             {
                 let conflict = Conflict::between(known, claim, message(story, feature, known, claim))
-                    .map(|it| it.scaled(steadiness(story, feature, known, claim)));
+                    .map(|it| it.scaled(attested(known) * steadiness(story, feature, known, claim)));
                 match slips.iter_mut().find(|(first, _)| agree(first, claim)) {
                     Some((_, conflicts)) => conflicts.extend(conflict),
                     None => slips.push((claim, Vec::from_iter(conflict))),

@@ -38,12 +38,14 @@ fn sameness(story: &Story, pair: &Pair) -> f32 {
                 1.0
             } else {
                 story.rarity(&later.noun).max(story.compactness().powi(2))
+                    * if later.common { story.compactness() } else { 1.0 }
             },
         ),
         (earlier.whole && grows, 0.25 * story.rarity(&later.noun)),
-        (later.remainder && (grows || pair.changed), 0.65),
-        (earlier.value.min(later.value) >= 20, 0.45),
-        (pair.same_owner, 0.4),
+        (later.remainder && (grows || pair.changed) && !later.unit, 0.25 + 0.4 * story.compactness()),
+        (earlier.value.min(later.value) >= 20 && !later.unit, 0.45),
+        (earlier.value.max(later.value) > 5 * earlier.value.min(later.value), -0.3),
+        (pair.same_owner && !later.unit, 0.4),
         (pair.same_verb, 0.3),
         (later.remainder && !grows && !pair.changed, -0.8),
     ];

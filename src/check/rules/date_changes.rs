@@ -80,6 +80,9 @@ fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
     let near = story.distance(earlier.claim, later.claim) < 150;
     let years_slip =
         a.year.zip(b.year).is_some_and(|(a, b)| b < a && a - b <= 3) && a.month.is_some() && a.month == b.month;
+    if a.year.zip(b.year).is_some_and(|(a, b)| a.abs_diff(b) > 10 && a.abs_diff(b) % 10 != 0) {
+        return 0.0;
+    }
     if earlier.topic.is_empty() && later.topic.is_empty() {
         let months_on = a.month.zip(b.month).map_or(0, |(a, b)| (12 + b - a) % 12);
         let jumps = months_on >= 5 && days < 30 || a.year.zip(b.year).is_some_and(|(a, b)| b < a);

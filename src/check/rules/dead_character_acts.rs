@@ -1,4 +1,6 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
+use rustc_hash::FxHashMap;
+
 use crate::ledger::{Act, Assertion, CONFIDENT, Claim, Status};
 
 pub static RULE: Rule = Rule {
@@ -26,6 +28,8 @@ fn check(story: &Story) -> Vec<Conflict> {
         matches!(claim.assertion, Assertion::Status(_) | Assertion::Acts { .. }).then_some(claim.subject)
     });
     let mut found = Vec::new();
+    let mut haunted: FxHashMap<u32, usize> = FxHashMap::default();
+    let scene = |conflict: &Conflict| story.book.paragraphs[conflict.passage.quote.paragraph as usize].scene;
     for (who, claims) in lives {
         let mut death: Option<&Claim> = None;
         let mut conflicts = Vec::new();
@@ -63,7 +67,13 @@ fn check(story: &Story) -> Vec<Conflict> {
                 _ => {}
             }
         }
+        conflicts
+            .chunk_by(|a, b| scene(a) == scene(b))
+            .for_each(|run| *haunted.entry(scene(&run[0])).or_default() += 1);
         found.extend(Conflict::merge(conflicts));
     }
-    found
+    // A scene with several of the dead in it is far likelier a flashback than several slips.
+    let in_flashback =
+        |it: &Conflict| haunted.get(&scene(it)).is_some_and(|&dead| dead > 1) && story.compactness() < 0.8;
+    found.into_iter().map(|it| if in_flashback(&it) { it.scaled(0.5) } else { it }).collect()
 }

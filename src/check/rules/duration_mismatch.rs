@@ -33,7 +33,10 @@ fn check(story: &Story) -> Vec<Conflict> {
 fn sameness(story: &Story, pair: &Pair) -> f32 {
     let Pair { earlier, later, .. } = pair;
     let signs = [(pair.same_owner, 0.3), (pair.same_verb, 0.3), (later.whole && earlier.noun == "year", 0.1)];
-    let shared = 0.5 * story.overlap(&earlier.topic, &later.topic);
+    // The verb is counted above.
+    let others: Vec<_> =
+        earlier.topic.iter().filter(|word| !pair.same_verb || **word != earlier.verb).cloned().collect();
+    let shared = 0.5 * story.overlap(&others, &later.topic);
     shared
         + if earlier.noun == later.noun { 0.3 * story.rarity(&later.noun) } else { 0.0 }
         + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>()

@@ -33,7 +33,9 @@ pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f3
         values.sort_unstable();
         values.dedup();
         // The more ways a noun is counted, the likelier that two counts are of different things.
-        let crowding = 0.1 * (values.len().saturating_sub(2) as f32).sqrt() + 0.45 * (1.0 - story.compactness());
+        let crowding = 0.1 * (values.len().saturating_sub(2) as f32).sqrt()
+            + 0.45 * (1.0 - story.compactness())
+            + if durations { 0.13 * (counts.len().clamp(6, LOOK_BACK) as f32 / 6.0).ln() } else { 0.0 };
         let mut reported = Vec::new();
         for (at, &(claim, later)) in counts.iter().enumerate().filter(|(_, (_, it))| !it.change) {
             let mut best: Option<(f32, &Claim, &Measure)> = None;

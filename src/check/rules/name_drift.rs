@@ -163,6 +163,7 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
             0.7,
         ),
         (odd.mentions.len() > 2, 0.85),
+        (usual.familiar && known.kind != EntityKind::Character && odd.mentions.iter().all(|it| it.in_speech), 0.6),
         (usual.mentions.len() < 3 || odd.mentions.iter().all(|it| it.in_speech), 0.6 + 0.42 * story.compactness()),
     ];
     let confidence = factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>() * closeness;

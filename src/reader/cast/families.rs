@@ -239,5 +239,5 @@ fn fit_words(form: &NameForm, other: &NameForm) -> Option<Fit> {
 /// A narrator who keeps putting two names in one sentence means two people.
 fn appear_together(a: &NameForm, b: &NameForm) -> bool {
     let shared = a.sentences.iter().filter(|sentence| b.sentences.binary_search(sentence).is_ok()).count();
-    shared > 0 && shared * 20 >= a.sentences.len().min(b.sentences.len())
+    shared > 0 && shared * if b.title.is_some() { 60 } else { 20 } >= a.sentences.len().min(b.sentences.len())
 }

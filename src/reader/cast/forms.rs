@@ -16,6 +16,8 @@ pub struct NameForm {
     pub parts: Vec<Term>,
     /// The author's cast entry that lists it.
     pub declared: Option<usize>,
+    /// The first paragraph that uses it.
+    pub debut: Option<usize>,
     pub count: u32,
     pub certain: u32,
     pub narrated: u32,
@@ -84,6 +86,7 @@ pub fn tally(paragraphs: &[&Parsed], canon: &Canon) -> Vec<NameForm> {
             if form.declared.is_none() && !form.text.contains(char::is_lowercase) {
                 form.text = NameForm::new(Term::default(), None, paragraph.written(sighting.tokens.clone())).text;
             }
+            form.debut.get_or_insert(number);
             form.count += 1;
             form.certain += u32::from(sighting.certain);
             form.narrated += u32::from(!sighting.in_speech);

@@ -22,6 +22,8 @@ pub struct Cast {
     pub names: Vec<Name>,
     /// For each entity, the titles it goes by: "doctor", "captain".
     pub titles: Vec<Vec<&'static str>>,
+    /// For each entity, the hash of the paragraph that first names it.
+    pub debuts: Vec<u64>,
     /// Whoever the narration calls "I", or "you".
     pub narrator: EntityId,
     pub told_as_you: bool,
@@ -41,7 +43,7 @@ impl Cast {
             kind: EntityKind::Other,
             ..Entity::default()
         };
-        let mut cast = Cast { entities: vec![world], titles: vec![Vec::new()], ..Cast::default() };
+        let mut cast = Cast { entities: vec![world], titles: vec![Vec::new()], debuts: vec![0], ..Cast::default() };
         // Order of first appearance keeps ids steady while the author types.
         let mut order: Vec<usize> = (0..bearers.len()).collect();
         order.sort_by_key(|&at| bearers[at].forms.iter().min().copied());
@@ -49,6 +51,14 @@ impl Cast {
         for &at in &order {
             ids[at] = EntityId::new(cast.entities.len());
             cast.entities.push(entity(&bearers[at], &forms, canon));
+            cast.debuts.push(
+                bearers[at]
+                    .forms
+                    .iter()
+                    .filter_map(|&form| forms[form].debut)
+                    .min()
+                    .map_or(0, |first| paragraphs[first].hash),
+            );
             cast.titles.push(bearers[at].forms.iter().filter_map(|&form| forms[form].title).collect());
         }
         let mut hasher = FxHasher::default();
@@ -62,7 +72,7 @@ impl Cast {
         for entity in &cast.entities {
             (entity.kind, entity.gender).hash(&mut hasher);
         }
-        (cast.narrator, cast.told_as_you, &cast.titles).hash(&mut hasher);
+        (cast.narrator, cast.told_as_you, &cast.titles, &cast.debuts).hash(&mut hasher);
         cast.fingerprint = hasher.finish();
         cast
     }
@@ -107,6 +117,7 @@ impl Cast {
                     ..Entity::default()
                 });
                 self.titles.push(Vec::new());
+                self.debuts.push(0);
                 EntityId::new(self.entities.len() - 1)
             }
         };
@@ -152,8 +163,12 @@ fn entity(bearer: &Bearer, forms: &[NameForm], canon: &Canon) -> Entity {
 fn name(form: &NameForm, entity: EntityId) -> Name {
     let familiar = |part: &Term| {
         let senses = lexicon::look_up(part);
-        senses.is_ordinary_word()
-            || [Class::FemaleName, Class::MaleName].into_iter().any(|class| senses.plain.classes.has(class))
+        lexicon::value(Class::NotName, part).is_some()
+            || senses.is_ordinary_word()
+            || lexicon::look_up(part.trim_end_matches('s')).plain.classes.has(Class::KnownName)
+            || [Class::FemaleName, Class::MaleName, Class::KnownName]
+                .into_iter()
+                .any(|class| senses.plain.classes.has(class))
     };
     Name {
         text: form.text.clone(),

@@ -3,7 +3,7 @@
 use super::Scan;
 use crate::ledger::{Assertion, Measure};
 use crate::reader::lexicon::Class;
-use crate::reader::parse::{Clause, Mood, Shape, Token};
+use crate::reader::parse::{Clause, Link, Mood, Shape, Token};
 
 pub fn find(scan: &mut Scan) {
     let parse = scan.parse;
@@ -40,9 +40,15 @@ pub fn find(scan: &mut Scan) {
             || matches!(parse.word(phrase.start), "some" | "every" | "a") && phrase.start < at
             || parse.word(phrase.end()) == "or";
         let clause = scan.clause_at(at);
+        let is_rate = matches!(parse.word(phrase.end()), "per" | "each" | "apiece")
+            || parse.word(phrase.end()) == "a"
+                && parse.tokens.get(phrase.end() + 1).is_some_and(|it| it.is(Class::TimeUnit));
         let is_age = parse.word(phrase.end()) == "old" || parse.reads(phrase.end(), "of age");
         if value < 2 && !borrowed
-            || !head.is_plural() && ordinal.is_none()
+            || !head.is_plural()
+                && ordinal.is_none()
+                && !matches!(head.lemma, "head" | "sheep" | "deer" | "fish" | "cattle" | "crew" | "craft" | "horse")
+            || is_rate
             || vague
             || is_age
             || scan.is_simile(index)
@@ -56,7 +62,7 @@ pub fn find(scan: &mut Scan) {
                 .modifiers(counted)
                 .iter()
                 .any(|it| matches!(it.word.as_str(), "first" | "last" | "next" | "other") || it.word.ends_with("est"));
-        if clause.is_some_and(|it| it.negated || it.mood == Mood::Unreal) && !whole {
+        if clause.is_some_and(|it| it.negated || it.mood == Mood::Unreal && it.link != Link::Infinitive) && !whole {
             continue;
         }
         let verb = clause.map(|it| parse.verb(it));
@@ -87,7 +93,9 @@ pub fn find(scan: &mut Scan) {
             sort: sort.into(),
             value,
             text: scan.written(at..end).into(),
-            verb: verb.map_or("", |it| it.term()).into(),
+            verb: verb.filter(|it| !it.is(Class::Light) || it.lemma == "do").map_or("", |it| it.term()).into(),
+            unit: head.is(Class::MeasureUnit),
+            common: head.is(Class::GenericPerson) || head.lemma == "person",
             topic: scan.topic(scan.segment.tokens.clone(), end - 1..end),
             whole,
             remainder: scan.says(&["left", "remaining", "remained", "surviving"]) && !duration,
@@ -98,7 +106,7 @@ pub fn find(scan: &mut Scan) {
                 || matches!(parse.word(end), "later" | "earlier" | "after" | "before") && duration,
             duration,
         };
-        let strength = if head.is(Class::MeasureUnit) { 0.55 } else { 0.9 };
+        let strength = if head.is(Class::MeasureUnit) { 0.7 } else { 0.9 };
         scan.presuppose(
             &crate::reader::references::Reference { sureness: 1.0, ..whose },
             Assertion::Measure(measure),

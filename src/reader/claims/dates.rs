@@ -17,7 +17,7 @@ fn read(parse: &Parse, start: usize, limit: usize) -> Option<(Date, usize)> {
         let month_follows = |from: usize| {
             parse
                 .tokens
-                .get(from + usize::from(parse.word(from) == "of"))
+                .get(from + if parse.reads(from, "day of") { 2 } else { usize::from(parse.word(from) == "of") })
                 .is_some_and(|it| place_in(&Date::MONTHS, it).is_some())
         };
         let counts_next = parse.tokens.get(at + 1).is_some_and(|next| next.is_plural());
@@ -40,7 +40,7 @@ fn read(parse: &Parse, start: usize, limit: usize) -> Option<(Date, usize)> {
             {
                 date.day = Some(day as u8)
             }
-            _ if end > start && matches!(token.word.as_str(), "," | "the" | "of") => continue,
+            _ if end > start && matches!(token.word.as_str(), "," | "the" | "of" | "day") => continue,
             _ => break,
         }
         end = at + 1;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Scan;
 use crate::ledger::{Assertion, EntityKind, Feature, Term};
 use crate::reader::lexicon::{self, Class, Form, Tag};
-use crate::reader::parse::{Link, Shape, Token};
+use crate::reader::parse::{Clause, Link, Shape, Token};
 use crate::reader::references::{Being, Reference};
 
 pub fn find(scan: &mut Scan) {
@@ -221,7 +221,7 @@ fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str) {
     if bruise || passing {
         return;
     }
-    strength *= if parse.tokens[at].is(Class::Shade) { 0.85 } else { 1.0 };
+    strength *= if parse.tokens[at].is(Class::Shade) { 0.92 } else { 1.0 };
     let word = parse.tokens[at].word.clone();
     let around = head_of(scan, index);
     let focus = if at.abs_diff(around.start) < 6 { at.min(around.start)..around.end.max(at + 1) } else { at..at + 1 };
@@ -259,7 +259,13 @@ fn record(
     strength: f32,
 ) {
     let clause = scan.clause_at(focus.end - 1);
-    let becomes = clause.is_some_and(|it| {
+    let is_object_of_turn = |it: &Clause| {
+        it.object.is_some_and(|object| {
+            scan.parse.phrases[object].determiner.is_some()
+                && scan.parse.word(scan.parse.phrases[object].start) == "the"
+        })
+    };
+    let becomes = clause.filter(|it| !is_object_of_turn(it)).is_some_and(|it| {
         scan.parse.verb(it).is(Class::Becoming)
             && it.verb < focus.end
             && it.object.is_none_or(|object| is_look(scan.parse.head(object)))

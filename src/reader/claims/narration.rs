@@ -1,7 +1,7 @@
 //! The person and tense of each sentence of narration.
 
 use super::Scan;
-use crate::ledger::{Assertion, Person};
+use crate::ledger::{Assertion, Person, Tense};
 use crate::reader::lexicon::{Class, Tag};
 use crate::reader::parse::{Clause, Link, Mood, Shape};
 
@@ -10,13 +10,13 @@ pub fn find(scan: &mut Scan) {
     let main = scan.clauses().iter().find(|it| it.link == Link::Main && it.subject.is_some());
     let Some((clause, subject)) = main.and_then(|it| Some((it, it.subject?))) else { return };
     let (verb, head) = (parse.verb(clause), parse.head(subject));
-    // Thoughts, letters and asides keep their own person and tense.
-    let thought = scan.clauses().iter().any(|it| {
-        matches!(parse.verb(it).lemma, "think" | "wonder" | "write" | "read")
-            && !std::ptr::eq(it, clause)
-            && it.link == Link::Main
-    });
-    if scan.in_speech() || verb.italic || thought || clause.mood == Mood::Unreal {
+    // Thoughts, letters, chat logs and asides keep their own person and tense.
+    let reports = |it: &Clause| {
+        matches!(parse.verb(it).lemma, "think" | "wonder" | "write" | "read" | "type") && it.link == Link::Main
+    };
+    let framed = scan.clauses().iter().any(|it| reports(it) && !std::ptr::eq(it, clause));
+    let after_label = parse.tokens[..clause.verb].iter().take(4).any(|it| it.word == ":");
+    if scan.in_speech() || verb.italic || framed || after_label || clause.mood == Mood::Unreal {
         return;
     }
     let actor = scan.person(Some(subject));
@@ -26,27 +26,37 @@ pub fn find(scan: &mut Scan) {
         "he" | "she" => Some(Person::Third),
         _ => actor.filter(|it| it.named().is_some()).map(|_| Person::Third),
     };
-    let visible = verb.tag == Tag::Verb
-        && (!verb.is(Class::Mental)
-            || matches!(verb.lemma, "go" | "look" | "lie" | "wait" | "stay" | "get" | "leave" | "fall" | "make"))
-        && ![Class::Believing, Class::Supposing, Class::Recalling].into_iter().any(|class| verb.is(class));
-    let tagged = verb.is(Class::Speech)
+    let same_subject = |it: &&Clause| {
+        it.subject.is_some_and(|it| parse.head(it).word == head.word || parse.phrases[it].shape == Shape::Pronoun)
+    };
+    let actions =
+        scan.clauses().iter().filter(same_subject).filter(|it| person.is_some() && is_action(scan, it)).count().min(9)
+            as u8;
+    // A sentence in two tenses is either misread or means to compare then and now.
+    let mixed = scan.clauses().iter().any(|it| it.tense == Some(Tense::Past)) && clause.tense == Some(Tense::Present);
+    let tense = clause.tense.filter(|_| {
+        !mixed
+            && !scan.says(&["now", "these days", "nowadays", "still"])
+            && clause.verb.abs_diff(parse.phrases[subject].head) <= 2
+    });
+    let named = actor.filter(|_| parse.phrases[subject].shape == Shape::Name).cloned().unwrap_or_else(|| scan.world());
+    let focus = parse.phrases[subject].start.min(clause.verb)..parse.phrases[subject].end().max(clause.verb + 1);
+    scan.presuppose(&named, Assertion::Told { person, tense, actions }, focus, 0.9);
+}
+
+/// Whether someone does a thing that could be watched.
+fn is_action(scan: &Scan, clause: &Clause) -> bool {
+    let (parse, verb) = (scan.parse, scan.parse.verb(clause));
+    let moves = matches!(verb.lemma, "go" | "look" | "lie" | "wait" | "stay" | "get" | "leave" | "fall" | "make");
+    let inward =
+        [Class::Believing, Class::Supposing, Class::Recalling, Class::Speech].into_iter().any(|class| verb.is(class));
+    let visible = (!verb.is(Class::Mental) || moves) && !inward && verb.lemma != "wear";
+    let tags_speech = verb.is(Class::Speech)
         && parse.segments.iter().any(|it| it.sentence == scan.segment.sentence && it.quote.is_some());
-    let action = person.is_some()
-        && (visible && !verb.is(Class::Speech) || tagged)
+    let happens = matches!(clause.link, Link::Main | Link::Joined)
+        && clause.mood == Mood::Real
         && !clause.perfect
         && !clause.passive
         && !clause.negated;
-    let named = actor.filter(|_| parse.phrases[subject].shape == Shape::Name).cloned().unwrap_or_else(|| scan.world());
-    let start = parse.phrases[subject].start;
-    let focus = start.min(clause.verb)..parse.phrases[subject].end().max(clause.verb + 1);
-    let in_step = |it: &&Clause| {
-        matches!(it.link, Link::Main | Link::Joined)
-            && it.tense == clause.tense
-            && !it.perfect
-            && it.mood == Mood::Real
-            && parse.verb(it).tag == Tag::Verb
-    };
-    let actions = if action { scan.clauses().iter().filter(in_step).count().clamp(1, 9) as u8 } else { 0 };
-    scan.presuppose(&named, Assertion::Told { person, tense: clause.tense, actions }, focus, 0.9);
+    verb.tag == Tag::Verb && happens && (visible || tags_speech)
 }

@@ -54,13 +54,17 @@ fn outcome(scan: &mut Scan) -> Option<()> {
     let candidates = scan
         .clauses()
         .iter()
-        .filter(|it| it.affirmed() && scan.parse.verb(it).tag == Tag::Verb)
+        .filter(|it| {
+            it.affirmed() && scan.parse.verb(it).tag == Tag::Verb && !scan.parse.verb(it).is(Class::Mental)
+                || scan.parse.verb(it).lemma == "go"
+        })
+        .filter(|it| it.affirmed())
         .filter_map(|it| Some((it, handled(&it)?)));
     let (clause, patient) = candidates.min_by_key(|(_, it)| scan.parse.phrases[*it].shape == Shape::Pronoun)?;
     let fate = match () {
         _ if in_pieces(scan, clause.verb) => Fate::Destroyed,
         _ if scan.has_idiom(Idiom::ForGood)
-            && scan.says(&["gone", "lost", "again", "nothing", "last", "beyond", "bottom", "recovered"]) =>
+            && scan.says(&["gone", "lost", "again", "nothing", "last", "bottom", "recovered"]) =>
         {
             Fate::Lost
         }
@@ -152,7 +156,8 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
         {
             (Fate::Destroyed, 0.92)
         }
-        "burn" | "break" | "crush" | "snap" | "melt" | "shred"
+        "melt" | "dissolve" => (Fate::Destroyed, 0.78),
+        "burn" | "break" | "crush" | "snap" | "shred"
             if acted_on && !soon(&["open", "shut", "off", "out", "on", "against", "closed"]) =>
         {
             (Fate::Destroyed, 0.72)
@@ -179,7 +184,8 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     let focus = around(scan, clause, patient);
     // "Crushed it to splinters" leaves little doubt that something in view is meant.
     let it = &Reference { sureness: it.sureness.sqrt(), ..it.clone() };
-    let in_passing = clause.link == Link::Participle && verb.word.ends_with("ing")
+    let in_passing = clause.subject.is_none() && clause.link != Link::Infinitive
+        || clause.link == Link::Participle && verb.word.ends_with("ing")
         || scan.is_indefinite(patient) && parse.head(patient).is_plural();
     scan.assert(clause, it, Assertion::Fate(fate), focus, strength * if in_passing { 0.7 } else { 1.0 });
     Some(())
@@ -292,6 +298,11 @@ fn used(scan: &mut Scan, thing: &Reference, index: usize) {
         .filter(|it| it.sureness > 0.6)
         .and_then(Reference::named)
         .filter(|_| verb.lemma != "see" && verb.lemma != "look");
+    // A thing that is nobody's and only part of the scenery may be any of its kind.
+    let is_scenery = phrase.owner.is_none()
+        && thing.named().is_none()
+        && (parse.head(index).is_plural() || clause.object != Some(index) && phrase.body == phrase.head);
+    let strength = strength * if is_scenery { 0.78 } else { 1.0 };
     let strength = strength * if backstory { 0.8 } else { 1.0 } * if purpose { 0.75 } else { 1.0 };
     scan.presuppose(thing, Assertion::Used { by }, phrase.start..phrase.end(), strength);
 }

@@ -36,6 +36,9 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
         && matches!(parse.word(clause.verb + 1), "outside" | "at" | "behind" | "beside" | "there")
         && !parse.has(scan.segment.tokens.clone(), Class::Remains)
         && !matches!(parse.word(clause.verb + 2), "peace" | "rest" | "the" if parse.word(clause.verb + 3) == "bottom" || parse.word(clause.verb + 2) != "the");
+    let addressed = clause.passive
+        && clause.link != Link::Participle
+        && matches!(verb.lemma, "question" | "ask" | "summon" | "introduce" | "invite" | "wake");
     let as_body = parse.has(clause.tokens.clone(), Class::Lifeless)
         || verb.is(Class::Dying)
         || verb.is(Class::Killing) && clause.object.is_none();
@@ -45,13 +48,14 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     let mut strength = match clause.link {
         _ if as_body
             || habitual
-            || clause.passive
+            || clause.passive && !addressed
             || verb.tag != Tag::Verb && !stands_there
             || parse.phrases[subject].determiner.is_some_and(|at| parse.word(at) == "a") =>
         {
             return;
         }
         _ if speaks => 0.97,
+        _ if addressed => 0.75,
         _ if stands_there => 0.75,
         _ if verb.is(Class::Mental) && !moves => return,
         Link::Main | Link::Joined if verb.is(Class::Speech) => 0.7,
@@ -62,7 +66,7 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     let setting = &scan.line.setting;
     let remembered = actor.named().is_some_and(|id| setting.remembered.contains(&id));
     let backstory = setting.backstory_from.is_some_and(|from| from <= scan.segment.sentence);
-    let by_pronoun = parse.phrases[subject].shape == Shape::Pronoun && actor.named() != Some(scan.cast.narrator);
+    let by_pronoun = parse.phrases[subject].shape != Shape::Name && actor.sureness < 1.0;
     let namesake =
         parse.modifiers(subject).iter().any(|it| matches!(it.word.as_str(), "young" | "younger" | "elder" | "other"));
     let doubts = [

@@ -250,7 +250,11 @@ fn state(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
         _ if seeming => None,
         _ if word.is(Class::Lifeless) => {
             let describes_next = matches!(parse.tag(at + 1), Some(Tag::Adjective | Tag::Noun));
-            (!is_figure(scan, at) && !describes_next).then_some((subject, Status::Dead, 0.95))
+            (!is_figure(scan, at) && !describes_next && parse.word(at + 1) != "until").then_some((
+                subject,
+                Status::Dead,
+                0.95,
+            ))
         }
         _ if word.word == "alive" && !clause.negated => Some((subject, Status::Alive, 0.9)),
         _ if word.word == "missing" && clause.object.is_none() => Some((subject, Status::Missing, 0.85)),

@@ -327,7 +327,7 @@ impl Finder<'_> {
         let takes_clause = self.found.last().is_some_and(|last| {
             [Class::Believing, Class::Supposing, Class::Recalling, Class::Mental]
                 .into_iter()
-                .any(|class| self.tokens[last.verb].is(class))
+                .any(|class| self.tokens[last.verb].is(class) && self.tokens[last.verb].tag == Tag::Verb)
         });
         if reduced
             && self.waiting.is_none()
@@ -465,6 +465,17 @@ impl Finder<'_> {
         }) {
             (clause.link, clause.tense, clause.mood) = (Link::Infinitive, None, last.mood);
         }
+        let before = &self.tokens[clause.tokens.start.saturating_sub(2).max(self.segment.tokens.start)
+            ..clause.tokens.start.max(self.segment.tokens.start)];
+        let inherited = if before.last().is_some_and(|it| it.is(Class::Certainty)) {
+            inherited.max(Mood::Believed)
+        } else {
+            inherited
+        };
+        let commands = clause.subject.is_none()
+            && clause.group == self.segment.tokens.start
+            && self.tokens[clause.group].form == Form::Base
+            && self.segment.opens_sentence;
         let singular = |it: usize| {
             matches!(self.phrases[it].shape, Shape::Name)
                 && self.phrases[it].joined_to.is_none()
@@ -474,7 +485,7 @@ impl Finder<'_> {
         let subjunctive = self.tokens[clause.group].word == "were"
             && clause.subject.is_some_and(singular)
             && self.tokens[self.segment.tokens.start..clause.group].iter().all(|it| it.word != "and");
-        let unreal = supposed || subjunctive || self.segment.question || clause.link == Link::Infinitive;
+        let unreal = supposed || subjunctive || commands || self.segment.question || clause.link == Link::Infinitive;
         clause.mood = if unreal { Mood::Unreal } else { clause.mood.max(inherited) };
     }
 }

@@ -297,7 +297,10 @@ impl Tagger<'_> {
             return Tag::Adverb;
         }
         match previous.map(|token| token.tag) {
-            Some(Tag::Determiner) if matches!(self.word(at - 1), "all" | "both" | "this" | "each") && is_past(form) => {
+            Some(Tag::Determiner)
+                if matches!(self.word(at - 1), "all" | "both" | "this" | "each")
+                    && (is_past(form) || form == Form::Participle) =>
+            {
                 Tag::Verb
             }
             Some(Tag::Number) if self.is_verbal(at) && form != Form::S && !self.is_nominal(at + 1) => Tag::Verb,
@@ -322,7 +325,13 @@ impl Tagger<'_> {
             Some(Tag::Modal) if can_verb => Tag::Verb,
             Some(Tag::Auxiliary) if can_verb => match previous.map_or("", |it| it.lemma) {
                 "do" if verb >= Odds::Usual => Tag::Verb,
-                "be" if form == Form::Ing && senses.adjective < Odds::First => Tag::Verb,
+                "be" if form == Form::Ing
+                    && (senses.adjective < Odds::First
+                        || senses.verb.classes.has(Class::Physical)
+                        || self.starts_complement(at + 1)) =>
+                {
+                    Tag::Verb
+                }
                 _ if is_participle(form) && senses.verb.lemma != self.word(at)
                     || is_participle(form) && !self.is_nominal(at + 1) =>
                 {
@@ -373,7 +382,9 @@ impl Tagger<'_> {
                 let could = verb >= Odds::Usual || noun.tag == Tag::Name || self.starts_object(at + 1);
                 let likely =
                     noun.tag == Tag::Name || verb == Odds::First || self.starts_complement(at + 1) && !self.has_verb;
-                as_noun == Odds::Never || could && likely && !noun.is_plural() && !self.is_verbal(at + 1)
+                let counted = self.tokens[at.saturating_sub(3)..at].iter().any(|it| it.number > Some(1) && !it.ordinal)
+                    && noun.tag == Tag::Noun;
+                as_noun == Odds::Never || could && likely && !counted && !noun.is_plural() && !self.is_verbal(at + 1)
             }
             Form::Base => {
                 as_noun == Odds::Never && senses.adjective == Odds::Never
