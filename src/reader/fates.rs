@@ -12,7 +12,7 @@ use crate::manuscript::Manuscript;
 const BEYOND_DOUBT: f32 = 0.9;
 /// Paragraphs of later life that overturn any lesser report.
 const OVERTURNING: usize = 4;
-const WELL_KNOWN: usize = 15;
+const WELL_KNOWN: usize = 8;
 
 pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
     let mut lives: FxHashMap<EntityId, Vec<u32>> = FxHashMap::default();
@@ -40,8 +40,9 @@ pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
         let later = &life[life.partition_point(|&paragraph| paragraph <= told)..];
         let plain = claim.confidence >= BEYOND_DOUBT && claim.frame == Frame::Narration;
         let gets_up = later.first().is_some_and(|&next| next <= told + 3 && scene(next) == scene(told));
+        let repeats_in_all = reports.get(&claim.subject).map_or(0, Vec::len);
         // It takes more to believe a rumour of someone whom the book has shown alive time and again.
-        let rumour = claim.confidence < 0.7 && life.len() - later.len() > WELL_KNOWN;
+        let rumour = claim.confidence < 0.8 && repeats_in_all <= 1 && life.len() - later.len() > WELL_KNOWN;
         let repeats = reports
             .get(&claim.subject)
             .filter(|_| status == Status::Dead)
@@ -51,7 +52,7 @@ pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
             claim.confidence *= 0.5;
         } else if status == Status::Dead {
             let doubt = doubt.entry(claim.subject).or_insert(1.0);
-            claim.confidence *= if rumour { 0.8 } else { 1.0 };
+            claim.confidence *= if rumour { 0.62 } else { 1.0 };
             *doubt *= 1.0 - claim.confidence * if claim.confidence < 0.4 { 0.4 } else { 1.0 };
             claim.confidence = claim.confidence.max((1.0 - *doubt).min(0.89));
         }

@@ -55,7 +55,12 @@ pub fn set(lines: &mut [Line]) {
             starts && (object == Some("play") || parse.tokens.iter().any(|it| it.is_noun(Class::Player)))
                 || parse.verb(it).lemma == "play" && object == Some("it")
         });
-        let recording = plays || narrates(|it| it.is_noun(Class::Recording) || it.is(Class::Spectre));
+        let recording = plays
+            || narrates(|it| {
+                it.is(Class::Recording) && (it.tag != Tag::Verb || it.word.ends_with("ing"))
+                    || it.word == "answering"
+                    || it.is(Class::Spectre)
+            });
         let prison = narrates(|it| it.is_noun(Class::Prison) || it.is_noun(Class::PrisonCue));
         line.setting = Setting {
             elsewhen_from: if flashback || line.source.text.starts_with('>') {

@@ -97,10 +97,12 @@ struct Resolver<'a> {
     recent: Vec<Recent>,
     /// Counts stretches of narration.
     clock: u32,
+    /// The person who led the last sentence of narration that had one.
+    lead: Option<Who>,
 }
 
 pub fn resolve(lines: &mut [Line], cast: &Cast) {
-    let mut resolver = Resolver { cast, recent: Vec::new(), clock: 2 };
+    let mut resolver = Resolver { cast, recent: Vec::new(), clock: 2, lead: None };
     for at in (0..lines.len()).filter(|&at| !lines[at].source.is_heading).collect::<Vec<_>>() {
         let source = lines[at].source;
         let mut sightings = source.sightings.iter().peekable();
@@ -255,6 +257,12 @@ impl Resolver<'_> {
                 1.0
             };
         let is_other = matches!(&reference.who, Who::Described(it) if it.noun.is_empty());
+        if being == Being::Person
+            && segment.quote.is_none()
+            && clauses.iter().any(|it| it.subject == Some(index) && it.link == Link::Main)
+        {
+            self.lead = Some(reference.who.clone());
+        }
         // A name that leads a sentence takes the reader's eye off everyone else.
         if weight >= 1.0 && being == Being::Person && phrase.shape != Shape::Pronoun && segment.quote.is_none() {
             self.recent.iter_mut().filter(|it| it.being == Being::Person).for_each(|it| it.narrated *= 0.35);
@@ -332,7 +340,7 @@ impl Resolver<'_> {
         let is_rival = |other: &Recent| {
             !std::ptr::eq(other, recent)
                 && other.being == Being::Person
-                && weigh(other) >= 0.5 * weigh(recent)
+                && weigh(other) >= 0.27 * weigh(recent)
                 && other.named_at + 2 >= self.clock
                 && other.named_at >= recent.named_at
         };
@@ -384,12 +392,16 @@ impl Resolver<'_> {
     fn by_title(&self, segment: &Segment, noun: &Token) -> Option<Reference> {
         let title = lexicon::value(Class::Title, &noun.word)
             .filter(|_| !noun.is(Class::Kin) && !noun.is(Class::Honorific) && !noun.is(Class::GenericPerson))?;
+        self.holder_of(segment, title)
+    }
+
+    fn holder_of(&self, segment: &Segment, title: &'static str) -> Option<Reference> {
         let holds = |id: EntityId| self.cast.titles[id.index()].contains(&title);
         let mut holders = (0..self.cast.entities.len()).map(EntityId::new).filter(|&id| holds(id));
         let nearby =
             self.most_salient(segment, |recent| f32::from(u8::from(recent.reference.named().is_some_and(holds))));
         nearby.map(|it| it.less_sure(0.85)).or_else(|| {
-            holders.next().filter(|_| holders.next().is_none()).map(|id| Reference::to(id, self.cast).less_sure(0.7))
+            holders.next().filter(|_| holders.next().is_none()).map(|id| Reference::to(id, self.cast).less_sure(0.78))
         })
     }
 
@@ -467,6 +479,14 @@ impl Resolver<'_> {
                 Some(_) if is_predicate_owner => 0.0,
                 Some(_) if bound => agrees * 5.0,
                 Some(_) if is_object => 0.0,
+                _ if !is_object
+                    && !bound
+                    && segment.quote.is_none()
+                    && recent.narrated > 0.3
+                    && self.lead.as_ref() == Some(&recent.reference.who) =>
+                {
+                    agrees * 1.8
+                }
                 _ => agrees,
             }
         })
@@ -496,9 +516,8 @@ impl Resolver<'_> {
                 .map(|it| it.less_sure(0.9));
         }
         if matches!(head.word.as_str(), "lordship" | "ladyship") {
-            return self.most_salient(segment, |it| {
-                f32::from(u8::from(it.reference.named().is_some() && it.reference.gender == gender_of(head)))
-            });
+            let title = if head.word == "lordship" { "lord" } else { "lady" };
+            return self.holder_of(segment, title);
         }
         if !(head.is(Class::Human) || head.is(Class::Animal) || head.is(Class::Vehicle)) || head.is_plural() {
             return None;

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::topic_word;
-use super::lexicon::Class;
+use super::lexicon::{self, Class};
 use super::references::{Being, Description, Who};
 use super::unit::Line;
 use crate::ledger::{Entity, EntityId, EntityKind, Term};
@@ -87,6 +87,15 @@ impl Usage {
             if let ([only], true) = (&noun.owners[..], others <= 3) {
                 key.owner = Some(*only);
             }
+        }
+        // One horn, never introduced twice, that is "his" and then "his grandfather's".
+        let is_heirloom = it.being == Being::Thing
+            && noun.owners.len() == 2
+            && noun.introductions <= 1
+            && noun.mentions <= 12
+            && !lexicon::look_up(&it.noun).noun.classes.has(Class::Garment);
+        if is_heirloom {
+            return (Description { owner: noun.owners.first().copied(), ..key }, 0.88);
         }
         // An owner or a qualifier picks one out of many; bare "the door" does not.
         let pins = u32::from(it.owner.is_some()) + u32::from(!it.qualifier.is_empty());

@@ -99,7 +99,13 @@ fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) 
         Feature::Height | Feature::Build if years_pass || far => 0.55,
         Feature::Side { mark, .. } if mark == "injury" && far => 0.6,
         // Of things with no name, a long book has many that look alike.
-        Feature::Color(_) | Feature::Material if far && !story.ledger.entity(later.subject).is_named => 0.9,
+        Feature::Color(_) | Feature::Material if far && !story.ledger.entity(later.subject).is_named => {
+            if story.name(later.subject).starts_with("the ") {
+                0.75
+            } else {
+                0.95
+            }
+        }
         _ => 1.0,
     }
 }

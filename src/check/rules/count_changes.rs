@@ -41,7 +41,7 @@ fn sameness(story: &Story, pair: &Pair) -> f32 {
                     * if later.common { story.compactness() } else { 1.0 }
             },
         ),
-        (earlier.whole && grows, 0.25 * story.rarity(&later.noun)),
+        (earlier.whole && grows && !later.common, 0.25 * story.rarity(&later.noun)),
         (later.remainder && (grows || pair.changed) && !later.unit, 0.25 + 0.4 * story.compactness()),
         (earlier.value.min(later.value) >= 20 && !later.unit, 0.45),
         (earlier.value.max(later.value) > 5 * earlier.value.min(later.value), -0.3),

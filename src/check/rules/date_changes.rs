@@ -85,7 +85,9 @@ fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
     }
     if earlier.topic.is_empty() && later.topic.is_empty() {
         let months_on = a.month.zip(b.month).map_or(0, |(a, b)| (12 + b - a) % 12);
-        let jumps = months_on >= 5 && days < 30 || a.year.zip(b.year).is_some_and(|(a, b)| b < a);
+        // A dateline may leap ahead; a remark on the season may not.
+        let jumps = months_on >= 5 && days < 30 && later.claim.frame == Frame::Dialogue
+            || a.year.zip(b.year).is_some_and(|(a, b)| b < a);
         return if jumps && near && earlier.claim.is_present() && later.claim.is_present() {
             0.62 * story.compactness()
         } else {
@@ -103,6 +105,8 @@ fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
     let looks_back = !later.claim.is_present() || later.claim.frame != Frame::Narration;
     let signs = [
         (years_slip, 0.55),
+        (b.year > a.year && a.year.is_some() && a.month.is_some() && a.month == b.month, 0.18),
+        (b.year.is_some() && a.month.zip(b.month).is_none(), -0.12),
         (near_miss, 0.22),
         (!looks_back && !near_miss && shared < 1.7, -0.3),
         (a.weekday.is_some() && later.topic.len() < 2, -0.2),

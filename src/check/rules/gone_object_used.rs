@@ -1,5 +1,5 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
-use crate::ledger::{Assertion, Claim, Fate};
+use crate::ledger::{Assertion, CONFIDENT, Claim, Fate};
 
 pub static RULE: Rule = Rule {
     name: "gone-object-used",
@@ -27,9 +27,13 @@ fn check(story: &Story) -> Vec<Conflict> {
     let mut found = Vec::new();
     for (thing, claims) in things {
         let mut gone: Option<(&Claim, Fate)> = None;
-        let mut conflicts = Vec::new();
+        let (mut conflicts, mut others) = (Vec::new(), 0);
         for claim in claims {
             match (&claim.assertion, gone) {
+                // Another of the kind comes into the story, which may or may not be the one used later.
+                (Assertion::Fate(Fate::Restored), Some((known, _))) if claim.confidence < CONFIDENT => {
+                    others += i32::from(story.distance(known, claim) > 0 && claim.is_present());
+                }
                 (Assertion::Fate(Fate::Restored), Some((known, _)))
                     if !known.locked && story.distance(known, claim) > 0 =>
                 {
@@ -53,7 +57,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                     let aftermath = story.distance(known, claim) <= 3 && story.same_scene(known, claim);
                     conflicts.extend(
                         Conflict::between(known, claim, message)
-                            .map(|it| it.scaled(if aftermath { 0.55 } else { 1.0 })),
+                            .map(|it| it.scaled(if aftermath { 0.55 } else { 0.62f32.powi(others) })),
                     );
                 }
                 _ => {}

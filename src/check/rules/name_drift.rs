@@ -1,5 +1,6 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
 use crate::ledger::{EntityKind, Mention, Name};
+use crate::manuscript::small_number;
 use rustc_hash::FxHashMap;
 
 pub static RULE: Rule = Rule {
@@ -105,6 +106,7 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         _ if shared_start >= 5 && length >= 8 => 0.4 + 0.16 * story.compactness(),
         1..=4 if length > 2 * edits || shared_start >= 4 => 0.42,
         _ if shared_start >= 4 => 0.36,
+        _ if shared_start >= 2 => 0.18 + 0.06 * shared_start as f32 + 0.08 * story.compactness(),
         _ => return None,
     };
     let other_parts = |spelling: &Spelling| -> Vec<String> {
@@ -131,9 +133,22 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
             .any(|it| it.passage.quote == mention.passage.quote)
     };
     let kinds = [known.kind, stranger.kind];
+    let is_main = usual.mentions.len() >= 12
+        && edits == 1
+        && kinds == [EntityKind::Character; 2]
+        && odd.mentions.iter().any(|it| !it.in_speech);
     let factors = [
         (same_rest, 1.6),
         (same_title, 1.35),
+        (
+            !same_title
+                && !same_rest
+                && odd.names[0].title.is_some()
+                && kinds == [EntityKind::Character; 2]
+                && shared_start >= 4,
+            1.0 + 0.5 * story.compactness(),
+        ),
+        (!same_title && !same_rest && shared_start < 4 && edits > 2, 0.5),
         (kinds == [EntityKind::Object; 2], 0.8 + 0.9 * story.compactness()),
         // Dialect and slips of the tongue reshape the names of things.
         (
@@ -157,12 +172,16 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         ),
         (odd.mentions.iter().any(near), 0.35),
         (odd.mentions[0].introduces, 0.5),
+        (odd.familiar && usual.familiar && !same_rest && !same_title, 0.5 + 0.5 * story.compactness()),
         (known.gender.is_some() && stranger.gender.is_some() && known.gender != stranger.gender, 0.5),
         (
             known.kind != stranger.kind && kinds.contains(&EntityKind::Character) && kinds.contains(&EntityKind::Place),
             0.7,
         ),
         (odd.mentions.len() > 2, 0.85),
+        // Among hundreds of names some are bound to be alike, unless one is a main character's.
+        (!same_rest && !same_title && !is_main, 1.0 / (1.0 + (story.ledger.names.len() as f32 / 300.0).powi(2)).sqrt()),
+        (a.starts_with(char::is_numeric) || small_number(a.split('-').next().unwrap_or(a)).is_some(), 0.4),
         (usual.familiar && known.kind != EntityKind::Character && odd.mentions.iter().all(|it| it.in_speech), 0.6),
         (usual.mentions.len() < 3 || odd.mentions.iter().all(|it| it.in_speech), 0.6 + 0.42 * story.compactness()),
     ];

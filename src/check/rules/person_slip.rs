@@ -75,8 +75,8 @@ fn check(story: &Story) -> Vec<Conflict> {
         });
         let confidence = match () {
             _ if whole_scene => 0.3,
-            _ if person == Person::Second => 0.3 + 0.12 * (run.iter().filter(acts).count() - 1) as f32,
-            _ => 0.45 + 0.35 * story.compactness(),
+            _ if person == Person::Second => 0.22 + 0.08 * (run.iter().filter(acts).count() - 1) as f32,
+            _ => 0.2 + 0.62 * story.compactness(),
         };
         Conflict::between(example, slip, message).map(|it| Conflict { confidence: confidence.min(0.8), ..it })
     };

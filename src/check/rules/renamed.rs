@@ -39,7 +39,13 @@ fn by_form(story: &Story) -> Vec<Conflict> {
     let mut found = Vec::new();
     for mention in &ledger.mentions {
         let (name, entity) = (&ledger.names[mention.name as usize], ledger.entity(mention.entity));
-        let [first, last] = &name.parts[..] else { continue };
+        // A last word such as "Station" that follows two others is left out of the comparison.
+        let ([first, last] | [first, last, _]) = &name.parts[..] else { continue };
+        let is_one_of_a_set = ["north", "south", "east", "west", "upper", "lower", "old", "new", "great", "little"]
+            .contains(&first.as_str());
+        if name.parts.len() == 3 && !name.generic || is_one_of_a_set {
+            continue;
+        }
         for (place, shared) in [first, last].into_iter().enumerate() {
             let earlier = seen.entry((place, shared)).or_default();
             if earlier.len() > 2 || earlier.iter().any(|(known, _)| known.entity == mention.entity) {
@@ -48,7 +54,8 @@ fn by_form(story: &Story) -> Vec<Conflict> {
             earlier.push((mention, name));
             let [(known, known_name), _] = earlier[..] else { continue };
             let is_person = |it: &Mention| ledger.entity(it.entity).kind == EntityKind::Character;
-            if entity.mentions > 1
+            if name.parts.get(2) != known_name.parts.get(2)
+                || entity.mentions > 1
                 || mention.introduces
                 || name.declared
                 || is_person(known) && place == 1

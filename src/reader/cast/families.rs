@@ -127,7 +127,7 @@ impl<'a> Grouping<'a> {
             }
             [only] if form.title.is_none() && is(Class::Kin, only) => form.certain > 0 && form.narrated > 0,
             [only]
-                if form.articles > 0
+                if form.articles * 2 > form.count
                     && only
                         .strip_suffix('s')
                         .is_some_and(|one| self.by_word.contains_key(one) || self.bare.contains_key(one)) =>

@@ -30,6 +30,7 @@ pub struct NameForm {
     pub place: u32,
     pub surely_person: u32,
     pub handled: u32,
+    pub speaks: u32,
     /// Called by name in a turn next to one of the narrator's.
     pub answered_by_narrator: u32,
     pub female: u32,
@@ -98,6 +99,7 @@ pub fn tally(paragraphs: &[&Parsed], canon: &Canon) -> Vec<NameForm> {
             form.person += u32::from(sighting.person);
             form.place += u32::from(sighting.place);
             form.surely_person += u32::from(sighting.surely_person);
+            form.speaks += u32::from(sighting.speaks);
             form.handled += u32::from(sighting.handled);
             let beside_i = [number.wrapping_sub(1), number + 1]
                 .into_iter()

@@ -105,9 +105,17 @@ impl Cast {
             2 * sum(|it| it.called) + 2 * sum(|it| it.answered_by_narrator) + 8 * sum(|it| it.self_named)
                 - 2 * narrated.saturating_sub(1) as i32
                 - 6 * sum(|it| it.called_by_narrator)
+                - 4 * sum(|it| it.speaks)
         };
-        let people = bearers.filter(|(id, _)| self.entity(*id).kind == EntityKind::Character);
-        let named = people.map(|(id, bearer)| (score(bearer), id)).max().filter(|(score, _)| *score > 0);
+        let bearers: Vec<(EntityId, &Bearer)> = bearers.collect();
+        let is_unnarrated = |bearer: &Bearer| bearer.forms.iter().all(|&form| forms[form].narrated == 0);
+        let unnarrated: Vec<EntityId> =
+            bearers.iter().filter(|(_, bearer)| is_unnarrated(bearer)).map(|(id, _)| *id).collect();
+        let people = bearers.into_iter().filter(|(id, _)| self.entity(*id).kind == EntityKind::Character);
+        let named = people
+            .map(|(id, bearer)| (score(bearer), id))
+            .max()
+            .filter(|(score, id)| *score > 2 || *score > 0 && unnarrated.contains(id));
         self.narrator = match named.filter(|_| first >= 10 || self.told_as_you) {
             Some((_, id)) => id,
             None => {
@@ -140,6 +148,7 @@ fn entity(bearer: &Bearer, forms: &[NameForm], canon: &Canon) -> Entity {
         form.count * 20 < own[0].count
             && form.count < 3
             && (form.articles > 0
+                || form.parts.len() > 2
                 || lexicon::look_up(form.parts.first().map_or("", |it| it)).is_ordinary_word()
                     && !form.given_name_is(Class::FemaleName)
                     && !form.given_name_is(Class::MaleName)

@@ -23,6 +23,7 @@ pub struct Sighting {
     pub italic: bool,
     /// It speaks, is spoken to, or has a body or a family.
     pub surely_person: bool,
+    pub speaks: bool,
     /// Something is physically done to it, as to a sword or a horn.
     pub handled: bool,
     /// Weights of evidence.
@@ -128,6 +129,7 @@ fn weigh(parse: &Parse, segment: &Segment, sighting: &mut Sighting) {
     let described = restated.map(|other| parse.head(other));
     let acts = verb.is_some_and(|verb| !verb.is(Class::Linking) || verb.is(Class::Physical));
     let is_being = described.is_some_and(|noun| !noun.is(Class::Artifact));
+    sighting.speaks = speaks;
     sighting.surely_person = speaks || owns_body || is_being || sighting.called;
     let done_to =
         parse.clauses[segment.clauses.clone()].iter().find(|it| it.object == Some(index)).map(|it| parse.verb(it));
@@ -173,7 +175,10 @@ fn weigh(parse: &Parse, segment: &Segment, sighting: &mut Sighting) {
                     && !matches!(token.word.as_str(), "him")
                     && !(token.word == "her" && token.tag == Tag::Pronoun)
         });
-        let vote = next.filter(|token| matches!(token.tag, Tag::Pronoun | Tag::Possessive));
+        // In "Noreen is his sister", the pronoun is someone else's.
+        let equated =
+            clause.is_some_and(|it| parse.verb(it).lemma == "be" && parse.tag(it.verb + 1) == Some(Tag::Possessive));
+        let vote = next.filter(|token| matches!(token.tag, Tag::Pronoun | Tag::Possessive) && !equated);
         sighting.gender += vote.map_or(0, |token| {
             of_word(token) * if token.tag == Tag::Possessive || token.word.ends_with("self") { 2 } else { 1 }
         });

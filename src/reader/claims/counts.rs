@@ -32,8 +32,24 @@ pub fn find(scan: &mut Scan) {
         let is_loss = |clause: &Clause| {
             (clause.object == Some(index) || clause.subject == Some(index)) && is_losing(parse.verb(clause))
         };
-        let counted = all_of.or_else(|| sibling().filter(|_| scan.clause_at(at).is_some_and(is_loss))).unwrap_or(index);
-        let borrowed = counted != index && all_of.is_none();
+        // "A crew of seven."
+        let body = phrase.attached_to.filter(|&it| {
+            phrase.shape == Shape::Number
+                && parse.word_before(at) == "of"
+                && parse.head(it).is(Class::Group)
+                && !parse.head(it).is_plural()
+        });
+        // "The jars, all sixty of them."
+        let them = all_of
+            .filter(|&it| parse.head(it).word == "them")
+            .and_then(|_| scan.phrases().filter(|(other, _, head)| *other < index && head.is_plural()).last())
+            .map(|(other, ..)| other);
+        let counted = them
+            .or(body)
+            .or(all_of)
+            .or_else(|| sibling().filter(|_| scan.clause_at(at).is_some_and(is_loss)))
+            .unwrap_or(index);
+        let borrowed = counted != index && all_of.is_none() && body.is_none();
         let head = parse.head(counted);
         let before = parse.tokens.get(phrase.start.wrapping_sub(1));
         let vague = before.is_some_and(|it| it.is(Class::Vague) || it.word == "or")
@@ -47,6 +63,7 @@ pub fn find(scan: &mut Scan) {
         if value < 2 && !borrowed
             || !head.is_plural()
                 && ordinal.is_none()
+                && body.is_none()
                 && !matches!(head.lemma, "head" | "sheep" | "deer" | "fish" | "cattle" | "crew" | "craft" | "horse")
             || is_rate
             || vague
@@ -57,7 +74,7 @@ pub fn find(scan: &mut Scan) {
             continue;
         }
         let owner = parse.phrases[counted].owner;
-        let whole = !scan.is_indefinite(counted)
+        let whole = (!scan.is_indefinite(counted) || body.is_some() || all_of.is_some())
             && !parse
                 .modifiers(counted)
                 .iter()
@@ -72,10 +89,10 @@ pub fn find(scan: &mut Scan) {
             .filter(|&it| it != index && (duration || verb.is_some_and(|it| it.lemma == "have")));
         let whose = scan
             .reference(owner.or(subject))
-            .filter(|it| it.named().is_some() && it.sureness > 0.6)
+            .filter(|it| it.named().is_some() && it.sureness > 0.8)
             .cloned()
             .unwrap_or_else(|| scan.world());
-        let end = parse.phrases[if borrowed { index } else { counted }].end();
+        let end = parse.phrases[counted.max(index)].end().min(if borrowed { phrase.end() } else { usize::MAX });
         let lost = clause.is_some_and(is_loss);
         let sort = match () {
             _ if ordinal.is_some() => "in order",

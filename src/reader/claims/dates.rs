@@ -113,7 +113,13 @@ fn dated(scan: &mut Scan, date: Date, at: usize, end: usize) {
         topic.push("then".into());
     }
     let world = scan.world();
-    let happened = clause.is_some_and(|it| it.perfect) || scan.says(&["first"]);
+    let happened = clause.is_some_and(|it| it.perfect)
+        || scan.says(&["first"])
+        || (1..=3).any(|back| {
+            parse.word(at.wrapping_sub(back)) == "that"
+                && parse.tag(at - back) == Some(Tag::Determiner)
+                && date.year.is_some()
+        });
     scan.push(
         crate::reader::parse::Mood::Real,
         happened,

@@ -77,8 +77,17 @@ pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
     };
     match preposition {
         _ if has.is_some() => alive(has?.subject),
-        "with" => alive(phrase.attached_to.or_else(before_comma))
-            .or_else(|| alive(describing.or(clause)?.subject).map(|it| it.less_sure(0.88))),
+        "with"
+            if phrase
+                .attached_to
+                .is_some_and(|it| parse.phrases[it].shape == Shape::Pronoun && parse.head(it).word.len() > 4) =>
+        {
+            None
+        }
+        "with" => alive(phrase.attached_to.or_else(before_comma)).or_else(|| {
+            let subjects = [describing, clause, scan.clauses().first()].into_iter().flatten();
+            subjects.into_iter().find_map(|it| alive(it.subject)).map(|it| it.less_sure(0.88))
+        }),
         "of" => phrase.attached_to.and_then(|it| alive(Some(it)).or_else(|| of_part(it))),
         _ => alive(scan.complement(index, "of")).or_else(|| phrase.joined_to.or_else(listed).and_then(of_part)),
     }
@@ -116,7 +125,10 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
                     | "cut"
             ) || matches!(token.word.as_str(), "from" | "in" | "out")
                 && matches!(parse.word_before(*at), "made" | "carved" | "built" | "forged" | "bound" | "cut")
-                || token.form == Form::Ing && parse.tokens.get(at + 1).is_some_and(is_look)
+                || token.tag == Tag::Verb
+                    && token.form != Form::Base
+                    && *at > from + 1
+                    && parse.tokens.get(at + 1).is_some_and(is_look)
                 || token.word == "as" && *at <= from + 1
                 || token.word == "pure"
                 || token.word == "of"
@@ -168,13 +180,19 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
     found
 }
 
+fn is_tint(scan: &Scan, at: usize) -> bool {
+    let (parse, token) = (scan.parse, &scan.parse.tokens[at]);
+    let on_cloth = parse.tokens.get(at + 1).is_some_and(|next| next.is(Class::Material) && !next.is(Class::Color));
+    token.is(Class::Color) && token.is(Class::Material) && (on_cloth || parse.word_before(at) == "painted")
+}
+
 fn is_look(token: &Token) -> bool {
     [Class::Color, Class::Material, Class::Shade].into_iter().any(|class| token.is(class))
 }
 
 /// The plain colours that a word can stand for: "grey-green" is either.
 pub fn shades(word: &str, part: &str) -> Option<Vec<Term>> {
-    let word = word.trim_end_matches("-coloured").trim_end_matches("-colored");
+    let word = word.trim_end_matches("-coloured").trim_end_matches("-colored").trim_end_matches("-painted");
     let value = |piece: &str| match (part, piece) {
         ("hair" | "beard", "dark" | "fair") | ("eye", "dark") => lexicon::value(Class::Shade, piece),
         ("coat", _) => lexicon::value(Class::CoatColor, piece).or_else(|| lexicon::value(Class::Color, piece)),
@@ -198,6 +216,10 @@ fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str) {
         .into_iter()
         .filter_map(|(at, strength)| Some((at, strength, shades(&parse.tokens[at].word, palette)?)))
         .collect();
+    // In "gold velvet" and "painted silver", the metal is a colour.
+    for (at, strength) in describers(scan, index).into_iter().filter(|(at, _)| part.is_empty() && is_tint(scan, *at)) {
+        colors.extend(shades(&parse.tokens[at].word, "tint").map(|shades| (at, strength, shades)));
+    }
     if colors.iter().any(|(at, ..)| !parse.tokens[*at].is(Class::Shade)) {
         colors.retain(|(at, ..)| !parse.tokens[*at].is(Class::Shade));
     }
@@ -296,7 +318,7 @@ fn material(scan: &mut Scan, thing: &Reference, index: usize) {
     };
     let found: Vec<(usize, f32, &str)> = describers(scan, index)
         .into_iter()
-        .filter(|(at, _)| !contents(*at))
+        .filter(|(at, _)| !contents(*at) && !is_tint(scan, *at))
         .filter_map(|(at, strength)| Some((at, strength, parse.tokens[at].value(Class::Material)?)))
         .collect();
     let Some(&(at, strength, _)) = found.last().filter(|_| thing.being(scan.cast) == Being::Thing) else { return };

@@ -14,7 +14,8 @@ pub fn find(scan: &mut Scan) {
     let reports = |it: &Clause| {
         matches!(parse.verb(it).lemma, "think" | "wonder" | "write" | "read" | "type") && it.link == Link::Main
     };
-    let framed = scan.clauses().iter().any(|it| reports(it) && !std::ptr::eq(it, clause));
+    let framed =
+        scan.clauses().iter().any(|it| reports(it) && it.subject.is_none_or(|own| parse.head(own).word != head.word));
     let after_label = parse.tokens[..clause.verb].iter().take(4).any(|it| it.word == ":");
     if scan.in_speech() || verb.italic || framed || after_label || clause.mood == Mood::Unreal {
         return;
@@ -36,6 +37,7 @@ pub fn find(scan: &mut Scan) {
     let mixed = scan.clauses().iter().any(|it| it.tense == Some(Tense::Past)) && clause.tense == Some(Tense::Present);
     let tense = clause.tense.filter(|_| {
         !mixed
+            && is_action(scan, clause)
             && !scan.says(&["now", "these days", "nowadays", "still"])
             && clause.verb.abs_diff(parse.phrases[subject].head) <= 2
     });

@@ -148,7 +148,13 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
         }
         "destroy" | "smash" | "shatter" | "wreck" | "incinerate" | "demolish" | "scuttle" | "founder" | "explode"
         | "disintegrate" => (Fate::Destroyed, 0.92),
-        "sink" if parse.head(patient).is(Class::Vehicle) || it.named().is_some() || into_abyss || is_final => {
+        "sink"
+            if parse.phrases[patient].shape == Shape::Pronoun
+                || parse.head(patient).is(Class::Vehicle)
+                || it.named().is_some()
+                || into_abyss
+                || is_final =>
+        {
             (Fate::Lost, 0.9)
         }
         _ if verb.is(Class::Destroying)
@@ -182,8 +188,20 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
         _ => return None,
     };
     let focus = around(scan, clause, patient);
+    // A thing mended in a dream stays broken.
+    let unreal = clause.mood == Mood::Recalled
+        || scan.line.setting.elsewhen_from.is_some_and(|from| from <= scan.segment.sentence);
+    if fate == Fate::Restored && unreal && !clause.perfect {
+        return Some(());
+    }
     // "Crushed it to splinters" leaves little doubt that something in view is meant.
     let it = &Reference { sureness: it.sureness.sqrt(), ..it.clone() };
+    let strength = strength
+        * if fate == Fate::Restored && matches!(verb.lemma, "find" | "return" | "buy" | "fish") && scan.in_speech() {
+            0.6
+        } else {
+            1.0
+        };
     let in_passing = clause.subject.is_none() && clause.link != Link::Infinitive
         || clause.link == Link::Participle && verb.word.ends_with("ing")
         || scan.is_indefinite(patient) && parse.head(patient).is_plural();
@@ -270,7 +288,14 @@ fn used(scan: &mut Scan, thing: &Reference, index: usize) {
             && it.tokens.start == phrase.end() + usize::from(parse.word(phrase.end()) == ",")
             && is_fateful(scan, it)
     });
-    if ruined || of_the_mind || looks_back || scan.tokens().any(|(_, it)| it.is_noun(Class::Fragment)) {
+    if ruined
+        || of_the_mind
+            && !phrase
+                .preposition
+                .is_some_and(|at| matches!(parse.word(at), "on" | "into" | "with" | "through" | "for"))
+        || looks_back
+        || scan.tokens().any(|(_, it)| it.is_noun(Class::Fragment))
+    {
         return;
     }
     let strength = match phrase.preposition.map(|at| parse.word(at)) {
@@ -288,6 +313,7 @@ fn used(scan: &mut Scan, thing: &Reference, index: usize) {
                 0.85
             }
         }
+        Some("for") if matches!(verb.lemma, "feel" | "reach" | "grope") => 0.8,
         Some("of" | "about" | "for" | "without" | "since" | "after" | "before" | "over") => return,
         Some(_) => 0.85,
         None => 0.7,

@@ -3,7 +3,7 @@
 use super::Scan;
 use crate::ledger::{Assertion, Status};
 use crate::reader::lexicon::{self, Class, Idiom, Tag};
-use crate::reader::parse::{Clause, Link, Shape};
+use crate::reader::parse::{Clause, Link, Mood, Shape};
 
 pub fn find(scan: &mut Scan) {
     idioms(scan);
@@ -17,8 +17,8 @@ pub fn find(scan: &mut Scan) {
         let whose = phrase.owner.or_else(|| scan.complement(index, "of")).filter(|_| head.is_noun(Class::Remains));
         let strength = match head.lemma {
             _ if late => 0.55,
-            "corpse" | "funeral" | "grave" | "coffin" | "headstone" | "gravestone" | "burial" | "autopsy"
-            | "murder" | "widow" => 0.75,
+            "corpse" | "skeleton" | "funeral" | "grave" | "coffin" | "headstone" | "gravestone" | "burial"
+            | "autopsy" | "murder" | "widow" => 0.75,
             "body" if scan.parse.has(phrase.body..phrase.head, Class::Lifeless) => 0.9,
             "body" if is_handled_as_corpse(scan, index) => 0.7,
             "body" | "wake" | "ash" => continue,
@@ -73,7 +73,17 @@ fn claim(scan: &mut Scan, clause: &Clause, patient: usize, status: Status, stren
         // Nobody reports their own death, or tells another of theirs, and means it.
         let word = scan.parse.head(patient).word.as_str();
         if status != Status::Dead || !matches!(word, "i" | "me" | "you" | "we") {
-            let by_pronoun = if phrase.shape == Shape::Pronoun { 0.88 } else { 1.0 };
+            // "The Cossack" may be any of them.
+            let of_a_people = phrase.determiner.is_some()
+                && [Class::KnownName, Class::NotName].into_iter().any(|it| scan.parse.head(patient).is(it))
+                || word.ends_with("men");
+            let by_pronoun = if of_a_people {
+                0.5
+            } else if phrase.shape == Shape::Pronoun {
+                0.88
+            } else {
+                1.0
+            };
             let in_passing = if matches!(clause.link, Link::Main | Link::Joined) { 1.0 } else { 0.9 };
             scan.assert(clause, person, Assertion::Status(status), focus.clone(), strength * by_pronoun * in_passing);
         }
@@ -111,7 +121,16 @@ fn idioms(scan: &mut Scan) {
         if let Some(person) =
             scan.person(named.or(patient).filter(|&it| !is_speaker(it))).filter(|_| status != Status::Missing || denied)
         {
-            scan.assert(clause, person, Assertion::Status(status), turn.tokens.clone(), strength);
+            // In a memory, "he" is as likely to be someone long gone as anyone in the room.
+            let recalled = clause.mood == Mood::Recalled
+                && named.or(patient).is_some_and(|it| scan.parse.phrases[it].shape == Shape::Pronoun);
+            scan.assert(
+                clause,
+                person,
+                Assertion::Status(status),
+                turn.tokens.clone(),
+                strength * if recalled { 0.6 } else { 1.0 },
+            );
         }
     }
 }
@@ -125,7 +144,7 @@ fn event(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
     let reflexive = clause.object.is_some_and(|it| parse.head(it).word.ends_with("self"));
     match () {
         _ if verb.tag != Tag::Verb => None,
-        _ if verb.is(Class::Dying) && (clause.object.is_none() || verb.lemma == "die") => (!ongoing
+        _ if verb.is(Class::Dying) && (clause.object.is_none() || verb.lemma != "drown") => (!ongoing
             && !is_figure(scan, clause.verb))
         .then_some((clause.subject?, Status::Dead, if verb.lemma == "succumb" { 0.5 } else { 0.97 })),
         _ if verb.lemma == "fall" && after(&["in battle", "in action"]) => Some((clause.subject?, Status::Dead, 0.9)),

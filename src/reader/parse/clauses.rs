@@ -292,7 +292,11 @@ impl Finder<'_> {
             (clause.subject, clause.inverted) = (Some(speaker), true);
             return;
         }
-        if verb.is(Class::Speech)
+        let name_follows = clause.tense == Some(Tense::Past)
+            && lead.is_none()
+            && clause.group > floor
+            && after_verb.is_some_and(|it| self.phrases[it].shape == Shape::Name);
+        if (verb.is(Class::Speech) || name_follows)
             && clause.group == clause.verb
             && own.is_none()
             && self.found.is_empty()

@@ -367,6 +367,16 @@ impl Tagger<'_> {
                 Tag::Verb
             }
             Some(Tag::Verb) => self.in_phrase(at),
+            // "Rob came last": whatever else the word can be, here it is the subject.
+            _ if self.tokens[at].initial
+                && self.tokens[at].capitalised
+                && form == Form::Base
+                && self.is_verbal(at + 1)
+                && self.closed(at + 1).is_none_or(|_| self.word(at + 1) != "do")
+                && senses.adverb == Odds::Never =>
+            {
+                Tag::Noun
+            }
             _ if in_list && senses.adjective >= Odds::Usual && !self.starts_object(at + 1) => self.in_phrase(at),
             _ if can_verb && self.verb_at_edge(at) => Tag::Verb,
             _ => self.in_phrase(at),
@@ -380,8 +390,10 @@ impl Tagger<'_> {
         match senses.verb.form {
             Form::S => {
                 let could = verb >= Odds::Usual || noun.tag == Tag::Name || self.starts_object(at + 1);
-                let likely =
-                    noun.tag == Tag::Name || verb == Odds::First || self.starts_complement(at + 1) && !self.has_verb;
+                let likely = noun.tag == Tag::Name
+                    || verb == Odds::First
+                    || (self.starts_complement(at + 1) || self.tokens.get(at + 1).is_some_and(|it| it.capitalised))
+                        && !self.has_verb;
                 let counted = self.tokens[at.saturating_sub(3)..at].iter().any(|it| it.number > Some(1) && !it.ordinal)
                     && noun.tag == Tag::Noun;
                 as_noun == Odds::Never || could && likely && !counted && !noun.is_plural() && !self.is_verbal(at + 1)
@@ -422,7 +434,11 @@ impl Tagger<'_> {
                     || self.starts_object(at + 1) && senses.verb.odds >= Odds::Usual
                     || senses.verb.odds == Odds::First && self.word(at + 1) != "of"
             }
-            Form::Ing => senses.noun.odds < Odds::First || self.starts_object(at + 1),
+            Form::Ing => {
+                senses.noun.odds < Odds::First
+                    || self.starts_complement(at + 1)
+                    || at > 0 && senses.verb.odds == Odds::First && !self.is_verbal(at + 1)
+            }
             _ => true,
         }
     }
