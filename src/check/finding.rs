@@ -52,6 +52,13 @@ impl Conflict {
     }
 }
 
+/// How much surer a claim is for the others that agree with it. What a book says again and again is beyond doubt,
+/// however unsure each telling is.
+pub fn attestation<'a>(claim: &Claim, agreeing: impl Iterator<Item = &'a Claim>) -> f32 {
+    let together = 1.0 - agreeing.map(|it| 1.0 - it.confidence).product::<f32>();
+    together.min(0.98).max(claim.confidence) / claim.confidence.max(f32::EPSILON)
+}
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     /// Made from the rule and the words quoted, so edits elsewhere leave it alone.

@@ -1,6 +1,8 @@
 //! What every rule is given, and the questions that several of them ask of it.
 
-use crate::ledger::{Assertion, Claim, EntityId, Gender, Ledger, Term};
+use rustc_hash::FxHashSet;
+
+use crate::ledger::{Assertion, Claim, EntityId, EntityKind, Gender, Ledger, Term};
 use crate::manuscript::{Manuscript, one_line};
 
 pub struct Story<'a> {
@@ -8,6 +10,8 @@ pub struct Story<'a> {
     pub ledger: &'a Ledger,
     /// Each paragraph where time is said to pass, with the days passed so far.
     clock: Vec<(u32, u64)>,
+    /// The words of characters' names. People do many things, so a shared name says less than another rare word.
+    people: FxHashSet<&'a str>,
 }
 
 impl<'a> Story<'a> {
@@ -20,7 +24,9 @@ impl<'a> Story<'a> {
             }
             _ => None,
         };
-        Story { book, ledger, clock: ledger.claims.iter().filter_map(tick).collect() }
+        let names = ledger.names.iter().filter(|name| ledger.entity(name.entity).kind == EntityKind::Character);
+        let people = names.flat_map(|name| &name.parts).map(Term::as_str).collect();
+        Story { book, ledger, people, clock: ledger.claims.iter().filter_map(tick).collect() }
     }
 
     pub fn name(&self, id: EntityId) -> &'a str {
@@ -84,7 +90,10 @@ impl<'a> Story<'a> {
     /// How strongly two topics point to the same matter: the rarity of the words they share, added up.
     pub fn overlap(&self, a: &[Term], b: &[Term]) -> f32 {
         let akin = |x: &str, y: &str| x == y || x.len().min(y.len()) >= 5 && (x.starts_with(y) || y.starts_with(x));
-        a.iter().filter(|word| b.iter().any(|other| akin(word, other))).map(|word| self.rarity(word).max(0.12)).sum()
+        a.iter()
+            .filter(|word| b.iter().any(|other| akin(word, other)))
+            .map(|word| self.rarity(word).max(0.12) * if self.people.contains(word.as_str()) { 0.6 } else { 1.0 })
+            .sum()
     }
 
     /// Near 1 in a short story. In a novel, two passages match by chance far more often.

@@ -64,9 +64,9 @@ fn dispatch(args: Args) -> Result<Output> {
             Ok(format!("{}\nOpen it with `throughline {}`.\n", imported.describe(), shown(&into)).into())
         }
         Command::Check(args) => check::run(&args),
-        Command::Inspect { path, format } => inspect::run(&analyse(&path)?.1, format),
+        Command::Inspect { path, format } => inspect::run(analyse(&path)?.1, format),
         Command::Facts(args) => record::facts(&args),
-        Command::Card { path, at } => record::card(&analyse(&path)?.1, at.as_deref()),
+        Command::Card { path, at } => record::card(analyse(&path)?.1, at.as_deref()),
         Command::Journal(args) => record::journal(&args),
         Command::Explain { rule } => explain(rule.as_deref()),
         Command::History { dir } => history::list(&dir),

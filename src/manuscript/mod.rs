@@ -16,7 +16,7 @@ pub use edit::Edit;
 pub use encoding::{Encoding, decode};
 pub use layout::{Layout, ends_sentence, line_ending};
 pub use numerals::small_number;
-pub use span::{Location, Span};
+pub use span::Span;
 pub use words::{capitalise, columns, count_words, counted, one_line, printable, wrap};
 
 use chapters::{Division, Role};
@@ -75,8 +75,6 @@ pub struct Paragraph {
 pub struct Section {
     pub file: usize,
     pub bytes: Range<usize>,
-    /// Where its prose begins.
-    pub body: usize,
     /// `None` for a title page, contents list, preface or licence.
     pub chapter: Option<usize>,
     pub name: String,
@@ -105,8 +103,8 @@ impl Manuscript {
                 let starts_part = division.part.is_some();
                 part = division.part.clone().or(part);
                 let chapter = (division.role == Role::Chapter).then_some(book.chapters.len());
-                let (bytes, body) = (division.bytes.clone(), division.body);
-                book.sections.push(Section { file: index, bytes, body, chapter, name: division.title.clone() });
+                let bytes = division.bytes.clone();
+                book.sections.push(Section { file: index, bytes, chapter, name: division.title.clone() });
                 if let Some(at) = chapter {
                     let id = chapter_id(file, at - first_chapter, &division);
                     book.add_chapter(&file.text, id, &division, starts_part, &mut counter);

@@ -51,7 +51,7 @@ impl Linker {
             Some((last, id))
                 if last.owner.is_none() && key.owner.is_some() && !self.known.contains_key(&key) && sureness > 0.85 =>
             {
-                drop(self.known.insert(key.clone(), *id))
+                self.known.insert(key.clone(), *id);
             }
             _ => {}
         }

@@ -12,6 +12,7 @@ use crate::manuscript::Manuscript;
 const BEYOND_DOUBT: f32 = 0.9;
 /// Paragraphs of later life that overturn any lesser report.
 const OVERTURNING: usize = 4;
+const OFTEN_NAMED: usize = 12;
 const WELL_KNOWN: usize = 8;
 
 pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
@@ -30,6 +31,10 @@ pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
     {
         reports.entry(claim.subject).or_default().push(claim.told());
     }
+    let mut named: FxHashMap<EntityId, Vec<u32>> = FxHashMap::default();
+    ledger.mentions.iter().for_each(|it| named.entry(it.entity).or_default().push(it.passage.quote.paragraph));
+    let named_after =
+        |who: EntityId, told: u32| named.get(&who).map_or(0, |it| it.len() - it.partition_point(|&at| at <= told));
     let scene = |paragraph: u32| book.paragraphs[paragraph as usize].scene;
     let mut doubt: FxHashMap<EntityId, f32> = FxHashMap::default();
     for claim in ledger.claims.iter_mut().filter(|claim| claim.voice != Voice::Author) {
@@ -42,13 +47,24 @@ pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
         let gets_up = later.first().is_some_and(|&next| next <= told + 3 && scene(next) == scene(told));
         let repeats_in_all = reports.get(&claim.subject).map_or(0, Vec::len);
         // It takes more to believe a rumour of someone whom the book has shown alive time and again.
-        let rumour = claim.confidence < 0.8 && repeats_in_all <= 1 && life.len() - later.len() > WELL_KNOWN;
+        let rumour = claim.confidence < 0.8
+            && (claim.frame != Frame::Narration || claim.confidence < 0.65)
+            && repeats_in_all <= 1
+            && life.len() - later.len() > WELL_KNOWN;
         let repeats = reports
             .get(&claim.subject)
             .filter(|_| status == Status::Dead)
             .map_or(0, |it| it.len() - it.partition_point(|&at| at <= told));
         let against = later.len().saturating_sub(repeats);
-        if !plain && (against >= OVERTURNING || gets_up && repeats == 0 || claim.confidence < 0.7 && against >= 2) {
+        // A real death is spoken of again, if its subject is.
+        let unremarked =
+            status == Status::Dead && repeats_in_all <= 1 && named_after(claim.subject, told) >= OFTEN_NAMED;
+        if !plain
+            && (unremarked
+                || against >= OVERTURNING
+                || gets_up && repeats == 0
+                || claim.confidence < 0.7 && against >= 2)
+        {
             claim.confidence *= 0.5;
         } else if status == Status::Dead {
             let doubt = doubt.entry(claim.subject).or_insert(1.0);

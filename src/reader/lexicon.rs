@@ -46,10 +46,6 @@ impl Classes {
     pub fn with(self, class: Class) -> Classes {
         Classes(self.0 | 1 << class as u8)
     }
-
-    pub fn union(self, other: Classes) -> Classes {
-        Classes(self.0 | other.0)
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

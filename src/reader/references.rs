@@ -385,7 +385,10 @@ impl Resolver<'_> {
             Some(_) => f32::from(u8::from(recent.narrated + recent.spoken_of > 0.02)),
             None => 0.0,
         };
-        self.most_salient(segment, weigh).map_or(usual.less_sure(0.8), |it| Reference { sureness: 0.8, ..it })
+        self.most_salient(segment, weigh).map_or(usual.less_sure(0.9), |it| Reference {
+            sureness: if it.who == usual.who { 0.92 } else { 0.78 },
+            ..it
+        })
     }
 
     /// "The doctor" is the doctor in the scene, or the only one in the book.

@@ -92,7 +92,13 @@ impl Terminal {
         while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
             self.parser.process(&bytes);
         }
-        self.child.wait().unwrap().exit_code()
+        let waited = (0..3000).find_map(|_| {
+            self.child.try_wait().unwrap().or_else(|| {
+                std::thread::sleep(Duration::from_millis(10));
+                None
+            })
+        });
+        waited.unwrap_or_else(|| panic!("it never ended:\n{}", self.parser.screen().contents())).exit_code()
     }
 
     pub fn quit(&mut self) {

@@ -1,4 +1,5 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
+use crate::check::finding::attestation;
 use crate::ledger::{Assertion, Claim, Feature, Frame, Term};
 
 pub static RULE: Rule = Rule {
@@ -34,7 +35,12 @@ fn look(claim: &Claim) -> (&str, &[Term]) {
 }
 
 fn agree(a: &Claim, b: &Claim) -> bool {
-    look(a).1.iter().any(|shade| look(b).1.contains(shade))
+    // A gold curtain may well be velvet.
+    let among = |claim: &Claim, shades: &[&str]| look(claim).1.iter().any(|shade| shades.contains(&shade.as_str()));
+    let tinted = |a, b| {
+        among(a, &["gold", "silver", "ivory", "copper", "bronze"]) && among(b, &["velvet", "silk", "satin", "lace"])
+    };
+    look(a).1.iter().any(|shade| look(b).1.contains(shade)) || tinted(a, b) || tinted(b, a)
 }
 
 fn changes(story: &Story, feature: &Feature, claims: &[&Claim]) -> Vec<Conflict> {
@@ -42,12 +48,7 @@ fn changes(story: &Story, feature: &Feature, claims: &[&Claim]) -> Vec<Conflict>
     let mut accepted: Vec<&Claim> = Vec::new();
     let mut slips: Vec<(&Claim, Vec<Conflict>)> = Vec::new();
     let mut explained = false;
-    // A look that the book gives again and again is beyond doubt, however unsure each telling is.
-    let attested = |known: &Claim| {
-        let agreeing = claims.iter().take(200).filter(|it| agree(known, it));
-        (1.0 - agreeing.map(|it| 1.0 - it.confidence).product::<f32>()).min(0.98).max(known.confidence)
-            / known.confidence
-    };
+    let attested = |known: &Claim| attestation(known, claims.iter().copied().take(200).filter(|it| agree(known, it)));
     for &claim in claims {
         if matches!(claim.assertion, Assertion::Changes(_)) {
             explained = !accepted.first().is_some_and(|first| first.locked);
@@ -92,7 +93,7 @@ fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) 
     match feature {
         _ if earlier.locked => 1.0,
         Feature::Color(part) if part == "hair" || part == "beard" => match () {
-            _ if years_pass && (greys(earlier) || greys(later)) => 0.4,
+            _ if years_pass && greys(later) || !later.is_present() && greys(earlier) => 0.4,
             _ if far && greys(later) => 0.55,
             _ => 1.0,
         },
@@ -100,11 +101,7 @@ fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) 
         Feature::Side { mark, .. } if mark == "injury" && far => 0.6,
         // Of things with no name, a long book has many that look alike.
         Feature::Color(_) | Feature::Material if far && !story.ledger.entity(later.subject).is_named => {
-            if story.name(later.subject).starts_with("the ") {
-                0.75
-            } else {
-                0.95
-            }
+            if story.name(later.subject).starts_with("the ") { 0.75 } else { 0.95 }
         }
         _ => 1.0,
     }

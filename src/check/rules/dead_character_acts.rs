@@ -28,7 +28,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         matches!(claim.assertion, Assertion::Status(_) | Assertion::Acts { .. }).then_some(claim.subject)
     });
     let mut found = Vec::new();
-    let mut haunted: FxHashMap<u32, usize> = FxHashMap::default();
+    let mut haunted: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
     let scene = |conflict: &Conflict| story.book.paragraphs[conflict.passage.quote.paragraph as usize].scene;
     for (who, claims) in lives {
         let mut death: Option<&Claim> = None;
@@ -58,10 +58,14 @@ fn check(story: &Story) -> Vec<Conflict> {
                         story.source(known, claim)
                     );
                     // Straight after a death, the narration often goes back over the last moments.
+                    // In a long book, a doubtful death and a passing act are too often a tale told afterwards.
+                    let hearsay =
+                        if *act == Act::Acts && known.confidence < 0.8 { 0.6 + 0.4 * story.compactness() } else { 1.0 };
                     let retold =
                         *act == Act::Acts && story.distance(known, claim) <= 2 && story.same_scene(known, claim);
                     conflicts.extend(
-                        Conflict::between(known, claim, message).map(|it| it.scaled(if retold { 0.65 } else { 1.0 })),
+                        Conflict::between(known, claim, message)
+                            .map(|it| it.scaled(if retold { 0.65 } else { 1.0 } * hearsay)),
                     );
                 }
                 _ => {}
@@ -69,11 +73,13 @@ fn check(story: &Story) -> Vec<Conflict> {
         }
         conflicts
             .chunk_by(|a, b| scene(a) == scene(b))
-            .for_each(|run| *haunted.entry(scene(&run[0])).or_default() += 1);
+            .for_each(|run| haunted.entry(scene(&run[0])).or_default().push(run.len()));
         found.extend(Conflict::merge(conflicts));
     }
     // A scene with several of the dead in it is far likelier a flashback than several slips.
-    let in_flashback =
-        |it: &Conflict| haunted.get(&scene(it)).is_some_and(|&dead| dead > 1) && story.compactness() < 0.8;
+    let in_flashback = |it: &Conflict| {
+        haunted.get(&scene(it)).is_some_and(|dead| dead.len() > 1 && dead.iter().sum::<usize>() > 2)
+            && story.compactness() < 0.8
+    };
     found.into_iter().map(|it| if in_flashback(&it) { it.scaled(0.5) } else { it }).collect()
 }

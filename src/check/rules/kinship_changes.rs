@@ -1,4 +1,5 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
+use crate::check::finding::attestation;
 use crate::ledger::{Assertion, Claim, EntityId, Kinship};
 
 pub static RULE: Rule = Rule {
@@ -17,7 +18,7 @@ Catches a family tie that becomes another, from either end, and a relation that 
 Lets pass: an engagement that becomes a marriage; cousins who marry; in-laws and step-relations called by the plain
 word; “brother” and “father” as titles or forms of address. A tie stated only in dialogue, which may be a lie, counts
 for less.",
-    tempered: true,
+    tempered: false,
     check,
 };
 
@@ -72,7 +73,8 @@ fn unclear_ties(story: &Story) -> Vec<Conflict> {
         };
         let mut others = claims.iter().filter(differs).filter(|claim| story.distance(first, claim) > 2);
         let (other, (of, now)) = others.next().and_then(|claim| Some((*claim, kin(claim)?)))?;
-        let alone = others.next().is_none() && (of.is_none() || was_of.is_none());
+        let in_name = story.name(who).to_lowercase().starts_with(now.word.as_str());
+        let alone = !in_name && others.next().is_none() && (of.is_none() || was_of.is_none());
         let message =
             format!("{} is called {}, but was {} {}", story.name(who), now.word, was.word, story.source(first, other));
         Conflict::between(first, other, message).filter(|_| alone).map(|it| it.scaled(0.9 * story.compactness()))
@@ -106,7 +108,11 @@ fn changed_ties(story: &Story) -> Vec<Conflict> {
                 story.source(known, claim)
             );
             let before_marriage = now.tie == "betrothed" && !claim.is_present();
-            conflicts.extend(Conflict::between(known, claim, message).filter(|_| !before_marriage));
+            let agreeing = claims.iter().take(200).filter(|it| kin(it).is_some_and(|(_, it)| it.tie == was.tie));
+            let attested = attestation(known, agreeing.copied());
+            conflicts.extend(
+                Conflict::between(known, claim, message).filter(|_| !before_marriage).map(|it| it.scaled(attested)),
+            );
         }
         found.extend(Conflict::merge(conflicts));
     }

@@ -114,7 +114,8 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         parts.filter(|part| *part != spelling.word).map(|part| part.to_string()).collect()
     };
     let (ours, theirs) = (other_parts(odd), other_parts(usual));
-    let same_rest = ours.iter().any(|part| theirs.contains(part));
+    let same_rest =
+        ours.iter().any(|part| theirs.contains(part)) && (!odd.names[0].generic || edits <= 2 || shared_start >= 4);
     let same_title = odd.names.iter().any(|name| {
         name.title.is_some()
             && usual

@@ -43,7 +43,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                 passage: mention.passage,
                 evidence: vec![first.passage],
                 message: format!(
-                    "someone new is named {name}, but there is already a {name} {}",
+                    "someone new is named {name}, but the name is already in use {}",
                     story.where_from(then, now)
                 ),
                 confidence: 0.65,

@@ -146,7 +146,12 @@ impl<'a> Grouping<'a> {
         let words = std::iter::once(word).chain(full_names(word).map(|name| -> &str { name }));
         let near = words.flat_map(|word| self.by_word.get(word)).flatten().copied();
         let mut fits: Vec<(Fit, usize)> = near.filter_map(|bearer| Some((self.fit(form, bearer)?, bearer))).collect();
-        let weight = |bearer| self.own(bearer).map(|form| form.count).sum::<u32>();
+        let weight = |bearer| {
+            self.own(bearer)
+                .flat_map(|form| self.with_given(form).take(1 + usize::from(form.title.is_none())))
+                .map(|form| form.count)
+                .sum::<u32>()
+        };
         let is_female = |bearer: usize| self.bearers[bearer].gender(self.forms) == Some(Gender::Female);
         // A surname alone is more often a man's.
         fits.sort_by_cached_key(|&(fit, bearer)| {
@@ -156,7 +161,7 @@ impl<'a> Grouping<'a> {
         let titled_so = |bearer| self.own(bearer).any(|other| other.title == form.title);
         if form.title.is_some() && fits.iter().any(|&(_, bearer)| titled_so(bearer)) {
             fits.retain(|&(_, bearer)| titled_so(bearer));
-        } else if form.title == Some("mrs") && fits.len() > 1 {
+        } else if matches!(form.title, Some("mrs" | "lady")) && fits.len() > 1 && fits[0].0 == Fit::Surname {
             fits.clear();
         }
         fits.into_iter().map(|(_, bearer)| bearer).collect()
@@ -173,6 +178,12 @@ impl<'a> Grouping<'a> {
             };
             apart("mrs", "miss") || apart("lady", "miss") && form.parts.len() < 2 || apart("mr", "sir")
         });
+        // King George is no relation of George Merry's.
+        let is_royal = |form: &NameForm| matches!(form.title, Some("king" | "queen" | "emperor" | "empress"));
+        let titles_clash = titles_clash
+            || is_royal(form)
+                && self.own(bearer).all(|it| it.parts.len() > 1 && it.title != form.title)
+                && form.parts.len() == 1;
         let unmarked_wife = form.title == Some("mrs") && theirs.is_none();
         if sure && ours.is_some() && theirs.is_some() && ours != theirs || titles_clash || unmarked_wife {
             return None;
@@ -214,7 +225,10 @@ fn fit_words(form: &NameForm, other: &NameForm) -> Option<Fit> {
             match () {
                 _ if only == first && first_is_given && gives(form) && !epithet => Some(Fit::Given),
                 _ if only == last => Some(Fit::Surname),
-                _ if (only == first || other.parts.len() > 1 && form.title.is_none())
+                _ if (only == first
+                    || other.parts.len() > 1
+                        && form.title.is_none_or(|it| it == "miss")
+                        && other.title != Some("lady"))
                     && first_is_given
                     && !epithet
                     && same_given_name(only, first)

@@ -152,7 +152,9 @@ fn entity(bearer: &Bearer, forms: &[NameForm], canon: &Canon) -> Entity {
                 || lexicon::look_up(form.parts.first().map_or("", |it| it)).is_ordinary_word()
                     && !form.given_name_is(Class::FemaleName)
                     && !form.given_name_is(Class::MaleName)
-                || form.parts.first().is_some_and(|it| forms::is(Class::NotName, it)))
+                || form.parts.first().is_some_and(|it| {
+                    forms::is(Class::NotName, it) || lexicon::look_up(it).plain.classes.has(Class::KnownName)
+                }))
     };
     let fullest = own.iter().rev().filter(|form| !is_chance(form)).max_by_key(fullness).map_or("", |form| &form.text);
     let declared = bearer.declared.map(|at| &canon.entities[at]);

@@ -60,7 +60,9 @@ fn key(words: &[&Token]) -> (Term, Option<&'static str>) {
     let title = gendered.or(words[..titles].last()).and_then(|token| title_of(token));
     let mut key = Term::new(title.unwrap_or_default());
     key.push('|');
-    let is_initial = |token: &Token| token.word.len() == 1 && words.len() > titles + 1;
+    let is_initial = |token: &Token| {
+        (token.word.len() == 1 || token.is(Class::Particle) && !token.capitalised) && words.len() > titles + 1
+    };
     for (place, token) in words[titles..].iter().filter(|token| !is_initial(token)).enumerate() {
         key.push_str(if place == 0 { "" } else { " " });
         key.push_str(&token.word);

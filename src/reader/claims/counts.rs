@@ -74,7 +74,8 @@ pub fn find(scan: &mut Scan) {
             continue;
         }
         let owner = parse.phrases[counted].owner;
-        let whole = (!scan.is_indefinite(counted) || body.is_some() || all_of.is_some())
+        let whole = ordinal.is_none_or(|at| parse.tokens[at].number > Some(12))
+            && (!scan.is_indefinite(counted) || body.is_some() || all_of.is_some())
             && !parse
                 .modifiers(counted)
                 .iter()

@@ -180,6 +180,12 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
     found
 }
 
+/// People change their clothes, fields change with the season, and some of many are not the lot.
+fn constancy(noun: &Token) -> f32 {
+    let doubts = [noun.is(Class::Garment), noun.is_plural(), noun.is(Class::PlaceWord) && !noun.is(Class::Artifact)];
+    0.87f32.powi(doubts.into_iter().filter(|doubt| *doubt).count() as i32)
+}
+
 fn is_tint(scan: &Scan, at: usize) -> bool {
     let (parse, token) = (scan.parse, &scan.parse.tokens[at]);
     let on_cloth = parse.tokens.get(at + 1).is_some_and(|next| next.is(Class::Material) && !next.is(Class::Color));
@@ -247,8 +253,7 @@ fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str) {
     let word = parse.tokens[at].word.clone();
     let around = head_of(scan, index);
     let focus = if at.abs_diff(around.start) < 6 { at.min(around.start)..around.end.max(at + 1) } else { at..at + 1 };
-    // People change their clothes, and one of many is not the lot.
-    strength *= if part.is_empty() && (head.is(Class::Garment) || head.is_plural()) { 0.86 } else { 1.0 };
+    strength *= if part.is_empty() { constancy(head) } else { 1.0 };
     introduce(scan, whose, index, &feature, part.is_empty());
     record(scan, whose, feature, word, colors.into_iter().flat_map(|(.., shades)| shades).collect(), focus, strength);
 }
@@ -327,8 +332,7 @@ fn material(scan: &mut Scan, thing: &Reference, index: usize) {
         "wood" => "wood/oak/pine/mahogany/walnut/cedar/teak/rosewood/elm/beech/birch/yew/maple/ebony/cherry".split('/'),
         value => value.trim_start_matches("wood/").split('/'),
     });
-    let strength =
-        strength * if parse.head(index).is(Class::Garment) || parse.head(index).is_plural() { 0.86 } else { 1.0 };
+    let strength = strength * constancy(parse.head(index));
     let focus = if at.abs_diff(head) < 6 { at.min(head)..at.max(head) + 1 } else { at..at + 1 };
     introduce(scan, thing, index, &Feature::Material, true);
     record(

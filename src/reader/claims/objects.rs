@@ -21,7 +21,7 @@ pub fn find(scan: &mut Scan) {
         };
         let novel = scan.parse.modifiers(index).iter().any(|it| it.is(Class::Novelty) || it.is(Class::Restoring));
         let clause = scan.clause_at(phrase.head);
-        if !novel && !(scan.is_indefinite(index) && phrase.determiner.is_some()) {
+        if !(novel || scan.is_indefinite(index) && phrase.determiner.is_some()) {
             used(scan, thing, index);
         } else if clause.is_none_or(|it| it.affirmed()) && (thing.named().is_none() || novel) {
             scan.presuppose(thing, Assertion::Fate(Fate::Restored), phrase.start..phrase.end(), 0.5);
@@ -294,7 +294,6 @@ fn used(scan: &mut Scan, thing: &Reference, index: usize) {
                 .preposition
                 .is_some_and(|at| matches!(parse.word(at), "on" | "into" | "with" | "through" | "for"))
         || looks_back
-        || scan.tokens().any(|(_, it)| it.is_noun(Class::Fragment))
     {
         return;
     }

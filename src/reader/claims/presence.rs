@@ -8,6 +8,24 @@ use crate::reader::parse::{Clause, Link, Mood, Shape};
 pub fn find(scan: &mut Scan) {
     for clause in scan.clauses().iter().filter(|clause| clause.affirmed() && clause.link != Link::Infinitive) {
         let subjects = std::iter::successors(clause.subject, |&it| scan.parse.phrases[it].joined_to).take(3);
+        let seen = clause.object.filter(|&it| {
+            scan.parse.phrases[it].shape == Shape::Name
+                && matches!(scan.parse.verb(clause).lemma, "observe" | "meet" | "greet" | "join" | "overtake")
+        });
+        if let Some((object, person)) = seen
+            .zip(scan.person(seen))
+            .filter(|_| !scan.in_speech() && !clause.perfect && matches!(clause.link, Link::Main | Link::Joined))
+        {
+            let setting = &scan.line.setting;
+            let strength = if setting.backstory_from.is_some() || !setting.remembered.is_empty() { 0.4 } else { 0.75 };
+            scan.assert(
+                clause,
+                person,
+                Assertion::Acts { act: Act::Acts, in_prison: setting.in_prison },
+                clause.verb..scan.parse.phrases[object].end(),
+                strength,
+            );
+        }
         for subject in subjects.collect::<Vec<_>>() {
             if !scan.in_speech() && !clause.perfect && clause.mood == Mood::Real {
                 act(scan, clause, subject);

@@ -38,10 +38,10 @@ fn is_called_late(scan: &Scan, phrase: usize) -> bool {
 }
 
 fn is_handled_as_corpse(scan: &Scan, phrase: usize) -> bool {
-    let verb = scan.clause_at(scan.parse.phrases[phrase].head).map(|clause| scan.parse.verb(clause).lemma);
-    matches!(
-        verb,
-        Some(
+    let concerned = scan.clauses().iter().filter(|it| it.subject == Some(phrase) || it.object == Some(phrase));
+    let handles = |verb: &str| {
+        matches!(
+            verb,
             "find"
                 | "discover"
                 | "recover"
@@ -54,8 +54,11 @@ fn is_handled_as_corpse(scan: &Scan, phrase: usize) -> bool {
                 | "wash"
                 | "see"
                 | "cover"
+                | "wrap"
+                | "lay"
         )
-    )
+    };
+    concerned.into_iter().any(|it| handles(scan.parse.verb(it).lemma))
 }
 
 fn claim(scan: &mut Scan, clause: &Clause, patient: usize, status: Status, strength: f32) {
@@ -72,6 +75,12 @@ fn claim(scan: &mut Scan, clause: &Clause, patient: usize, status: Status, stren
     for person in patients.filter_map(|it| scan.person(Some(it))).collect::<Vec<_>>() {
         // Nobody reports their own death, or tells another of theirs, and means it.
         let word = scan.parse.head(patient).word.as_str();
+        // "He was dead; but then he asked for water."
+        let taken_back = status == Status::Dead
+            && phrase.shape == Shape::Pronoun
+            && scan.tokens().any(|(at, it)| at > clause.verb && at < clause.verb + 5 && it.word == "but");
+        let strength = strength
+            * if taken_back || phrase.shape == Shape::Common && scan.is_indefinite(patient) { 0.55 } else { 1.0 };
         if status != Status::Dead || !matches!(word, "i" | "me" | "you" | "we") {
             // "The Cossack" may be any of them.
             let of_a_people = phrase.determiner.is_some()
@@ -186,9 +195,12 @@ fn event(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
         _ if verb.is(Class::Freeing) => {
             Some((done_to.filter(|_| verb.lemma != "escape").or(clause.subject)?, Status::Free, 0.8))
         }
-        _ if matches!(verb.lemma, "let" | "get" | "break" | "come" | "walk" | "set")
-            && after(&["out", "free"])
-            && (verb.lemma != "come" && verb.lemma != "walk" || scan.has(Class::Prison)) =>
+        _ if after(&["free"])
+            || after(&["out"])
+                && (verb.lemma == "let"
+                    || matches!(verb.lemma, "get" | "break" | "come" | "walk")
+                        && (scan.has(Class::Prison)
+                            || clause.object.is_none() && verb.lemma != "come" && verb.lemma != "walk")) =>
         {
             Some((clause.object.filter(|&it| scan.person(Some(it)).is_some()).or(clause.subject)?, Status::Free, 0.62))
         }
@@ -252,7 +264,7 @@ fn state(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
         return Some((subject, Status::Dead, 0.8));
     }
     if !verb.is(Class::Linking) && !matches!(verb.lemma, "sit" | "rot" | "languish")
-        || clause.link == Link::Participle && verb.lemma != "lie"
+        || clause.link == Link::Participle && !matches!(verb.lemma, "lie" | "be")
     {
         return None;
     }

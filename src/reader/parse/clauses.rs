@@ -447,7 +447,10 @@ impl Finder<'_> {
                     }
                 }
                 _ if verb.is(Class::Supposing) || parent.negated && clause.link == Link::Complement => Mood::Unreal,
-                _ if verb.is(Class::Believing) || between.iter().any(|token| token.is(Class::Certainty)) => {
+                _ if verb.is(Class::Believing)
+                    || verb.is(Class::Speech) && clause.link == Link::Complement
+                    || between.iter().any(|token| token.is(Class::Certainty)) =>
+                {
                     parent.mood.max(Mood::Believed)
                 }
                 _ => parent.mood,

@@ -16,7 +16,7 @@ pub use phrases::{Phrase, Shape};
 pub use quotes::Quote;
 pub use sentences::Segment;
 pub use tagger::is_calendar_word;
-pub use tokens::{Token, fold};
+pub use tokens::Token;
 
 use super::lexicon::{Class, Idiom, Tag};
 

@@ -56,7 +56,7 @@ fn between_marks(text: &str, tokens: &[Token]) -> Vec<Quote> {
         let marks = (at + 1..tokens.len()).filter(|&next| tokens[next].tag == Tag::Quote);
         let close = if single {
             // A mark after a letter may be an apostrophe, so one after punctuation is preferred.
-            let closers = marks.take_while(|&next| !(opens_single(next) && !"—–-".contains(before(next))));
+            let closers = marks.take_while(|&next| !opens_single(next) || "—–-".contains(before(next)));
             let mut closers = closers
                 .filter(|&next| matches!(tokens[next].word.as_str(), "'" | "’") && !after(next).is_alphanumeric());
             closers.clone().find(|&next| !before(next).is_alphanumeric()).or_else(|| closers.next())

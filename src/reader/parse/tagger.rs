@@ -155,7 +155,11 @@ impl Tagger<'_> {
             return false;
         }
         let given = senses.plain.classes.has(Class::FemaleName) || senses.plain.classes.has(Class::MaleName);
-        let acts = || self.is_verbal(at + 1) || self.word(at + 1) == "'s";
+        let acts = || {
+            self.is_verbal(at + 1)
+                || self.open(at + 1).is_some_and(|next| next.verb.form == Form::Past)
+                || self.word(at + 1) == "'s"
+        };
         if senses.closed == Some(Tag::Modal) && matches!(token.word.as_str(), "will" | "may") {
             return !token.initial || acts() && self.word(at + 1) != "be";
         }
@@ -304,7 +308,11 @@ impl Tagger<'_> {
                 Tag::Verb
             }
             Some(Tag::Number) if self.is_verbal(at) && form != Form::S && !self.is_nominal(at + 1) => Tag::Verb,
-            Some(Tag::Adjective) if is_past(form) && self.is_verbal(at) && !self.is_nominal(at + 1) => Tag::Verb,
+            Some(Tag::Adjective)
+                if is_past(form) && (self.is_verbal(at) && !self.is_nominal(at + 1) || self.starts_object(at + 1)) =>
+            {
+                Tag::Verb
+            }
             Some(Tag::Determiner | Tag::Possessive | Tag::Genitive | Tag::Adjective | Tag::Number) => {
                 self.in_phrase(at)
             }
@@ -450,7 +458,9 @@ impl Tagger<'_> {
         let list_goes_on = matches!(self.word(at + 1), "," | "and")
             && self.open(at + 2).is_some_and(|next| next.adjective >= Odds::Usual)
             && senses.adjective >= Odds::Usual;
-        let noun_follows = self.is_nominal(at + 1)
+        let verb_follows = self.open(at + 1).is_some_and(|next| is_past(next.verb.form)) && self.starts_object(at + 2);
+        let noun_follows = !verb_follows
+            && self.is_nominal(at + 1)
             && !(self.is_verbal(at + 1)
                 && senses.noun.odds >= Odds::Usual
                 && !senses.plain.classes.has(Class::Color)

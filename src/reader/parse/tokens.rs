@@ -190,7 +190,7 @@ fn push_word(text: &str, start: usize, italic: bool, tokens: &mut Vec<Token>) ->
 }
 
 /// A word as the lexicon spells it.
-pub fn fold(written: &str) -> CompactString {
+fn fold(written: &str) -> CompactString {
     if written.is_ascii() {
         let mut word = CompactString::new(written);
         word.make_ascii_lowercase();
