@@ -1,75 +1,105 @@
-//! Weighs each report of a death against the rest of the book.
+//! Weighs each report of a death, an arrest or a disappearance against the rest of the book.
 //!
 //! Hints add up: a funeral, a widow and a remark together are a death. And a doubtful report of someone who then goes
 //! on living for chapters was a rumour, a figure of speech or a misreading.
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{Assertion, EntityId, Frame, Ledger, Status, Voice};
-use crate::manuscript::Manuscript;
+use crate::ledger::{Assertion, Claim, EntityId, Frame, Ledger, Status, Voice};
+use crate::manuscript::{Manuscript, Span};
 
 /// A death told this plainly stands however much its subject does afterwards.
 const BEYOND_DOUBT: f32 = 0.9;
 /// Paragraphs of later life that overturn any lesser report.
 const OVERTURNING: usize = 4;
+/// Someone named this often after a death that is never spoken of again did not die.
 const OFTEN_NAMED: usize = 12;
+/// Paragraphs of earlier life that make someone a main character.
 const WELL_KNOWN: usize = 8;
 
+/// What the whole book has on one person. The lists are in order of telling.
+#[derive(Default)]
+struct Life {
+    acts: Vec<u32>,
+    named: Vec<Span>,
+    deaths: Vec<u32>,
+    /// Some report of the death names them, and is not just about "he".
+    named_dead: bool,
+    /// The chance that every hint so far is wrong, once there is one.
+    doubt: Option<f32>,
+}
+
+fn after(paragraphs: &[u32], told: u32) -> &[u32] {
+    &paragraphs[paragraphs.partition_point(|&at| at <= told)..]
+}
+
+impl Life {
+    fn is_named_in(&self, claim: &Claim) -> bool {
+        claim.passage.is_some_and(|passage| self.named.binary_search(&passage.quote).is_ok())
+    }
+
+    fn overturns(&self, claim: &Claim, status: Status, book: &Manuscript) -> bool {
+        let (told, is_death) = (claim.told(), status == Status::Dead);
+        let scene = |paragraph: u32| book.paragraphs[paragraph as usize].scene;
+        let later = after(&self.acts, told);
+        let repeats = if is_death { after(&self.deaths, told).len() } else { 0 };
+        let gets_up = later.first().is_some_and(|&next| next <= told + 3 && scene(next) == scene(told));
+        let named_later = self.named.len() - self.named.partition_point(|quote| quote.paragraph <= told);
+        let unremarked = is_death && self.deaths.len() <= 1 && named_later >= OFTEN_NAMED;
+        let enough = if claim.confidence < 0.7 { OVERTURNING / 2 } else { OVERTURNING };
+        unremarked || gets_up && repeats == 0 || later.len().saturating_sub(repeats) >= enough
+    }
+
+    /// Nothing more is done by them, and they are hardly named again.
+    fn is_last_word(&self, claim: &Claim) -> bool {
+        after(&self.acts, claim.told()).is_empty()
+            && self.named.iter().rev().nth(2).is_none_or(|it| it.paragraph <= claim.told())
+    }
+
+    /// It takes more than one remark, or any number about "him", to kill off a main character.
+    fn is_rumour(&self, claim: &Claim) -> bool {
+        let told_plainly = claim.frame == Frame::Narration && claim.confidence >= 0.65;
+        let well_known = self.acts.len() - after(&self.acts, claim.told()).len() > WELL_KNOWN;
+        !told_plainly
+            && claim.confidence < 0.8
+            && (well_known && self.deaths.len() <= 1 && !(self.is_named_in(claim) && self.is_last_word(claim))
+                || !self.named_dead && self.named.len() > OFTEN_NAMED)
+    }
+}
+
 pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
-    let mut lives: FxHashMap<EntityId, Vec<u32>> = FxHashMap::default();
-    for claim in ledger
-        .claims
-        .iter()
-        .filter(|it| matches!(it.assertion, Assertion::Acts { .. }) && it.is_present() && it.confidence >= 0.43)
-    {
-        let paragraphs = lives.entry(claim.subject).or_default();
-        paragraphs.extend((paragraphs.last() != Some(&claim.told())).then_some(claim.told()));
+    let mut lives: FxHashMap<EntityId, Life> = FxHashMap::default();
+    ledger.mentions.iter().for_each(|it| lives.entry(it.entity).or_default().named.push(it.passage.quote));
+    lives.values_mut().for_each(|life| life.named.sort_unstable());
+    for claim in &ledger.claims {
+        let life = lives.entry(claim.subject).or_default();
+        match claim.assertion {
+            Assertion::Acts { .. }
+                if claim.is_present()
+                    && claim.confidence >= if life.is_named_in(claim) { 0.74 } else { 0.43 }
+                    && life.acts.last() != Some(&claim.told()) =>
+            {
+                life.acts.push(claim.told())
+            }
+            Assertion::Status(Status::Dead) if claim.confidence >= 0.38 => {
+                life.deaths.push(claim.told());
+                life.named_dead |= life.is_named_in(claim);
+            }
+            _ => {}
+        }
     }
-    let mut reports: FxHashMap<EntityId, Vec<u32>> = FxHashMap::default();
-    for claim in
-        ledger.claims.iter().filter(|it| it.assertion == Assertion::Status(Status::Dead) && it.confidence >= 0.5)
-    {
-        reports.entry(claim.subject).or_default().push(claim.told());
-    }
-    let mut named: FxHashMap<EntityId, Vec<u32>> = FxHashMap::default();
-    ledger.mentions.iter().for_each(|it| named.entry(it.entity).or_default().push(it.passage.quote.paragraph));
-    let named_after =
-        |who: EntityId, told: u32| named.get(&who).map_or(0, |it| it.len() - it.partition_point(|&at| at <= told));
-    let scene = |paragraph: u32| book.paragraphs[paragraph as usize].scene;
-    let mut doubt: FxHashMap<EntityId, f32> = FxHashMap::default();
     for claim in ledger.claims.iter_mut().filter(|claim| claim.voice != Voice::Author) {
         let Assertion::Status(status @ (Status::Dead | Status::Missing | Status::Imprisoned)) = claim.assertion else {
             continue;
         };
-        let (life, told) = (lives.get(&claim.subject).map_or(&[][..], Vec::as_slice), claim.told());
-        let later = &life[life.partition_point(|&paragraph| paragraph <= told)..];
-        let plain = claim.confidence >= BEYOND_DOUBT && claim.frame == Frame::Narration;
-        let gets_up = later.first().is_some_and(|&next| next <= told + 3 && scene(next) == scene(told));
-        let repeats_in_all = reports.get(&claim.subject).map_or(0, Vec::len);
-        // It takes more to believe a rumour of someone whom the book has shown alive time and again.
-        let rumour = claim.confidence < 0.8
-            && (claim.frame != Frame::Narration || claim.confidence < 0.65)
-            && repeats_in_all <= 1
-            && life.len() - later.len() > WELL_KNOWN;
-        let repeats = reports
-            .get(&claim.subject)
-            .filter(|_| status == Status::Dead)
-            .map_or(0, |it| it.len() - it.partition_point(|&at| at <= told));
-        let against = later.len().saturating_sub(repeats);
-        // A real death is spoken of again, if its subject is.
-        let unremarked =
-            status == Status::Dead && repeats_in_all <= 1 && named_after(claim.subject, told) >= OFTEN_NAMED;
-        if !plain
-            && (unremarked
-                || against >= OVERTURNING
-                || gets_up && repeats == 0
-                || claim.confidence < 0.7 && against >= 2)
-        {
+        let life = lives.entry(claim.subject).or_default();
+        let is_plain = claim.confidence >= BEYOND_DOUBT && claim.frame == Frame::Narration;
+        if !is_plain && life.overturns(claim, status, book) {
             claim.confidence *= 0.5;
         } else if status == Status::Dead {
-            let doubt = doubt.entry(claim.subject).or_insert(1.0);
-            claim.confidence *= if rumour { 0.62 } else { 1.0 };
-            *doubt *= 1.0 - claim.confidence * if claim.confidence < 0.4 { 0.4 } else { 1.0 };
+            claim.confidence *= if life.is_rumour(claim) { 0.55 } else { 1.0 };
+            let weight = if claim.confidence < 0.45 && !life.is_named_in(claim) { 0.3 } else { 1.0 };
+            let doubt = life.doubt.insert(life.doubt.unwrap_or(1.0) * (1.0 - weight * claim.confidence));
             claim.confidence = claim.confidence.max((1.0 - *doubt).min(0.89));
         }
     }

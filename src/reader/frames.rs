@@ -51,7 +51,7 @@ pub fn set(lines: &mut [Line]) {
         }
         let plays = parse.clauses.iter().any(|it| {
             let object = it.object.map(|object| parse.head(object).word.as_str());
-            let starts = matches!(parse.verb(it).lemma, "play" | "push" | "press" | "hit");
+            let starts = matches!(parse.verb(it).lemma, "play" | "push" | "press" | "hit" | "open");
             starts && (object == Some("play") || parse.tokens.iter().any(|it| it.is_noun(Class::Player)))
                 || parse.verb(it).lemma == "play" && object == Some("it")
         });
@@ -83,7 +83,8 @@ pub fn set(lines: &mut [Line]) {
         if let Some(cue) = cue {
             let dream =
                 parse.tokens[cue.tokens.clone()].iter().any(|token| matches!(token.lemma, "dream" | "sleep" | "doze"));
-            let runs_on = parse.has(cue.tokens.clone(), Class::Recalling) || cue.sentence + 2 >= parse.sentences.len();
+            let runs_on =
+                parse.has(cue.tokens.clone(), Class::Recalling) || dream || cue.sentence + 1 >= parse.sentences.len();
             let within = cue.phrases.start..line.references.len();
             remembered = line.references[within].iter().flatten().filter_map(|it| it.named()).collect();
             lingers = if dream { DREAM_LINGERS } else { usize::from(runs_on) };

@@ -32,7 +32,7 @@ classes! {
     Remains "remains" Prison "prison" PrisonCue "prison_cue" Lifeless "lifeless" Stricken "stricken" Abyss "abyss"
     Fragment "fragment" Novelty "novelty"
     TimeUnit "time_unit" DistanceUnit "distance_unit" MeasureUnit "measure_unit" Direction "direction" Vague "vague"
-    DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract" Recording "recording" Particled "particled" Aspect "aspect" Made "made" KnownName "known_name" Player "player" Wielding "wielding" Nameable "nameable"
+    DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract" Recording "recording" Particled "particled" Aspect "aspect" Surface "surface" Made "made" KnownName "known_name" Player "player" Wielding "wielding" Nameable "nameable"
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -315,7 +315,9 @@ impl Lexicon {
             let mut lemma = compact_str::CompactString::new(stem);
             lemma.push_str(replacement);
             let undoubled = || self.sense(&stem[..stem.len() - 1], part, form);
-            self.sense(&lemma, part, form).or_else(|| (doubled && replacement.is_empty()).then(undoubled)?)
+            self.sense(&lemma, part, form)
+                .filter(|it| it.lemma.len() > 2 || matches!(it.lemma, "go" | "ox"))
+                .or_else(|| (doubled && replacement.is_empty()).then(undoubled)?)
         })
     }
 }

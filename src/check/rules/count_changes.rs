@@ -47,6 +47,8 @@ fn sameness(story: &Story, pair: &Pair) -> f32 {
         (earlier.value.max(later.value) > 5 * earlier.value.min(later.value), -0.3),
         (pair.same_owner && !later.unit, 0.4),
         (pair.same_verb, 0.3),
+        // People pass many floors and bends.
+        (later.sort == "in order", -0.55),
         (later.remainder && !grows && !pair.changed, -0.8),
     ];
     let shared = 0.4 * story.overlap(&earlier.topic, &later.topic);

@@ -32,7 +32,12 @@ fn check(story: &Story) -> Vec<Conflict> {
 
 fn sameness(story: &Story, pair: &Pair) -> f32 {
     let Pair { earlier, later, .. } = pair;
-    let signs = [(pair.same_owner, 0.3), (pair.same_verb, 0.3), (later.whole && earlier.noun == "year", 0.1)];
+    let signs = [
+        (pair.same_owner, 0.3),
+        (pair.same_verb, 0.3),
+        (matches!(later.noun.as_str(), "hour" | "minute") && pair.same_owner, -0.3),
+        (later.whole && earlier.noun == "year", 0.1),
+    ];
     // The verb is counted above.
     let others: Vec<_> =
         earlier.topic.iter().filter(|word| !pair.same_verb || **word != earlier.verb).cloned().collect();

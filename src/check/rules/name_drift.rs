@@ -146,7 +146,8 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
                 && !same_rest
                 && odd.names[0].title.is_some()
                 && kinds == [EntityKind::Character; 2]
-                && shared_start >= 4,
+                && shared_start >= 4
+                && usual.names.iter().any(|it| it.parts.len() > 1 && it.parts.last().is_some_and(|last| last == a)),
             1.0 + 0.5 * story.compactness(),
         ),
         (!same_title && !same_rest && shared_start < 4 && edits > 2, 0.5),

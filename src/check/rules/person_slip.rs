@@ -76,7 +76,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         let confidence = match () {
             _ if whole_scene => 0.3,
             _ if person == Person::Second => 0.22 + 0.08 * (run.iter().filter(acts).count() - 1) as f32,
-            _ => 0.2 + 0.62 * story.compactness(),
+            _ => 0.1 + 0.72 * story.compactness(),
         };
         Conflict::between(example, slip, message).map(|it| Conflict { confidence: confidence.min(0.8), ..it })
     };

@@ -65,7 +65,13 @@ fn by_form(story: &Story) -> Vec<Conflict> {
             }
             let same_initial = name.parts[1 - place].chars().next() == known_name.parts[1 - place].chars().next();
             let strength = match place {
-                0 if is_person(known) => 0.5,
+                0 if is_person(known) => {
+                    if strsim::levenshtein(last, &known_name.parts[1]) <= 2 {
+                        0.85
+                    } else {
+                        0.5
+                    }
+                }
                 0 if is_person(mention) && !name.familiar[1]
                     || name.familiar[0]
                         && name.generic

@@ -184,6 +184,12 @@ impl<'a> Grouping<'a> {
             || is_royal(form)
                 && self.own(bearer).all(|it| it.parts.len() > 1 && it.title != form.title)
                 && form.parts.len() == 1;
+        // A woman who is always "Mrs Hall" is not the "Hall" who speaks.
+        let titles_clash = titles_clash
+            || form.title.is_none()
+                && form.speaks > 0
+                && ours != Some(Gender::Female)
+                && self.own(bearer).all(|it| it.title == Some("mrs") && it.parts.len() == 1);
         let unmarked_wife = form.title == Some("mrs") && theirs.is_none();
         if sure && ours.is_some() && theirs.is_some() && ours != theirs || titles_clash || unmarked_wife {
             return None;

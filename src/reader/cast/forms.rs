@@ -120,13 +120,21 @@ pub fn kind(forms: &[&NameForm]) -> EntityKind {
     let given = forms.iter().any(|form| form.given_name_is(Class::FemaleName) || form.given_name_is(Class::MaleName));
     let with_article = sum(|it| it.articles) * 2 > count;
     let clearly_person = person >= 4 && person > place && person * 2 >= count + 2 * u32::from(with_article) * count / 3;
-    let ends_in = |class| forms.iter().any(|form| form.last_is(class) && (form.parts.len() > 1 || with_article));
+    let ends_in = |class| {
+        forms.iter().any(|form| {
+            form.last_is(class) && (form.parts.len() > 1 || with_article)
+                || class == Class::PlaceWord
+                    && form.parts.len() > 1
+                    && matches!(form.parts[0].as_str(), "port" | "mount" | "lake" | "fort" | "cape" | "loch")
+        })
+    };
     match () {
         _ if sum(|it| it.italics) * 2 > count && sum(|it| it.called) == 0 && !titled => EntityKind::Object,
         _ if !titled
             && !given
             && sum(|it| it.surely_person) == 0
             && sum(|it| it.handled) * 3 >= count
+            && (sum(|it| it.handled) > 1 || sum(|it| it.female + it.male) < 2)
             && place <= 1
             && !ends_in(Class::Human)
             && !ends_in(Class::PlaceWord) =>

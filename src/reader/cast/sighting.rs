@@ -136,6 +136,7 @@ fn weigh(parse: &Parse, segment: &Segment, sighting: &mut Sighting) {
     let done_to =
         parse.clauses[segment.clauses.clone()].iter().find(|it| it.object == Some(index)).map(|it| parse.verb(it));
     sighting.handled = described.is_some() && !is_being
+        || verb.is_some_and(|verb| verb.is(Class::Destroying) && parse.has(segment.tokens.clone(), Class::Fragment))
         || done_to
             .is_some_and(|verb| verb.is(Class::Wielding) || verb.is(Class::Destroying) || verb.is(Class::Selling));
     sighting.person = 4 * u8::from(speaks)
@@ -162,6 +163,7 @@ fn weigh(parse: &Parse, segment: &Segment, sighting: &mut Sighting) {
     sighting.self_named = segment.quote.is_none()
         && (parse.reads(phrase.start.wrapping_sub(3), "my name is")
             || parse.reads(phrase.start.wrapping_sub(2), "call me")
+            || parse.reads(phrase.start.wrapping_sub(2), "i am") && !phrase.is_owner
             || parse.reads(phrase.start.wrapping_sub(2), "i ,") && parse.word(phrase.end()) == ",");
     let of_word = |token: &Token| i8::from(token.is(Class::Female)) - i8::from(token.is(Class::Male));
     sighting.gender = 3 * described.map_or(0, of_word);

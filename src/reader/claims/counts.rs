@@ -52,7 +52,7 @@ pub fn find(scan: &mut Scan) {
         let borrowed = counted != index && all_of.is_none() && body.is_none();
         let head = parse.head(counted);
         let before = parse.tokens.get(phrase.start.wrapping_sub(1));
-        let vague = before.is_some_and(|it| it.is(Class::Vague) || it.word == "or")
+        let vague = before.is_some_and(|it| it.is(Class::Vague) && phrase.body == phrase.start || it.word == "or")
             || matches!(parse.word(phrase.start), "some" | "every" | "a") && phrase.start < at
             || parse.word(phrase.end()) == "or";
         let clause = scan.clause_at(at);

@@ -65,7 +65,7 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
             && it.mood != crate::reader::parse::Mood::Unreal
     });
     let denied = matches!(parse.word(phrase.start), "no" | "neither")
-        || matches!(parse.word_before(phrase.start), "nor" | "without")
+        || phrase.owner.is_none() && matches!(parse.word_before(phrase.start), "nor" | "without")
         || had.is_some_and(|it| it.negated);
     if kinship.word == "child" && modified(&["only"]) && !clause.is_some_and(|it| it.negated) {
         let child = scan.person(Some(index)).filter(|it| it.named().is_some()).or(subject);

@@ -16,7 +16,10 @@ pub fn find(scan: &mut Scan) {
         let part = head.value(Class::ColoredPart).filter(|_| head.tag == Tag::Noun).or_else(|| {
             (head.word == "head" && scan.parse.modifiers(index).iter().any(|it| it.is(Class::Color))).then_some("hair")
         });
-        match (part, scan.reference(Some(index))) {
+        // "The blue sleeve of his suit" is the suit's colour.
+        let whole = scan.complement(index, "of").or(phrase.owner).filter(|_| head.is_noun(Class::Surface));
+        let whole = scan.reference(whole).filter(|it| it.being(scan.cast) == Being::Thing);
+        match (part, whole.or(scan.reference(Some(index)))) {
             (Some(part), _) => bearer(scan, index).into_iter().for_each(|it| color(scan, &it, index, part)),
             (None, Some(whole)) if whole.being(scan.cast) == Being::Person && !head.is(Class::Animal) => {
                 build(scan, whole, index)
@@ -182,7 +185,8 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
 
 /// People change their clothes, fields change with the season, and some of many are not the lot.
 fn constancy(noun: &Token) -> f32 {
-    let doubts = [noun.is(Class::Garment), noun.is_plural(), noun.is(Class::PlaceWord) && !noun.is(Class::Artifact)];
+    let is_land = noun.is(Class::PlaceWord) && !noun.is(Class::Artifact);
+    let doubts = [noun.is(Class::Garment), noun.is_plural(), is_land, is_land];
     0.87f32.powi(doubts.into_iter().filter(|doubt| *doubt).count() as i32)
 }
 

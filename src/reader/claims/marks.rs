@@ -3,7 +3,7 @@
 use super::Scan;
 use super::looks::{bearer, described_by};
 use crate::ledger::{Assertion, Feature};
-use crate::reader::lexicon::Class;
+use crate::reader::lexicon::{Class, Tag};
 use crate::reader::references::Being;
 
 /// A mark further than this many words from its side is taken to be about something else.
@@ -33,8 +33,15 @@ pub fn find(scan: &mut Scan) {
         // "The left side of his face."
         let whole = scan.complement(index, "of").filter(|_| part == "side");
         let part = whole.map_or(part, |it| scan.parse.head(it).value(Class::Limb).unwrap_or("face"));
+        // "A glass eye on the left side."
+        let part = phrase
+            .attached_to
+            .filter(|_| part == "side")
+            .and_then(|it| scan.parse.head(it).value(Class::Limb))
+            .unwrap_or(part);
         let marks = scan.tokens().filter(|(at, it)| {
             it.is(Class::Mark)
+                && (it.lemma != "burn" || it.tag == Tag::Noun)
                 && !(phrase.body..phrase.head).any(|own| own == *at && it.word == "left")
                 && at.abs_diff(phrase.head) <= REACH
                 && fits(scan, *at, index)
@@ -84,7 +91,6 @@ fn fits(scan: &Scan, mark: usize, limb: usize) -> bool {
             | "cast"
             | "hook"
             | "chrome"
-            | "burn"
             | "mechanical"
             | "ruined"
             | "shattered"

@@ -7,7 +7,8 @@ use crate::reader::parse::{Clause, Link, Mood, Shape};
 
 pub fn find(scan: &mut Scan) {
     let parse = scan.parse;
-    let main = scan.clauses().iter().find(|it| it.link == Link::Main && it.subject.is_some());
+    let main =
+        scan.clauses().iter().find(|it| it.link == Link::Main && it.subject.is_some() && it.mood != Mood::Unreal);
     let Some((clause, subject)) = main.and_then(|it| Some((it, it.subject?))) else { return };
     let (verb, head) = (parse.verb(clause), parse.head(subject));
     // Thoughts, letters, chat logs and asides keep their own person and tense.
@@ -17,7 +18,7 @@ pub fn find(scan: &mut Scan) {
     let framed =
         scan.clauses().iter().any(|it| reports(it) && it.subject.is_none_or(|own| parse.head(own).word != head.word));
     let after_label = parse.tokens[..clause.verb].iter().take(4).any(|it| it.word == ":");
-    if scan.in_speech() || verb.italic || framed || after_label || clause.mood == Mood::Unreal {
+    if scan.in_speech() || verb.italic || framed || after_label {
         return;
     }
     let actor = scan.person(Some(subject));
@@ -27,18 +28,41 @@ pub fn find(scan: &mut Scan) {
         "he" | "she" => Some(Person::Third),
         _ => actor.filter(|it| it.named().is_some()).map(|_| Person::Third),
     };
+    // A storyteller's asides are in the present. An "I" with a past is someone in the story.
+    let takes_part = |it: &Clause| {
+        head.word == "i"
+            && it.tense == Some(Tense::Past)
+            && it.mood == Mood::Real
+            && it.link == Link::Main
+            && !parse.verb(it).is(Class::Believing)
+            && parse.verb(it).tag == Tag::Verb
+    };
     let same_subject = |it: &&Clause| {
         it.subject.is_some_and(|it| parse.head(it).word == head.word || parse.phrases[it].shape == Shape::Pronoun)
     };
-    let actions =
-        scan.clauses().iter().filter(same_subject).filter(|it| person.is_some() && is_action(scan, it)).count().min(9)
-            as u8;
+    let actions = scan
+        .clauses()
+        .iter()
+        .filter(same_subject)
+        .filter(|it| person.is_some() && (is_action(scan, it) || takes_part(it)))
+        .count()
+        .min(9) as u8;
     // A sentence in two tenses is either misread or means to compare then and now.
     let mixed = scan.clauses().iter().any(|it| it.tense == Some(Tense::Past)) && clause.tense == Some(Tense::Present);
     let tense = clause.tense.filter(|_| {
         !mixed
             && is_action(scan, clause)
-            && !scan.says(&["now", "these days", "nowadays", "still"])
+            && !scan.says(&[
+                "now",
+                "these days",
+                "nowadays",
+                "still",
+                "once",
+                "one night",
+                "one day",
+                "one morning",
+                "last year",
+            ])
             && clause.verb.abs_diff(parse.phrases[subject].head) <= 2
     });
     let named = actor.filter(|_| parse.phrases[subject].shape == Shape::Name).cloned().unwrap_or_else(|| scan.world());

@@ -60,6 +60,22 @@ fn outcome(scan: &mut Scan) -> Option<()> {
         })
         .filter(|it| it.affirmed())
         .filter_map(|it| Some((it, handled(&it)?)));
+    // "It is flattened beyond repair" says outright what is ruined.
+    let verdict = scan
+        .parse
+        .idiom(scan.segment.tokens.clone(), Idiom::ForGood)
+        .filter(|it| matches!(scan.parse.word(it.tokens.end - 1), "repair" | "mending"));
+    if let Some(clause) = verdict.and_then(|it| scan.clause_at(it.tokens.start)).filter(|it| it.affirmed()) {
+        let patient = handled(&clause)?;
+        scan.assert(
+            clause,
+            thing(scan, Some(patient))?,
+            Assertion::Fate(Fate::Destroyed),
+            around(scan, clause, patient),
+            0.92,
+        );
+        return Some(());
+    }
     let (clause, patient) = candidates.min_by_key(|(_, it)| scan.parse.phrases[*it].shape == Shape::Pronoun)?;
     let fate = match () {
         _ if in_pieces(scan, clause.verb) => Fate::Destroyed,

@@ -88,7 +88,7 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     let namesake =
         parse.modifiers(subject).iter().any(|it| matches!(it.word.as_str(), "young" | "younger" | "elder" | "other"));
     let doubts = [
-        (remembered, 0.5),
+        (remembered, if speaks { 0.5 } else { 0.62 }),
         (backstory, if speaks { 0.55 } else { 0.8 }),
         (setting.mediated && (verb.is(Class::Speech) || beside(-1) || beside(1)), 0.5),
         (namesake, 0.6),

@@ -21,6 +21,7 @@ pub fn find(scan: &mut Scan) {
             | "autopsy" | "murder" | "widow" => 0.75,
             "body" if scan.parse.has(phrase.body..phrase.head, Class::Lifeless) => 0.9,
             "body" if is_handled_as_corpse(scan, index) => 0.7,
+            "death" if whose.is_some_and(|it| it > index) => 0.72,
             "body" | "wake" | "ash" => continue,
             _ => 0.55,
         };
@@ -90,6 +91,8 @@ fn claim(scan: &mut Scan, clause: &Clause, patient: usize, status: Status, stren
                 0.5
             } else if phrase.shape == Shape::Pronoun {
                 0.88
+            } else if person.sureness < 1.0 && phrase.determiner.is_some() {
+                0.75
             } else {
                 1.0
             };

@@ -270,7 +270,13 @@ impl Finder<'_> {
         }
         if lead_tag == Some(Tag::Relative) {
             let antecedent = nearest.filter(|&index| lead.is_some_and(|lead| lead - self.phrases[index].head <= 2));
-            self.waiting = self.waiting.or(self.free_phrase(floor..clause.group).filter(|_| self.found.is_empty()));
+            // After ", and" a new subject begins, which its own verb will want.
+            let begins = |&it: &usize| {
+                self.found.is_empty()
+                    || self.tag(self.phrases[it].start.wrapping_sub(1)) == Some(Tag::Conjunction)
+                        && self.tag(self.phrases[it].start.wrapping_sub(2)) == Some(Tag::Comma)
+            };
+            self.waiting = self.waiting.or(self.free_phrase(floor..clause.group).filter(begins));
             (clause.link, clause.subject) = (Link::Relative, antecedent);
             return;
         }
@@ -365,6 +371,11 @@ impl Finder<'_> {
         if contact.is_some() && clause.link == Link::Main {
             (clause.link, clause.object) = (Link::Relative, contact);
         }
+        let after_and = edge
+            .filter(|&at| self.tag(at) == Some(Tag::Relative))
+            .and_then(|at| self.free_phrase(floor..at))
+            .filter(|&it| self.tag(self.phrases[it].start.wrapping_sub(1)) == Some(Tag::Conjunction));
+        self.waiting = self.waiting.or(after_and);
         if clause.link == Link::Relative && self.found.is_empty() {
             self.waiting = contact.or_else(|| self.free_phrase(floor..edge.unwrap_or(floor)));
         }
@@ -440,7 +451,9 @@ impl Finder<'_> {
                     Mood::Real
                 }
                 _ if !governs || set_off => {
-                    if parent.link == Link::Infinitive {
+                    if parent.link == Link::Infinitive
+                        || set_off && parent.link != Link::Main && parent.mood == Mood::Unreal
+                    {
                         Mood::Real
                     } else {
                         parent.mood
@@ -479,10 +492,14 @@ impl Finder<'_> {
         } else {
             inherited
         };
+        // “When she is dead, come to me.”
+        let awaited = self.segment.quote.is_some()
+            && clause.tense == Some(Tense::Present)
+            && lead.iter().any(|it| matches!(it.word.as_str(), "when" | "until" | "till" | "after" | "before"));
         let commands = clause.subject.is_none()
             && clause.group == self.segment.tokens.start
             && self.tokens[clause.group].form == Form::Base
-            && self.segment.opens_sentence;
+            && self.tokens[clause.group].capitalised;
         let singular = |it: usize| {
             matches!(self.phrases[it].shape, Shape::Name)
                 && self.phrases[it].joined_to.is_none()
@@ -492,7 +509,8 @@ impl Finder<'_> {
         let subjunctive = self.tokens[clause.group].word == "were"
             && clause.subject.is_some_and(singular)
             && self.tokens[self.segment.tokens.start..clause.group].iter().all(|it| it.word != "and");
-        let unreal = supposed || subjunctive || commands || self.segment.question || clause.link == Link::Infinitive;
+        let unreal =
+            supposed || subjunctive || commands || awaited || self.segment.question || clause.link == Link::Infinitive;
         clause.mood = if unreal { Mood::Unreal } else { clause.mood.max(inherited) };
     }
 }

@@ -76,7 +76,7 @@ fn between_marks(text: &str, tokens: &[Token]) -> Vec<Quote> {
         let mid_clause = at > 0
             && tokens[at - 1].is_word()
             && !(capital && punctuated && inner.len() > 3 || tokens[at - 1].word == "said");
-        if !mid_clause && (punctuated || at == 0 || capital) || inner.len() > 8 {
+        if !mid_clause && (punctuated || at == 0 || capital) || inner.len() > 8 || punctuated && inner.len() > 4 {
             quotes.push(Quote { tokens: inner.clone(), open: close.is_none() });
         }
         at = inner.end + 1;

@@ -181,7 +181,9 @@ impl Tagger<'_> {
                 || senses.noun.odds == Odds::First
                     && senses.adjective == Odds::Never
                     && !senses.noun.classes.has(Class::Period));
-        let titled = next_is_name && senses.plain.classes.has(Class::Title);
+        let titled = next_is_name
+            && (senses.plain.classes.has(Class::Title)
+                || senses.plain.classes.has(Class::PlaceWord) && self.is_verbal(at + 2));
         token.number.is_none() && !senses.is_ordinary_word()
             || titled
             || given && (next_is_name || acts())
