@@ -29,6 +29,11 @@ impl<'a> Story<'a> {
         Story { book, ledger, people, clock: ledger.claims.iter().filter_map(tick).collect() }
     }
 
+    /// The wording that agrees in number with the entity's name.
+    pub fn agreeing<T>(&self, id: EntityId, singular: T, plural: T) -> T {
+        if self.ledger.entity(id).is_plural { plural } else { singular }
+    }
+
     pub fn name(&self, id: EntityId) -> &'a str {
         &self.ledger.entity(id).short_name
     }

@@ -58,6 +58,7 @@ pub struct Entity {
     pub mentions: u32,
     /// False for "his ivory horn" and "her father".
     pub is_named: bool,
+    pub is_plural: bool,
     /// Given at the author's first decision about it.
     pub lasting_id: Option<String>,
 }

@@ -47,7 +47,7 @@ impl Usage {
             }
             let simile = phrase.preposition.is_some_and(|at| matches!(parse.word(at), "like" | "as"));
             let new = phrase.determiner.is_some_and(|at| matches!(parse.word(at), "a" | "an" | "another"))
-                || parse.modifiers(index).iter().any(|it| it.is(Class::Novelty));
+                || parse.modifiers(index).iter().any(|it| it.is(Class::Novelty) || it.word == "own");
             let noun = self.nouns.entry((it.noun.clone(), it.plural)).or_default();
             noun.mentions += 1;
             noun.introductions += u32::from(new && !simile);
@@ -118,5 +118,5 @@ pub fn entity(it: &Description, entities: &[Entity]) -> Entity {
         .collect::<Vec<_>>()
         .join(" ");
     let kind = if it.being == Being::Person { EntityKind::Character } else { EntityKind::Object };
-    Entity { short_name: name.clone(), name, kind, ..Entity::default() }
+    Entity { short_name: name.clone(), name, kind, is_plural: it.plural, ..Entity::default() }
 }

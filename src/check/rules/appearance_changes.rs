@@ -116,6 +116,9 @@ fn message(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) -> 
         Feature::Side { mark, part } => {
             format!("{name}'s {mark} ({part}) is on the {now}, but it was on the {then} {source}")
         }
-        _ => format!("{name} is {now}, but was {then} {source}"),
+        _ => {
+            let (is, was) = story.agreeing(later.subject, ("is", "was"), ("are", "were"));
+            format!("{name} {is} {now}, but {was} {then} {source}")
+        }
     }
 }

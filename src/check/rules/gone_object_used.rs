@@ -48,8 +48,9 @@ fn check(story: &Story) -> Vec<Conflict> {
                 (Assertion::Used { .. }, Some((known, fate)))
                     if claim.is_present() && story.distance(known, claim) > 0 =>
                 {
+                    let (is, it_was) = story.agreeing(thing, ("is", "it was"), ("are", "they were"));
                     let message = format!(
-                        "{} is in use, but it was {} {}",
+                        "{} {is} in use, but {it_was} {} {}",
                         story.name(thing),
                         fate.key(),
                         story.source(known, claim)

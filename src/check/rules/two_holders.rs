@@ -36,9 +36,10 @@ fn check(story: &Story) -> Vec<Conflict> {
                     if *user == giver && giver != holder && claim.is_present() && !story.same_scene(known, claim) =>
                 {
                     let message = format!(
-                        "{} has {}, but it went to {} {}",
+                        "{} has {}, but {} went to {} {}",
                         story.name(giver),
                         story.name(thing),
+                        story.agreeing(thing, "it", "they"),
                         story.name(holder),
                         story.source(known, claim)
                     );

@@ -167,6 +167,7 @@ fn entity(bearer: &Bearer, forms: &[NameForm], canon: &Canon) -> Entity {
         gender: declared.and_then(|it| it.gender).or(bearer.gender(forms)),
         mentions: 0,
         is_named: true,
+        is_plural: false,
         lasting_id: declared.and_then(|it| it.id.clone()),
     }
 }

@@ -4,6 +4,7 @@ use super::Scan;
 use crate::ledger::{Assertion, Measure};
 use crate::reader::lexicon::Class;
 use crate::reader::parse::{Clause, Link, Mood, Shape, Token};
+use crate::reader::references::Reference;
 
 pub fn find(scan: &mut Scan) {
     let parse = scan.parse;
@@ -125,12 +126,7 @@ pub fn find(scan: &mut Scan) {
             duration,
         };
         let strength = if head.is(Class::MeasureUnit) { 0.7 } else { 0.9 };
-        scan.presuppose(
-            &crate::reader::references::Reference { sureness: 1.0, ..whose },
-            Assertion::Measure(measure),
-            at..end,
-            strength,
-        );
+        scan.presuppose(&Reference { sureness: 1.0, ..whose }, Assertion::Measure(measure), at..end, strength);
     }
 }
 

@@ -67,7 +67,11 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
     let denied = matches!(parse.word(phrase.start), "no" | "neither")
         || phrase.owner.is_none() && matches!(parse.word_before(phrase.start), "nor" | "without")
         || had.is_some_and(|it| it.negated);
-    if kinship.word == "child" && modified(&["only"]) && !clause.is_some_and(|it| it.negated) {
+    if kinship.word == "child"
+        && !parse.head(index).is_plural()
+        && modified(&["only"])
+        && !clause.is_some_and(|it| it.negated)
+    {
         let child = scan.person(Some(index)).filter(|it| it.named().is_some()).or(subject);
         if let (Some(child), Some(siblings)) = (child, self::kinship("sibling")) {
             scan.presuppose(child, Assertion::HasKin { kinship: siblings, exists: false }, focus.clone(), 0.92);

@@ -287,6 +287,11 @@ impl<'a> Scan<'a> {
                 self.is_indefinite(it) || self.parse.modifiers(it).iter().any(|it| it.is(Class::Novelty))
             });
             let a_certain = phrase.determiner.is_some_and(|at| self.parse.word(at) == "a");
+            // "Mistaken for Holt": the text itself says that there are two.
+            let told_apart = phrase
+                .preposition
+                .and_then(|at| self.parse.tokens.get(at.wrapping_sub(1)))
+                .is_some_and(|it| matches!(it.lemma, "confuse" | "confused" | "mistake" | "mistaken" | "distinguish"));
             let described =
                 sighting.phrase.checked_sub(1).filter(|&it| self.parse.phrases[it].end() + 1 == phrase.start);
             let is_stranger = christened
@@ -296,7 +301,7 @@ impl<'a> Scan<'a> {
                 entity,
                 name,
                 passage,
-                introduces: christened || presented || a_certain,
+                introduces: christened || presented || a_certain || told_apart,
                 is_stranger,
                 in_speech: self.in_speech(),
             });
