@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use super::{Conflict, Rule, Severity, Story, Subtype};
 use crate::check::finding::attestation;
 use crate::ledger::{Assertion, Claim, EntityId, Kinship};
@@ -87,7 +89,7 @@ fn changed_ties(story: &Story) -> Vec<Conflict> {
     let mut found = Vec::new();
     for (_, claims) in pairs {
         let mut known = claims[0];
-        let mut conflicts = Vec::new();
+        let mut conflicts: BTreeMap<&str, Vec<Conflict>> = BTreeMap::new();
         for &claim in &claims[1..] {
             let (Some((Some(was_of), was)), Some((Some(of), now))) = (kin(known), kin(claim)) else { continue };
             let before = if was_of == of { &was.tie } else { &was.inverse };
@@ -110,11 +112,11 @@ fn changed_ties(story: &Story) -> Vec<Conflict> {
             let before_marriage = now.tie == "betrothed" && !claim.is_present();
             let agreeing = claims.iter().take(200).filter(|it| kin(it).is_some_and(|(_, it)| it.tie == was.tie));
             let attested = attestation(known, agreeing.copied());
-            conflicts.extend(
+            conflicts.entry(now.tie.as_str().min(&now.inverse)).or_default().extend(
                 Conflict::between(known, claim, message).filter(|_| !before_marriage).map(|it| it.scaled(attested)),
             );
         }
-        found.extend(Conflict::merge(conflicts));
+        found.extend(conflicts.into_values().filter_map(Conflict::merge));
     }
     found
 }

@@ -89,7 +89,7 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
     if a.len().abs_diff(b.len()) > 3
         || odd.familiar && usual.familiar && usual.names.iter().any(|it| it.parts.len() > 2)
         || letters(a) == letters(b)
-        || a.contains('\'') && a.len() < 8
+        || a.contains('\'') && (a.len() < 8 || !b.contains('\''))
         || is_derived(a, b)
         || is_derived(b, a)
     {
@@ -194,9 +194,13 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
             && name.parts.len() == odd.parts.len()
             && name.parts.iter().all(|it| it == usual.word || odd.parts.contains(it))
     };
-    let (first, example) =
-        (odd.mentions[0], usual.mentions.iter().find(|it| is_like(it)).unwrap_or(&usual.mentions[0]));
-    let text = |mention: &Mention| &story.ledger.names[mention.name as usize].text;
+    let like = usual.mentions.iter().find(|it| is_like(it));
+    let (first, example) = (odd.mentions[0], like.unwrap_or(&usual.mentions[0]));
+    // Where the rest of the two names differs, only the word itself is compared.
+    let text = |mention: &Mention, word: &str| {
+        let name = story.ledger.names[mention.name as usize].text.as_str();
+        name.split(' ').find(|it| like.is_none() && it.to_lowercase() == word).unwrap_or(name)
+    };
     let source = story.where_from(example.passage.quote.paragraph, first.passage.quote.paragraph);
     Some(Conflict {
         subject: example.entity,
@@ -205,8 +209,8 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         further: odd.mentions[1..].iter().map(|mention| mention.passage).collect(),
         message: format!(
             "“{}” looks like a misspelling of “{}”, as it is written {source}",
-            text(first),
-            text(example)
+            text(first, b),
+            text(example, a)
         ),
         confidence: confidence.min(0.97),
         breaks_lock: false,

@@ -114,7 +114,7 @@ pub fn find(scan: &mut Scan) {
             text: scan.written(at..end).into(),
             verb: verb.filter(|it| !it.is(Class::Light) || it.lemma == "do").map_or("", |it| it.term()).into(),
             unit: head.is(Class::MeasureUnit),
-            common: head.is(Class::GenericPerson) || head.lemma == "person",
+            common: head.is(Class::GenericPerson) || head.lemma == "person" || head.is(Class::Body),
             topic: scan.topic(scan.segment.tokens.clone(), end - 1..end),
             whole,
             remainder: scan.says(&["left", "remaining", "remained", "surviving"]) && !duration,

@@ -96,6 +96,7 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
         "intended",
         "honorary",
     ]) || phrase.vocative
+        || scan.in_speech() && phrase.restates.is_some_and(|name| parse.phrases[name].vocative)
     {
         return;
     }

@@ -78,6 +78,15 @@ pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
             .checked_sub(1)
             .filter(|&it| parse.word_before(phrase.start) == "," && parse.phrases[it].end() + 1 == phrase.start)
     };
+    // "A lock of golden hair fell across *her* face."
+    let nearby_part = || {
+        let (next, _, head) = scan.phrases().find(|(it, next, _)| *it > index && !next.is_owner)?;
+        let next = &parse.phrases[next];
+        let is_beside =
+            next.preposition.is_some_and(|at| matches!(parse.word(at), "from" | "off" | "behind" | "over" | "across"));
+        let is_on_head = matches!(head.lemma, "face" | "forehead" | "brow" | "ear" | "eye" | "cheek");
+        alive(next.owner).filter(|_| is_beside && is_on_head).map(|it| it.less_sure(0.92))
+    };
     match preposition {
         _ if has.is_some() => alive(has?.subject),
         "with"
@@ -91,7 +100,7 @@ pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
             let subjects = [describing, clause, scan.clauses().first()].into_iter().flatten();
             subjects.into_iter().find_map(|it| alive(it.subject)).map(|it| it.less_sure(0.88))
         }),
-        "of" => phrase.attached_to.and_then(|it| alive(Some(it)).or_else(|| of_part(it))),
+        "of" => phrase.attached_to.and_then(|it| alive(Some(it)).or_else(|| of_part(it))).or_else(nearby_part),
         _ => alive(scan.complement(index, "of")).or_else(|| phrase.joined_to.or_else(listed).and_then(of_part)),
     }
 }

@@ -217,6 +217,10 @@ fn attach(tokens: &[Token], range: &Range<usize>, first: usize, chain: usize, ph
         }
         _ => {}
     }
+    // "Her brother *Tom*'s arm".
+    if chain < index && phrases[chain].shape == Shape::Name && phrases[chain].body == start {
+        phrases[chain].restates = ending_at(start).filter(|&it| tokens[phrases[it].head].is_noun(Class::Kin));
+    }
     let opens = edge(before) || matches!(tag(before), Some(Tag::Interjection | Tag::Conjunction));
     let head = &tokens[phrase.head];
     let calls = is_name || head.initial && phrase.start == phrase.head;

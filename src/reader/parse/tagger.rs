@@ -2,7 +2,7 @@
 
 use super::Token;
 use crate::ledger::Date;
-use crate::reader::lexicon::{Class, Form, Odds, Senses, Tag};
+use crate::reader::lexicon::{self, Class, Form, Odds, Senses, Tag};
 
 struct Tagger<'a> {
     tokens: &'a mut [Token],
@@ -141,9 +141,37 @@ impl Tagger<'_> {
             return Tag::Number;
         }
         match self.senses[at].closed {
+            _ if self.leads_to_colour(at) => Tag::Adjective,
             Some(tag) => self.function_word(at, tag),
             None => self.content_word(at),
         }
+    }
+
+    /// "Her *kind*, *twinkling* blue eyes": whatever stands before a colour in its phrase describes too.
+    fn leads_to_colour(&self, at: usize) -> bool {
+        let tag = |back: usize| self.tokens.get(at.wrapping_sub(back)).map(|it| it.tag);
+        let is_determined = matches!(tag(1), Some(Tag::Determiner | Tag::Possessive | Tag::Genitive));
+        let is_in_phrase = is_determined
+            || tag(1) == Some(Tag::Adjective)
+            || tag(1) == Some(Tag::Comma) && tag(2) == Some(Tag::Adjective)
+            || matches!(self.word(at.wrapping_sub(1)), "with" | "of" | "had" | "has");
+        let may_describe = |next: usize| {
+            matches!(self.word(next), "," | "round")
+                || self.open(next).is_some_and(|it| {
+                    it.adjective > Odds::Never
+                        || it.verb.form == Form::Ing
+                        || is_participle(it.verb.form)
+                        || self.word(next).contains('-')
+                })
+        };
+        let is_colour = |next: usize| {
+            let shade = self.word(next).rsplit('-').next().unwrap_or_default();
+            let noun = self.open(next + 1).filter(|it| it.noun.odds > Odds::Never).map(|it| it.noun.classes);
+            noun.is_some_and(|it| {
+                it.has(Class::ColoredPart) || is_determined && next == at + 1 && it.has(Class::Artifact)
+            }) && lexicon::value(Class::Color, shade).is_some()
+        };
+        is_in_phrase && (at..at + 6).take_while(|&next| may_describe(next)).any(|next| is_colour(next + 1))
     }
 
     fn is_name(&self, at: usize) -> bool {
@@ -186,7 +214,7 @@ impl Tagger<'_> {
                 || senses.plain.classes.has(Class::PlaceWord) && self.is_verbal(at + 2));
         token.number.is_none() && !senses.is_ordinary_word()
             || titled
-            || given && (next_is_name || acts())
+            || given && (next_is_name || acts() || self.word(at + 1) == ",")
             || described
             || is_calendar_word(&token.word) && token.word != "march"
     }
