@@ -101,6 +101,10 @@ impl<'a> Story<'a> {
             .sum()
     }
 
+    pub fn people_in<'t>(&self, topic: &'t [Term]) -> Vec<&'t Term> {
+        topic.iter().filter(|word| self.people.contains(word.as_str())).collect()
+    }
+
     /// Near 1 in a short story. In a novel, two passages match by chance far more often.
     pub fn compactness(&self) -> f32 {
         1.0 / (1.0 + self.ledger.paragraphs as f32 / 1200.0)

@@ -29,7 +29,7 @@ classes! {
     Limb "limb" Height "height" Build "build" ChangeCue "change_cue"
     Supposition "supposition" Hedge "hedge" Certainty "certainty" OtherTimeCue "other_time_cue" Medium "medium"
     Spectre "spectre" Waking "waking"
-    Remains "remains" Prison "prison" PrisonCue "prison_cue" Lifeless "lifeless" Stricken "stricken" Abyss "abyss"
+    Remains "remains" Prison "prison" PrisonCue "prison_cue" Lifeless "lifeless" Stricken "stricken" Abyss "abyss" Fatal "fatal" Haired "haired" Together "together"
     Fragment "fragment" Novelty "novelty"
     TimeUnit "time_unit" DistanceUnit "distance_unit" MeasureUnit "measure_unit" Direction "direction" Vague "vague"
     DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract" Recording "recording" Particled "particled" Aspect "aspect" Surface "surface" Made "made" KnownName "known_name" Player "player" Wielding "wielding" Nameable "nameable"

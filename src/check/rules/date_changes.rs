@@ -74,6 +74,13 @@ fn difference(a: Date, b: Date) -> Option<bool> {
     parts(a).into_iter().zip(parts(b)).filter_map(|(a, b)| Some(a? != b?)).reduce(|a, b| a || b)
 }
 
+/// Both tell of a wedding, a birth or a funeral, and nothing says that it is someone else's.
+fn is_one_rite(story: &Story, a: &[Term], b: &[Term]) -> bool {
+    let (in_a, in_b) = (story.people_in(a), story.people_in(b));
+    let are_others = !in_a.is_empty() && !in_b.is_empty() && !in_a.iter().any(|it| in_b.contains(it));
+    !are_others && a.iter().any(|it| matches!(it.as_str(), "marry" | "bear" | "bury") && b.contains(it))
+}
+
 fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
     let (a, b) = (earlier.date, later.date);
     let days = story.days_between(earlier.claim, later.claim);
@@ -108,6 +115,7 @@ fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
         (b.year > a.year && a.year.is_some() && a.month.is_some() && a.month == b.month, 0.18),
         (b.year.is_some() && a.month.zip(b.month).is_none(), -0.12),
         (near_miss, 0.22),
+        (is_one_rite(story, earlier.topic, later.topic), 0.2),
         (!looks_back && !near_miss && shared < 1.7, -0.3),
         (a.weekday.is_some() && later.topic.len() < 2, -0.2),
     ];

@@ -6,6 +6,7 @@ use crate::ledger::Assertion;
 use crate::manuscript::small_number;
 use crate::reader::lexicon::{Class, Tag};
 use crate::reader::parse::{Link, Mood};
+use crate::reader::references::Reference;
 
 const OLDEST: u32 = 120;
 
@@ -20,6 +21,11 @@ pub fn find(scan: &mut Scan) {
             if let Some(person) = as_noun.or_else(|| described_by(scan, at)) {
                 scan.presuppose(&person, Assertion::Age(years), at..at + 1, 0.85);
             }
+        }
+        if let Some((person, years)) =
+            token.number.filter(|years| (2..=OLDEST).contains(years)).and_then(|it| owned_age(scan, at, it))
+        {
+            scan.presuppose(person, Assertion::Age(years), at..at + 2, 0.85);
         }
         let Some(years) = token.number.filter(|years| (2..=OLDEST).contains(years) && !token.ordinal) else { continue };
         let explicit =
@@ -46,6 +52,14 @@ pub fn find(scan: &mut Scan) {
         match clause.filter(|it| Some(it.verb) == lead && matches!(parse.verb(it).lemma, "be" | "turn")) {
             // "When she was seven" and "she had been seven" are about another time.
             Some(clause) if clause.link == Link::Subordinate || clause.negated || clause.mood == Mood::Recalled => {}
+            // "Had just turned nineteen" is her age now.
+            Some(clause)
+                if clause.perfect && parse.verb(clause).lemma == "turn" && parse.word_before(clause.verb) == "just" =>
+            {
+                scan.person(clause.subject)
+                    .into_iter()
+                    .for_each(|it| scan.presuppose(it, Assertion::Age(years), at..end, 0.85));
+            }
             Some(clause) => {
                 if let Some(person) = scan.person(clause.subject) {
                     scan.assert(clause, person, Assertion::Age(years), at..end, 0.95);
@@ -70,6 +84,20 @@ pub fn find(scan: &mut Scan) {
                     scan.assert(clause, person, Assertion::Age(years), at..end, strength);
                 }
             }
+            // "Anna, at nineteen, knew everything."
+            None if lead_word == "at"
+                && years > 12
+                && parse.word(at - 1) == "at"
+                && parse.word_before(at - 1) == ","
+                && parse.word(end) == "," =>
+            {
+                let before = scan.phrases().find(|(_, phrase, _)| phrase.end() + 2 == at).map(|(index, ..)| index);
+                let is_now = scan.clauses().iter().any(|it| it.subject == before && !it.perfect);
+                scan.person(before)
+                    .filter(|_| is_now)
+                    .into_iter()
+                    .for_each(|it| scan.presuppose(it, Assertion::Age(years), at..end, 0.8));
+            }
             // “How old are you?” “Fifteen.”
             None if lead.is_none() && scan.line.setting.answers_age => {
                 let speaker = scan.segment.quote.and_then(|quote| scan.line.speakers[quote].as_ref());
@@ -78,6 +106,29 @@ pub fn find(scan: &mut Scan) {
             None => {}
         }
     }
+}
+
+/// "In all her nineteen years", "she was in her twentieth year", "it was her nineteenth birthday".
+fn owned_age<'a>(scan: &Scan<'a>, at: usize, number: u32) -> Option<(&'a Reference, u32)> {
+    let parse = scan.parse;
+    let (_, phrase, head) = scan.phrases().find(|(_, phrase, _)| phrase.body == at && phrase.head == at + 1)?;
+    let is_so_now = scan.clause_at(at).is_some_and(|it| {
+        parse.verb(it).lemma == "be"
+            && it.link == Link::Main
+            && it.affirmed()
+            && !it.perfect
+            && (1..4).contains(&(at - it.verb.min(at)))
+    });
+    // "Her twenty years at the mill" are not her age.
+    let is_qualified = parse.tag(phrase.end()) == Some(Tag::Preposition) || parse.word(phrase.end()) == "as";
+    let years = match (head.word.as_str(), parse.tokens[at].ordinal) {
+        _ if is_qualified => return None,
+        ("years" | "summers", false) if matches!(parse.word_before(phrase.start), "all" | "for" | "despite") => number,
+        ("year", true) if is_so_now && number > 9 => number - 1,
+        ("birthday", true) if is_so_now => number,
+        _ => return None,
+    };
+    Some((scan.person(phrase.owner)?, years))
 }
 
 fn compound_number(words: &str) -> Option<u32> {

@@ -40,6 +40,8 @@ pub fn find(scan: &mut Scan) {
                 && parse.head(it).is(Class::Group)
                 && !parse.head(it).is_plural()
         });
+        let numbered = scan.clause_at(at).filter(|it| it.object == Some(index) && parse.verb(it).lemma == "number");
+        let body = body.or(numbered.and_then(|it| it.subject).filter(|_| phrase.shape == Shape::Number));
         // "The jars, all sixty of them."
         let them = all_of
             .filter(|&it| parse.head(it).word == "them")
@@ -81,7 +83,9 @@ pub fn find(scan: &mut Scan) {
                 .modifiers(counted)
                 .iter()
                 .any(|it| matches!(it.word.as_str(), "first" | "last" | "next" | "other") || it.word.ends_with("est"));
-        if clause.is_some_and(|it| it.negated || it.mood == Mood::Unreal && it.link != Link::Infinitive) && !whole {
+        // "In thirty years he had never cooked" denies the cooking, not the years.
+        let is_denied = |it: &Clause| it.negated && (phrase.preposition.is_none() || at > it.verb);
+        if clause.is_some_and(|it| is_denied(it) || it.mood == Mood::Unreal && it.link != Link::Infinitive) && !whole {
             continue;
         }
         let verb = clause.map(|it| parse.verb(it));

@@ -1,9 +1,9 @@
 //! Who is whose relation, and what an animal, ship or servant is called.
 
 use super::Scan;
-use crate::ledger::{Assertion, Kinship};
+use crate::ledger::{Assertion, Gender, Kinship};
 use crate::reader::lexicon::{self, Class};
-use crate::reader::parse::{Shape, Token};
+use crate::reader::parse::{Clause, Link, Mood, Shape, Token};
 use crate::reader::references::{Reference, describe, gender_of};
 
 pub fn kinship(word: &str) -> Option<Kinship> {
@@ -20,6 +20,9 @@ fn kinship_of(token: &Token) -> Option<Kinship> {
 }
 
 pub fn find(scan: &mut Scan) {
+    for clause in scan.clauses().iter().filter(|it| it.affirmed() && it.link != Link::Infinitive) {
+        mutual(scan, clause);
+    }
     for (index, phrase, head) in scan.phrases() {
         let as_relation = phrase.preposition.is_some_and(|at| scan.parse.word(at) == "as") && phrase.owner.is_some();
         if phrase.shape == Shape::Common && (as_relation || !scan.is_simile(index)) {
@@ -42,6 +45,25 @@ pub fn find(scan: &mut Scan) {
     }
 }
 
+/// A tie that is the same from both ends: "Anna and Kate were sisters", "Tom married Kate".
+fn mutual(scan: &mut Scan, clause: &Clause) -> Option<()> {
+    let (parse, subject, object) = (scan.parse, clause.subject?, clause.object?);
+    let (other, tie) = match parse.verb(clause).lemma {
+        "be" if parse.head(object).is_plural() && parse.phrases[object].start == parse.phrases[object].head => {
+            (parse.phrases[subject].joined_to?, kinship_of(parse.head(object)).filter(|it| it.tie == it.inverse)?)
+        }
+        // A priest marries one "and" or "to" another.
+        "marry" if !matches!(parse.word(parse.phrases[object].end()), "and" | "to" | "off") => {
+            let word = if scan.person(Some(subject))?.gender? == Gender::Male { "husband" } else { "wife" };
+            (object, kinship(word)?)
+        }
+        _ => return None,
+    };
+    let (person, of) = (scan.person(Some(subject))?, scan.person(Some(other)).filter(|it| it.named().is_some())?);
+    relate(scan, person, of, tie, subject, 0.85);
+    Some(())
+}
+
 /// Where it is unclear whose relation someone is, the tie is still worth holding against the others that they have.
 fn relate(scan: &mut Scan, person: &Reference, of: &Reference, kinship: Kinship, phrase: usize, strength: f32) {
     let focus = scan.parse.phrases[phrase].start..scan.parse.phrases[phrase].end();
@@ -62,7 +84,7 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
             && (it.object == Some(index)
                 || phrase.preposition.is_none() && matches!(parse.word_before(phrase.start), "nor" | "or" | "and"))
             && it.verb < phrase.head
-            && it.mood != crate::reader::parse::Mood::Unreal
+            && it.mood != Mood::Unreal
     });
     let denied = matches!(parse.word(phrase.start), "no" | "neither")
         || phrase.owner.is_none() && matches!(parse.word_before(phrase.start), "nor" | "without")
@@ -78,11 +100,17 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
         }
     }
     if denied {
-        if let (Some(clause), Some(subject)) = (had, subject) {
+        let grew_up = clause.filter(|it| parse.verb(it).lemma == "grow" && kinship.tie == "sibling");
+        if let (Some(clause), Some(subject)) = (had.or(grew_up), subject) {
             scan.assert(clause, subject, Assertion::HasKin { kinship, exists: false }, focus, 0.9);
         }
         return;
     }
+    // “Eppie, my child, speak.”
+    let is_endearment = scan.in_speech()
+        && kinship.word == "child"
+        && parse.word(phrase.start) == "my"
+        && parse.word_before(phrase.start) == ",";
     // Words that make the tie a former, future or figurative one.
     if modified(&[
         "future",
@@ -96,7 +124,7 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
         "intended",
         "honorary",
     ]) || phrase.vocative
-        || scan.in_speech() && phrase.restates.is_some_and(|name| parse.phrases[name].vocative)
+        || is_endearment
     {
         return;
     }
@@ -121,9 +149,7 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
     let on_stage = !scan.in_speech()
         && phrase.owner.is_some()
         && !phrase.is_owner
-        && clause.is_some_and(|it| {
-            it.mood != crate::reader::parse::Mood::Recalled && (!it.perfect || it.subject == Some(index))
-        });
+        && clause.is_some_and(|it| it.mood != Mood::Recalled && (!it.perfect || it.subject == Some(index)));
     if person.is_none() && on_stage && !parse.head(index).is_plural() {
         let gender = gender_of(parse.head(index));
         scan.presuppose(

@@ -55,10 +55,14 @@ pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
     let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
     let alive =
         |phrase: Option<usize>| scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Thing).cloned();
-    if phrase.owner.is_some() {
+    let clause = scan.clause_at(phrase.head);
+    let has = clause.filter(|it| {
+        it.object == Some(index) && matches!(parse.verb(it).lemma, "have" | "wear" | "inherit") && it.affirmed()
+    });
+    // "She had her mother's green eyes."
+    if phrase.owner.is_some_and(|owner| has.is_none() || !parse.head(owner).is(Class::Kin)) {
         return scan.reference(phrase.owner).cloned();
     }
-    let clause = scan.clause_at(phrase.head);
     let of_part = |other: usize| (other < index && alive(Some(other)).is_none()).then(|| bearer(scan, other))?;
     let preposition = phrase.preposition.map_or("", |at| parse.word(at));
     let before_comma = || {
@@ -67,8 +71,6 @@ pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
             .filter(|&at| parse.word_before(at) == ",")
             .and_then(|at| scan.segment.phrases.clone().find(|&it| parse.phrases[it].end() + 1 == at))
     };
-    let has = clause
-        .filter(|it| it.object == Some(index) && matches!(parse.verb(it).lemma, "have" | "wear") && it.affirmed());
     let describing = scan
         .clauses()
         .first()
@@ -360,6 +362,11 @@ fn material(scan: &mut Scan, thing: &Reference, index: usize) {
 }
 
 fn build(scan: &mut Scan, person: &Reference, index: usize) {
+    let hair =
+        scan.parse.head(index).value(Class::Haired).filter(|_| person.named().is_some() && person.sureness > 0.8);
+    if let Some((word, shades)) = hair.and_then(|word| Some((word, shades(word, "hair")?))) {
+        record(scan, person, Feature::Color("hair".into()), word.into(), shades, head_of(scan, index), 0.88);
+    }
     for (at, strength) in describers(scan, index) {
         let token = &scan.parse.tokens[at];
         // "Short of breath", "too tall for the door".

@@ -7,7 +7,7 @@ use crate::reader::lexicon::{Class, Tag};
 use crate::reader::references::Being;
 
 /// A mark further than this many words from its side is taken to be about something else.
-const REACH: usize = 9;
+const REACH: usize = 10;
 
 pub fn find(scan: &mut Scan) {
     for (at, token) in scan.tokens() {
@@ -106,6 +106,7 @@ fn fits(scan: &Scan, mark: usize, limb: usize) -> bool {
             | "shoot"
             | "bite"
             | "ache"
+            | "dressing"
     );
     let clause = scan.clause_at(phrase.head);
     let said_of_it = clause.is_some_and(|it| {

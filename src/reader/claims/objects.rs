@@ -107,6 +107,8 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     let (parse, verb) = (scan.parse, scan.parse.verb(clause));
     let object =
         [clause.second_object, clause.object].into_iter().flatten().find(|&it| thing(scan, Some(it)).is_some());
+    let parted_with = verb.lemma == "part" || verb.lemma == "make" && parse.word(clause.verb + 1) == "off";
+    let object = object.or_else(|| scan.governed(clause, &["with"]).next().filter(|_| parted_with));
     let patient = object.or(clause.subject.filter(|_| {
         clause.passive
             || verb.lemma == "fetch"
@@ -154,6 +156,19 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     let is_vessel =
         it.being(scan.cast) == Being::Animal || parse.head(patient).is(Class::Vehicle) || it.named().is_some();
     let (fate, strength) = match verb.lemma {
+        // To find a thing by touch, or fish it out of a pocket, is only to use it.
+        "find" if clause.subject.is_some_and(|it| parse.head(it).is(Class::Body)) => return None,
+        "fish" if !scan.has(Class::Abyss) => return None,
+        "part" if parted_with && acted_on => (Fate::GivenAway, 0.8),
+        "make" if parted_with && acted_on => (Fate::Lost, 0.8),
+        "take" | "swallow" | "claim" | "consume" | "devour"
+            if object.is_some()
+                && clause.subject.is_some_and(|it| parse.head(it).is_noun(Class::Abyss))
+                && (parse.phrases[patient].owner.is_some() && !is_vessel || is_final) =>
+        {
+            (Fate::Lost, 0.8)
+        }
+        "be" | "lie" if parse.reads(clause.verb + 1, "at the bottom of") && scan.has(Class::Abyss) => (Fate::Lost, 0.8),
         _ if verb.is(Class::Restoring) && acted_on || soon(&["back"]) && acted_on && !verb.is(Class::Discarding) => {
             (Fate::Restored, 0.8)
         }

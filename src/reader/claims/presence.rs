@@ -2,29 +2,14 @@
 
 use super::Scan;
 use crate::ledger::{Act, Assertion, EntityKind};
-use crate::reader::lexicon::{Class, Tag};
+use crate::reader::lexicon::{Class, Form, Tag};
 use crate::reader::parse::{Clause, Link, Mood, Shape};
 
 pub fn find(scan: &mut Scan) {
     for clause in scan.clauses().iter().filter(|clause| clause.affirmed() && clause.link != Link::Infinitive) {
         let subjects = std::iter::successors(clause.subject, |&it| scan.parse.phrases[it].joined_to).take(3);
-        let seen = clause.object.filter(|&it| {
-            scan.parse.phrases[it].shape == Shape::Name
-                && matches!(scan.parse.verb(clause).lemma, "observe" | "meet" | "greet" | "join" | "overtake")
-        });
-        if let Some((object, person)) = seen
-            .zip(scan.person(seen))
-            .filter(|_| !scan.in_speech() && !clause.perfect && matches!(clause.link, Link::Main | Link::Joined))
-        {
-            let setting = &scan.line.setting;
-            let strength = if setting.backstory_from.is_some() || !setting.remembered.is_empty() { 0.4 } else { 0.75 };
-            scan.assert(
-                clause,
-                person,
-                Assertion::Acts { act: Act::Acts, in_prison: setting.in_prison },
-                clause.verb..scan.parse.phrases[object].end(),
-                strength,
-            );
+        if !scan.in_speech() && !clause.perfect && matches!(clause.link, Link::Main | Link::Joined) {
+            attends(scan, clause);
         }
         for subject in subjects.collect::<Vec<_>>() {
             if !scan.in_speech() && !clause.perfect && clause.mood == Mood::Real {
@@ -33,6 +18,59 @@ pub fn find(scan: &mut Scan) {
             whereabouts(scan, clause, subject);
         }
     }
+}
+
+/// Someone who is not the subject, but has to be there for the clause to be true.
+fn companion(scan: &Scan, clause: &Clause) -> Option<usize> {
+    let (parse, verb) = (scan.parse, scan.parse.verb(clause));
+    let is_busy = |&object: &usize| {
+        let next = parse.tokens.get(parse.phrases[object].end());
+        next.is_some_and(|it| {
+            it.form == Form::Ing && it.tag == Tag::Verb && !matches!(it.lemma, "lie" | "hang" | "float" | "die")
+        })
+    };
+    match verb.lemma {
+        "bring" | "carry" | "drive" | "open" | "greet" | "meet" | "follow" | "lead" | "interrupt" | "join"
+        | "serve" | "wake" | "accompany"
+            if clause.passive =>
+        {
+            scan.governed(clause, &["by"]).next()
+        }
+        _ if clause.passive => None,
+        "observe" | "meet" | "greet" | "join" | "overtake" | "beckon" => clause.object,
+        "see" | "find" | "watch" => clause.object.filter(is_busy),
+        "hand" | "pass" | "offer" | "pour" if clause.object.is_some() => {
+            clause.second_object.and(clause.object).or_else(|| scan.governed(clause, &["to", "for"]).next())
+        }
+        "leave" => clause.object.filter(|&it| {
+            parse.tag(parse.phrases[it].end() + 1) == Some(Tag::Verb) && parse.word(parse.phrases[it].end()) == "to"
+        }),
+        // "Behind her came Tom."
+        "come" | "stand" | "sit" | "walk" | "ride"
+            if parse.tag(scan.segment.tokens.start) == Some(Tag::Preposition) && clause.object.is_some() =>
+        {
+            clause.object
+        }
+        _ if verb.is(Class::Together) => scan.governed(clause, &["with"]).next(),
+        _ => None,
+    }
+}
+
+fn attends(scan: &mut Scan, clause: &Clause) {
+    let parse = scan.parse;
+    let is_named = |&it: &usize| parse.phrases[it].shape == Shape::Name && !parse.phrases[it].is_owner;
+    let Some((phrase, person)) =
+        companion(scan, clause).filter(is_named).and_then(|it| Some((it, scan.person(Some(it))?)))
+    else {
+        return;
+    };
+    if scan.has(Class::Lifeless) || scan.has(Class::Remains) || clause.mood != Mood::Real {
+        return;
+    }
+    let setting = &scan.line.setting;
+    let strength = if setting.backstory_from.is_some() || !setting.remembered.is_empty() { 0.4 } else { 0.75 };
+    let acts = Assertion::Acts { act: Act::Acts, in_prison: setting.in_prison };
+    scan.assert(clause, person, acts, clause.verb..parse.phrases[phrase].end(), strength);
 }
 
 fn act(scan: &mut Scan, clause: &Clause, subject: usize) {

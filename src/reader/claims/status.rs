@@ -160,6 +160,14 @@ fn event(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
             && !is_figure(scan, clause.verb))
         .then_some((clause.subject?, Status::Dead, if verb.lemma == "succumb" { 0.5 } else { 0.97 })),
         _ if verb.lemma == "fall" && after(&["in battle", "in action"]) => Some((clause.subject?, Status::Dead, 0.9)),
+        _ if clause.subject.is_some_and(|it| parse.head(it).is_noun(Class::Fatal))
+            && (matches!(verb.lemma, "take" | "claim")
+                && !scan.has(Class::Direction)
+                && !after(&["to", "down", "past", "through", "along", "by", "back", "again"])
+                || verb.lemma == "carry" && after(&["off"])) =>
+        {
+            Some((clause.object?, Status::Dead, 0.7))
+        }
         _ if verb.is(Class::Killing) => {
             let hanged = verb.lemma != "hang" || verb.word == "hanged";
             let figure = verb.lemma == "bury"

@@ -244,6 +244,13 @@ impl Tagger<'_> {
             || matches!(self.word(at.wrapping_sub(1)), "the" | "a" | "an");
         let nominal_next = self.is_nominal(at + 1);
         match self.word(at) {
+            "her"
+                if self
+                    .open(at + 1)
+                    .is_some_and(|next| next.verb.form == Form::Past && next.noun.odds <= Odds::Rare) =>
+            {
+                Tag::Pronoun
+            }
             "her" => {
                 let described =
                     self.open(at + 1).is_some_and(|next| next.verb.form != Form::Base || next.adverb > Odds::Never)
