@@ -2,9 +2,12 @@
 
 use super::wording::Record;
 use crate::ledger::{
-    Assertion, EntityId, EntityKind, Entry, EntryKind, Fate, Ledger, Moment, Note, Passage, Status, stable_id,
+    Assertion, Claim, EntityId, EntityKind, Entry, EntryKind, Fate, Ledger, Moment, Note, Passage, Status, stable_id,
 };
 use crate::manuscript::{Manuscript, capitalise, one_line};
+
+/// What befalls "the parcel" or "the man" is worth a line only if it is told this surely.
+const PLAINLY_TOLD: f32 = 0.85;
 
 /// By kind; within a kind the author's notes come first, then whatever came up most recently.
 pub fn journal(book: &Manuscript, ledger: &Ledger, notes: &[Note], paragraph: u32) -> Vec<Entry> {
@@ -71,7 +74,9 @@ fn named(record: &Record, paragraph: u32) -> Vec<Entry> {
 
 fn happenings(record: &Record) -> Vec<Entry> {
     let mut entries = Vec::new();
-    for fact in record.facts.iter().rev() {
+    let is_scenery =
+        |claim: &Claim| record.ledger.entity(claim.subject).is_nobodys() && claim.confidence < PLAINLY_TOLD;
+    for fact in record.facts.iter().rev().filter(|fact| !is_scenery(fact.claim)) {
         let (claim, name) = (fact.claim, capitalise(record.ledger.name(fact.claim.subject)));
         let when = claim.paragraph().map_or(String::new(), |at| format!(" ({})", record.book.chapter_of(at).label));
         let (kind, text) = match &claim.assertion {

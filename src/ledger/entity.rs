@@ -64,6 +64,11 @@ pub struct Entity {
 }
 
 impl Entity {
+    /// It has neither a name nor an owner: "the door".
+    pub fn is_nobodys(&self) -> bool {
+        !self.is_named && self.name.starts_with("the ")
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
     }

@@ -101,7 +101,7 @@ fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) 
         Feature::Side { mark, .. } if mark == "injury" && far => 0.6,
         // Of things with no name, a long book has many that look alike.
         Feature::Color(_) | Feature::Material if far && !story.ledger.entity(later.subject).is_named => {
-            if story.name(later.subject).starts_with("the ") { 0.75 } else { 0.95 }
+            if story.ledger.entity(later.subject).is_nobodys() { 0.75 } else { 0.95 }
         }
         _ => 1.0,
     }

@@ -184,10 +184,9 @@ impl<'a> Grouping<'a> {
             || is_royal(form)
                 && self.own(bearer).all(|it| it.parts.len() > 1 && it.title != form.title)
                 && form.parts.len() == 1;
-        // A woman who is always "Mrs Hall" is not the "Hall" who speaks.
+        // A woman who is always "Mrs Hall" is neither the "Hall" who speaks nor "Captain Hall".
         let titles_clash = titles_clash
-            || form.title.is_none()
-                && form.speaks > 0
+            || (form.title.is_some() || form.speaks > 0)
                 && ours != Some(Gender::Female)
                 && self.own(bearer).all(|it| it.title == Some("mrs") && it.parts.len() == 1);
         let unmarked_wife = form.title == Some("mrs") && theirs.is_none();

@@ -179,6 +179,7 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
         }
         "destroy" | "smash" | "shatter" | "wreck" | "incinerate" | "demolish" | "scuttle" | "founder" | "explode"
         | "disintegrate" => (Fate::Destroyed, 0.92),
+        "sink" if verb.word.ends_with("ing") && clause.link != Link::Participle => return None,
         "sink"
             if parse.phrases[patient].shape == Shape::Pronoun
                 || parse.head(patient).is(Class::Vehicle)
