@@ -21,8 +21,11 @@ NOUN_KINDS = {4: "event", 5: "animal", 6: "artifact", 8: "body", 11: "event", 13
 NOUN_KINDS |= {15: "place", 17: "place", 18: "human", 20: "plant", 28: "period"}
 PHYSICAL_VERBS = {29, 32, 33, 34, 35, 38, 39}
 # By ancestor: a word and which of its senses.
-FINER_KINDS = {"building": [("structure", 0), ("way", 5), ("facility", 0)], "garment": [("clothing", 0), ("footwear", 1)]}
-FINER_KINDS |= {"vehicle": [("conveyance", 2)]}
+FINER_KINDS = {
+    "building": [("structure", 0), ("way", 5), ("facility", 0)],
+    "garment": [("clothing", 0), ("footwear", 1)],
+    "vehicle": [("conveyance", 2)],
+}
 ARTIFACT_FILE = 6
 PLACE_FILES = {15, 17}
 USUAL_SHARE = 0.08
