@@ -111,8 +111,9 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: 
         matches!(claim.assertion, Assertion::Status(_) | Assertion::HeldBy { .. })
             || matches!(claim.assertion, Assertion::Fate(fate) if fate != Fate::Restored)
     };
+    let in_canon = canon.facts.iter().filter_map(|fact| fact.entity.as_ref()?.rsplit(' ').next().map(Term::from));
     let fated: FxHashSet<Term> =
-        all().filter(|(_, claim)| is_fateful(claim)).filter_map(|(who, _)| noun(who)).collect();
+        all().filter(|(_, claim)| is_fateful(claim)).filter_map(|(who, _)| noun(who)).chain(in_canon).collect();
     let mut ledger = Ledger { names: cast.names, narrator: cast.narrator, ..Ledger::default() };
     for (unit, reading) in units.iter().zip(readings) {
         for (who, claim) in &reading.claims {

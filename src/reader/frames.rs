@@ -11,8 +11,8 @@ pub struct Setting {
     pub elsewhen_from: Option<usize>,
     /// From this sentence on, it may still be in a past that "had" opened.
     pub backstory_from: Option<usize>,
-    /// A letter, recording or ghost is in view, so a voice need not be a living one.
-    pub mediated: bool,
+    /// From this sentence on a letter, recording or ghost is in view, so a voice need not be a living one.
+    pub mediated_from: Option<usize>,
     /// Those who were in a memory or dream just before, which may be going on.
     pub remembered: Vec<EntityId>,
     /// The scene is in or about a prison.
@@ -71,7 +71,11 @@ pub fn set(lines: &mut [Line]) {
             backstory_from: narration()
                 .find(|segment| opens_in_perfect(parse, segment))
                 .map(|segment| segment.sentence),
-            mediated: recording || recording_lingers > 0 || narrates(|it| it.is_noun(Class::Medium)),
+            mediated_from: (recording || recording_lingers > 0).then_some(0).or_else(|| {
+                let has_medium =
+                    |it: &&Segment| parse.tokens[it.tokens.clone()].iter().any(|it| it.is_noun(Class::Medium));
+                narration().find(has_medium).map(|it| it.sentence)
+            }),
             remembered: remembered.clone(),
             in_prison: prison || prison_lingers > 0,
             answers_age: asked_age,

@@ -196,6 +196,13 @@ fn breaking_a_locked_fact_is_critical_and_a_bad_entry_costs_only_itself() {
 }
 
 #[test]
+fn the_authors_fact_about_an_unnamed_thing_is_checked() {
+    let canon = "[[fact]]\nentity = \"the horn\"\nattribute = \"condition\"\nvalue = \"destroyed\"";
+    let desk = project("", canon, "Tom came in and blew the horn.");
+    assert_eq!(column(&desk.json("check p")["findings"], "rule"), ["gone-object-used"]);
+}
+
+#[test]
 fn the_authors_aliases_join_names() {
     let prose = "“Go,” said Mara.\n\nMara died before dawn.\n\n* * *\n\n“Wait,” said Sparrow.";
     assert_eq!(project("", "", prose).run("check p").code, 0);

@@ -120,7 +120,9 @@ pub fn described_by(scan: &Scan, at: usize) -> Option<Reference> {
 /// The words that describe a phrase: before its head, just after it, or as the complement of "was".
 fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
     let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
-    let mut found: Vec<(usize, f32)> = (phrase.body..phrase.name_start).map(|at| (at, 0.95)).collect();
+    let is_outside_name = |&at: &usize| phrase.shape != Shape::Name || !parse.tokens[at].capitalised;
+    let mut found: Vec<(usize, f32)> =
+        (phrase.body..phrase.name_start).filter(is_outside_name).map(|at| (at, 0.95)).collect();
     let run = |from: usize| {
         let goes_on = move |at: &usize| {
             let token = &parse.tokens[*at];

@@ -122,13 +122,14 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     let setting = &scan.line.setting;
     let remembered = actor.named().is_some_and(|id| setting.remembered.contains(&id));
     let backstory = setting.backstory_from.is_some_and(|from| from <= scan.segment.sentence);
+    let mediated = setting.mediated_from.is_some_and(|from| from <= scan.segment.sentence);
     let by_pronoun = parse.phrases[subject].shape != Shape::Name && actor.sureness < 1.0;
     let namesake =
         parse.modifiers(subject).iter().any(|it| matches!(it.word.as_str(), "young" | "younger" | "elder" | "other"));
     let doubts = [
         (remembered, if speaks { 0.5 } else { 0.62 }),
         (backstory, if speaks { 0.55 } else { 0.8 }),
-        (setting.mediated && (verb.is(Class::Speech) || beside(-1) || beside(1)), 0.5),
+        (mediated && (verb.is(Class::Speech) || beside(-1) || beside(1)), 0.5),
         (namesake, 0.6),
         (by_pronoun, 0.5),
     ];
