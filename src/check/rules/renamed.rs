@@ -123,7 +123,8 @@ fn by_role(story: &Story) -> Vec<Conflict> {
         }
         let what =
             if role.is_empty() { story.name(holder).to_owned() } else { format!("{}'s {role}", story.name(holder)) };
-        let one_only = if role.is_empty() { !what.starts_with("the ") } else { SOLE_KIN.contains(&role) };
+        let one_only =
+            if role.is_empty() { !story.ledger.entity(holder).is_nobodys() } else { SOLE_KIN.contains(&role) };
         let message =
             format!("{what} is called {}, but was {} {}", story.name(new), story.name(old), story.source(first, other));
         let strength = if one_only { 0.5 + 0.45 * story.compactness() } else { 0.75 * story.compactness() };

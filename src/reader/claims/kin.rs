@@ -106,7 +106,7 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
         }
         return;
     }
-    // “Eppie, my child, speak.”
+    // “Sit down, my child.”
     let is_endearment = scan.in_speech()
         && kinship.word == "child"
         && parse.word(phrase.start) == "my"

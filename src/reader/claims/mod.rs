@@ -124,6 +124,11 @@ impl<'a> Scan<'a> {
         self.parse.idiom(self.segment.tokens.clone(), idiom).is_some()
     }
 
+    /// Whether a setting that starts at some sentence of the paragraph holds here.
+    fn has_reached(&self, sentence: Option<usize>) -> bool {
+        sentence.is_some_and(|from| from <= self.segment.sentence)
+    }
+
     fn in_speech(&self) -> bool {
         self.segment.quote.is_some()
     }
@@ -243,7 +248,7 @@ impl<'a> Scan<'a> {
     ) {
         // A sentence in italics is a letter, a thought or a memory.
         let in_italics = self.clause_at(focus.start).is_some_and(|it| self.parse.verb(it).italic) && !self.in_speech();
-        let elsewhen = in_italics || self.line.setting.elsewhen_from.is_some_and(|from| from <= self.segment.sentence);
+        let elsewhen = in_italics || self.has_reached(self.line.setting.elsewhen_from);
         let speaker = self.segment.quote.map(|quote| self.line.speakers[quote].as_ref().and_then(Reference::named));
         let frame = match mood {
             _ if mood == Mood::Recalled || elsewhen => Frame::Elsewhen,

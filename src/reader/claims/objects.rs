@@ -221,8 +221,7 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     };
     let focus = around(scan, clause, patient);
     // A thing mended in a dream stays broken.
-    let unreal = clause.mood == Mood::Recalled
-        || scan.line.setting.elsewhen_from.is_some_and(|from| from <= scan.segment.sentence);
+    let unreal = clause.mood == Mood::Recalled || scan.has_reached(scan.line.setting.elsewhen_from);
     if fate == Fate::Restored && unreal && !clause.perfect {
         return Some(());
     }
@@ -349,7 +348,7 @@ fn used(scan: &mut Scan, thing: &Reference, index: usize) {
         Some(_) => 0.85,
         None => 0.7,
     };
-    let backstory = scan.line.setting.backstory_from.is_some_and(|from| from <= scan.segment.sentence);
+    let backstory = scan.has_reached(scan.line.setting.backstory_from);
     let by = scan
         .person(clause.subject)
         .filter(|it| it.sureness > 0.6)
