@@ -6,6 +6,7 @@ mod settings;
 mod story;
 mod taxonomy;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use finding::Finding;
@@ -23,14 +24,15 @@ const LEAST_CONFIDENCE: f32 = 0.25;
 /// Every finding, doubtful and dismissed ones too, in the order of the book.
 pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, decisions: &[Decision]) -> Vec<Finding> {
     let story = Story::new(book, ledger);
-    let mut findings = Vec::new();
-    for rule in RULES.iter().filter(|rule| settings.is_enabled(rule)) {
+    let found_by = |rule: &&'static Rule| {
         let conflicts = (rule.check)(&story)
             .into_iter()
             .map(|it| if rule.tempered { it.tempered(&story) } else { it })
             .filter(|conflict| conflict.confidence >= LEAST_CONFIDENCE);
-        findings.extend(conflicts.map(|conflict| Finding::new(rule, conflict, book, settings)));
-    }
+        conflicts.map(|conflict| Finding::new(rule, conflict, book, settings)).collect::<Vec<_>>()
+    };
+    let mut findings: Vec<Finding> =
+        RULES.par_iter().filter(|rule| settings.is_enabled(rule)).flat_map_iter(found_by).collect();
     findings.sort_by(|a, b| a.passage.cmp(&b.passage).then(b.confidence.total_cmp(&a.confidence)));
     findings.dedup_by(|later, earlier| later.passage.focus == earlier.passage.focus);
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();

@@ -55,7 +55,23 @@ pub enum Command {
     /// Say what a rule catches and what it lets pass, or list the rules
     Explain { rule: Option<String> },
     /// List the changes made to a story, newest first
-    History { dir: PathBuf },
+    History {
+        dir: PathBuf,
+        /// Show one change word by word; for a snapshot, all that has changed since
+        #[arg(long, value_name = "NUMBER|NAME")]
+        show: Option<String>,
+        #[arg(long, value_enum, default_value_t, conflicts_with = "show")]
+        format: Format,
+    },
+    /// Give a name to the story as it stands, to compare with or restore later
+    Snapshot { dir: PathBuf, name: String },
+    /// Put the story back as it was after a change or at a snapshot. This can be undone
+    Restore {
+        dir: PathBuf,
+        /// A number from `history`, a snapshot's name, or 0 for the story as it was first opened
+        #[arg(value_name = "NUMBER|NAME")]
+        change: String,
+    },
     /// Take back the last change
     Undo {
         dir: PathBuf,
@@ -78,6 +94,9 @@ pub struct CheckArgs {
     /// Exit with 1 if there is a finding this severe
     #[arg(long, value_enum, default_value_t, value_name = "SEVERITY")]
     pub fail_on: FailOn,
+    /// Keep running, and report again whenever the files change
+    #[arg(long)]
+    pub watch: bool,
 }
 
 #[derive(clap::Args)]

@@ -1,23 +1,61 @@
 //! `throughline check`.
 
+use std::io::{IsTerminal, Write, stdout};
+use std::sync::mpsc::channel;
+
 use anyhow::Result;
+use crossterm::cursor::MoveTo;
+use crossterm::execute;
+use crossterm::terminal::{Clear, ClearType};
 use serde_json::{Value, json};
 
 use super::args::{CheckArgs, FailOn, ReportFormat};
 use super::{FINDINGS, Output, report, rounded};
 use crate::check::{Finding, Severity};
 use crate::ledger::Passage;
+use crate::project::{Folder, Watch, clock};
+use crate::reader::Reader;
 use crate::workflow::{Analysis, CANNOT_SEE};
 
 pub fn run(args: &CheckArgs) -> Result<Output> {
     let (folder, analysis) = super::analyse(&args.path)?;
+    output(args, &folder, analysis)
+}
+
+/// Reports after every change, until it is interrupted or its output is closed.
+pub fn watch(args: &CheckArgs) -> Result<Output> {
+    let folder = Folder::locate(&args.path)?;
+    folder.read()?;
+    let (stir, stirred) = channel();
+    let _watch = Watch::start(folder.clone(), move || stir.send(()).unwrap_or_default());
+    let (mut reader, mut last) = (Reader::default(), None);
+    for () in stirred {
+        let read = folder.read().map_err(|error| error.to_string());
+        if last.replace(read.clone()).as_ref() == Some(&read) {
+            continue;
+        }
+        if stdout().is_terminal() {
+            execute!(stdout(), Clear(ClearType::All), MoveTo(0, 0))?;
+        }
+        let analysis = read.map_err(anyhow::Error::msg).and_then(|it| super::analyse_with(&folder, &it, &mut reader));
+        match analysis.and_then(|analysis| output(args, &folder, &analysis)) {
+            Ok(output) if stdout().write_all(output.text.as_bytes()).is_err() => break,
+            Ok(_) => {}
+            Err(error) => super::tell("error", &error.to_string()),
+        }
+        super::tell("note", &format!("checked {}. Watching for changes; Ctrl+C stops", clock::when(clock::now())));
+    }
+    Ok(Output::default())
+}
+
+fn output(args: &CheckArgs, folder: &Folder, analysis: &Analysis) -> Result<Output> {
     let shown: Vec<&Finding> =
         analysis.findings.iter().filter(|it| it.decision.is_none() && (args.all || !it.is_doubtful)).collect();
     let text = match args.format {
-        ReportFormat::Text => report::full(analysis, &folder, &shown),
+        ReportFormat::Text => report::full(analysis, folder, &shown),
         ReportFormat::Short => {
             super::tell("note", &report::summary(analysis, &shown).join(" "));
-            report::short(analysis, &folder, &shown)
+            report::short(analysis, folder, &shown)
         }
         ReportFormat::Json => super::json(&as_json(analysis, &shown))?.text,
     };

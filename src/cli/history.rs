@@ -1,11 +1,15 @@
-//! `throughline history`, `undo` and `redo`.
+//! `throughline history`, `undo`, `redo`, `snapshot` and `restore`.
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use serde_json::json;
 
+use super::args::Format;
 use super::{Output, safe};
-use crate::project::{Folder, Outcome, Step, Writer};
+use crate::manuscript::diff::{self, Wording};
+use crate::manuscript::one_line;
+use crate::project::{Error, Folder, Outcome, Step, Summary, Writer};
 
 /// `None` for a story that has never been changed here, which is then left without a store.
 fn open(path: &Path) -> Result<Option<Writer>> {
@@ -16,11 +20,58 @@ fn open(path: &Path) -> Result<Option<Writer>> {
     Ok(writer)
 }
 
-pub fn list(path: &Path) -> Result<Output> {
-    let operations = open(path)?.map(|mut writer| writer.operations(usize::MAX)).transpose()?.unwrap_or_default();
-    let text: String =
-        operations.iter().map(|(id, operation)| format!("{id:>5}  {}\n", safe(&operation.describe()))).collect();
+/// The story's writer, and the operation that a number or a snapshot's name stands for.
+fn find(path: &Path, change: &str) -> Result<(Writer, u64)> {
+    let unknown = || Error::NoSuchChange(format!("“{change}”"));
+    let mut writer = open(path)?.ok_or_else(unknown)?;
+    let wanted = format!("snapshot: {}", one_line(change).to_lowercase());
+    let named =
+        writer.operations()?.into_iter().find(|it| it.step == Step::Snapshot && it.what.to_lowercase() == wanted);
+    let id = change.trim().parse().ok().or(named.map(|it| it.id)).ok_or_else(unknown)?;
+    Ok((writer, id))
+}
+
+pub fn list(path: &Path, format: Format) -> Result<Output> {
+    let operations = open(path)?.map(|mut writer| writer.operations()).transpose()?.unwrap_or_default();
+    if format == Format::Json {
+        let entry = |it: &Summary| {
+            json!({
+                "id": it.id, "time": it.time, "what": it.what, "snapshot": it.step == Step::Snapshot,
+                "words_added": it.gist.added, "words_removed": it.gist.removed,
+            })
+        };
+        return super::json(&json!({"version": 1, "operations": operations.iter().map(entry).collect::<Vec<_>>()}));
+    }
+    let row = |it: &Summary| format!("{:>5}  {:<12}  {:<9} {}\n", it.id, it.when(), it.size(), safe(&it.label()));
+    let text: String = operations.iter().map(row).collect();
     Ok(if text.is_empty() { "No changes yet.\n".into() } else { text }.into())
+}
+
+pub fn show(path: &Path, change: &str) -> Result<Output> {
+    let (writer, id) = find(path, change)?;
+    let marked = |(text, wording): &(String, Wording)| wording.marked(&safe(text));
+    let mut text = String::new();
+    for revision in writer.revisions(id)? {
+        text += &format!("{}\n", safe(&revision.file));
+        for passage in diff::passages(&revision.old, &revision.new) {
+            text += &format!("  {}\n", passage.iter().map(marked).collect::<String>());
+        }
+    }
+    Ok(if text.is_empty() { "No difference.\n".into() } else { text }.into())
+}
+
+pub fn snapshot(path: &Path, name: &str) -> Result<Output> {
+    let (folder, name) = (Folder::locate(path)?, one_line(name));
+    if name.is_empty() || name.parse::<u64>().is_ok() {
+        bail!("a snapshot needs a name that is not just a number, such as “draft 2”");
+    }
+    Writer::open(&folder, &folder.read()?)?.snapshot(&name)?;
+    Ok(format!("Took the snapshot “{name}”.\n").into())
+}
+
+pub fn restore(path: &Path, change: &str) -> Result<Output> {
+    let (mut writer, id) = find(path, change)?;
+    Ok(format!("{}\n", safe(&writer.restore(id)?)).into())
 }
 
 pub fn step(path: &Path, step: Step, confirmed: bool) -> Result<Output> {

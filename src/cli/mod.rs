@@ -16,7 +16,7 @@ use clap::Parser;
 
 use crate::check::{RULES, Rule};
 use crate::manuscript::printable;
-use crate::project::{Error, Folder, Step};
+use crate::project::{Contents, Error, Folder, Step};
 use crate::reader::Reader;
 use crate::workflow::{self, Analysis};
 use args::{Args, Command};
@@ -63,13 +63,17 @@ fn dispatch(args: Args) -> Result<Output> {
             let imported = workflow::import(&source, &into)?;
             Ok(format!("{}\nOpen it with `throughline {}`.\n", imported.describe(), shown(&into)).into())
         }
+        Command::Check(args) if args.watch => check::watch(&args),
         Command::Check(args) => check::run(&args),
         Command::Inspect { path, format } => inspect::run(analyse(&path)?.1, format),
         Command::Facts(args) => record::facts(&args),
         Command::Card { path, at } => record::card(analyse(&path)?.1, at.as_deref()),
         Command::Journal(args) => record::journal(&args),
         Command::Explain { rule } => explain(rule.as_deref()),
-        Command::History { dir } => history::list(&dir),
+        Command::History { dir, show: Some(change), .. } => history::show(&dir, &change),
+        Command::History { dir, format, .. } => history::list(&dir, format),
+        Command::Snapshot { dir, name } => history::snapshot(&dir, &name),
+        Command::Restore { dir, change } => history::restore(&dir, &change),
         Command::Undo { dir, outside } => history::step(&dir, Step::Undo, outside),
         Command::Redo { dir } => history::step(&dir, Step::Redo, false),
     }
@@ -77,17 +81,21 @@ fn dispatch(args: Args) -> Result<Output> {
 
 fn analyse(path: &Path) -> Result<(Folder, &'static Analysis)> {
     let folder = Folder::locate(path)?;
-    let contents = folder.read()?;
-    if contents.is_blank() {
-        return Err(Error::Empty(path.to_owned()).into());
-    }
     // The process ends straight after, and freeing a novel piece by piece takes longer than printing it.
-    let analysis = Box::leak(Box::new(Analysis::of(&contents, Box::leak(Box::<Reader>::default()))));
+    let analysis = analyse_with(&folder, &folder.read()?, Box::leak(Box::default()))?;
+    Ok((folder, Box::leak(Box::new(analysis))))
+}
+
+fn analyse_with(folder: &Folder, contents: &Contents, reader: &mut Reader) -> Result<Analysis> {
+    if contents.is_blank() {
+        return Err(Error::Empty(folder.given.clone()).into());
+    }
+    let analysis = Analysis::of(contents, reader);
     analysis.problems().iter().for_each(|warning| tell("warning", warning));
     if !analysis.ledger.is_english {
         tell("warning", workflow::NOT_ENGLISH);
     }
-    Ok((folder, analysis))
+    Ok(analysis)
 }
 
 fn explain(name: Option<&str>) -> Result<Output> {

@@ -34,6 +34,8 @@ pub struct Ledger {
     pub narrator: EntityId,
     pub paragraphs: u32,
     pub is_english: bool,
+    /// False for a quick reading that a fuller one is to follow.
+    pub is_settled: bool,
 }
 
 impl Ledger {

@@ -109,7 +109,8 @@ fn story_bytes(text: &str) -> Range<usize> {
 
 fn find_marks(text: &str, story: Range<usize>, layout: Layout) -> Vec<Mark> {
     let rows: Vec<Range<usize>> = lines(text, story).collect();
-    let line = |at: usize| rows.get(at).map_or("", |row| text[row.clone()].trim());
+    let trimmed: Vec<&str> = rows.iter().map(|row| text[row.clone()].trim()).collect();
+    let line = |at: usize| trimmed.get(at).copied().unwrap_or_default();
     let gaps = (0..rows.len()).filter(|&at| line(at).is_empty()).count();
     let unspaced = layout != Layout::Spaced && gaps * 5 < rows.len();
     let mut marks: Vec<Mark> = Vec::new();

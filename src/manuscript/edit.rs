@@ -11,10 +11,8 @@ pub struct Edit {
 impl Edit {
     /// The one replacement that turns `old` into `new`.
     pub fn between(old: &str, new: &str) -> Edit {
-        let same = |(a, b): &(char, char)| a == b;
-        let head: usize = old.chars().zip(new.chars()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
-        let backwards = old[head..].chars().rev().zip(new[head..].chars().rev());
-        let tail: usize = backwards.take_while(same).map(|(c, _)| c.len_utf8()).sum();
+        let (head, tail) = super::diff::shared_ends(old.as_bytes(), new.as_bytes());
+        let (head, tail) = (old.floor_char_boundary(head), old.len() - old.ceil_char_boundary(old.len() - tail));
         Edit { bytes: head..old.len() - tail, insert: new[head..new.len() - tail].to_owned() }
     }
 

@@ -1,5 +1,9 @@
 //! What one line could be a heading of. Whether it is one depends on the rest of the file.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::layout::ends_sentence;
 use super::numerals::leading_number;
 use super::words::{capitalise, one_line};
@@ -35,8 +39,13 @@ pub(super) struct Heading {
 }
 
 const LONGEST: usize = 160;
-const SEPARATORS: [char; 8] = ['.', ':', '-', '—', '–', ')', ' ', ','];
+pub(super) const SEPARATORS: [char; 8] = ['.', ':', '-', '—', '–', ')', ' ', ','];
 const UNNUMBERED: [&str; 7] = ["prologue", "epilogue", "interlude", "prolog", "epilog", "prelude", "coda"];
+const CHAPTERS: [&str; 8] = ["chapter", "chap", "ch", "chapitre", "kapitel", "capítulo", "capitolo", "глава"];
+const PARTS: [&str; 4] = ["part", "book", "volume", "act"];
+const COUNTED: [&str; 3] = ["letter", "stave", "episode"];
+const CONTENTS: [&str; 3] = ["contents", "table of contents", "toc"];
+const MATTER_STARTS: [&str; 4] = ["preface to ", "appendix ", "foreword by ", "also by "];
 const MATTER: &str = "preface|foreword|introduction|dedication|acknowledgements|acknowledgments|about the author|\
     licence|license|copyright|title page|title|afterword|appendix|notes|footnotes|endnotes|author's note|\
     author's preface|prefatory note|transcriber's note|transcriber's notes|glossary|epigraph|illustrations|\
@@ -49,12 +58,27 @@ pub(super) fn names_matter(text: &str) -> bool {
     let text = text.strip_prefix("original ").unwrap_or(&text);
     names_contents(text)
         || MATTER.split('|').any(|name| text == name)
-        || ["preface to ", "appendix ", "foreword by ", "also by "].iter().any(|start| text.starts_with(start))
+        || MATTER_STARTS.iter().any(|start| text.starts_with(start))
 }
 
 fn names_contents(text: &str) -> bool {
     let text = text.trim_matches(|c: char| !c.is_alphabetic());
-    ["contents", "table of contents", "toc"].iter().any(|name| text.eq_ignore_ascii_case(name))
+    CONTENTS.iter().any(|name| text.eq_ignore_ascii_case(name))
+}
+
+/// Every paragraph's first line is tried as a heading, and nearly all can be told from one by their first word.
+fn is_plainly_prose(line: &str) -> bool {
+    static OPENERS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        let phrases = MATTER.split('|').chain(MATTER_STARTS).chain(CONTENTS).chain(["original"]);
+        let words = [&CHAPTERS[..], &PARTS, &COUNTED, &UNNUMBERED].concat();
+        phrases.filter_map(|it| it.split([' ', '\'']).next()).chain(words).collect()
+    });
+    let rest = line.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let word = rest.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    !word.is_empty()
+        && rest.contains(char::is_lowercase)
+        && !OPENERS.contains(word.to_lowercase().as_str())
+        && leading_number(rest).is_none()
 }
 
 /// `underline` is the next line, which makes a Markdown heading if it is a row of `=` or `-`.
@@ -68,6 +92,9 @@ pub(super) fn parse(line: &str, underline: &str) -> Option<Heading> {
         0 if is_underline(underline) && !ends_sentence(line) => 1 + usize::from(underline.contains('-')),
         _ => hashes,
     };
+    if level == 0 && is_plainly_prose(line) {
+        return None;
+    }
     let text = one_line(line.trim_matches(|c: char| c.is_whitespace() || "#*_".contains(c)));
     if !text.contains(char::is_alphanumeric) {
         return None;
@@ -89,11 +116,9 @@ pub(super) fn parse(line: &str, underline: &str) -> Option<Heading> {
     if let Some((number, title)) = leading_number(after_word).filter(|(_, title)| stands_alone(title)) {
         let label = &text[..text.len() - title.len()];
         match word_lower.as_str() {
-            "chapter" | "chap" | "ch" | "chapitre" | "kapitel" | "capítulo" | "capitolo" | "глава" => {
-                return heading(Kind::Chapter(number), "", title);
-            }
-            "part" | "book" | "volume" | "act" => return heading(Kind::Part(number), label, title),
-            "letter" | "stave" | "episode" => return heading(Kind::Counted(number), label, title),
+            word if CHAPTERS.contains(&word) => return heading(Kind::Chapter(number), "", title),
+            word if PARTS.contains(&word) => return heading(Kind::Part(number), label, title),
+            word if COUNTED.contains(&word) => return heading(Kind::Counted(number), label, title),
             _ => {}
         }
     }

@@ -17,7 +17,7 @@ pub(super) fn lines(text: &str, bytes: Range<usize>) -> impl Iterator<Item = Ran
     let mut start = bytes.start;
     std::iter::from_fn(move || {
         let rest = text.as_bytes().get(start..bytes.end).filter(|rest| !rest.is_empty())?;
-        let length = rest.iter().position(|&byte| byte == b'\n' || byte == b'\r').unwrap_or(rest.len());
+        let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         let line = start..start + length;
         start = line.end + if rest[length..].starts_with(b"\r\n") { 2 } else { 1 };
         Some(line)
@@ -26,7 +26,7 @@ pub(super) fn lines(text: &str, bytes: Range<usize>) -> impl Iterator<Item = Ran
 
 /// The line end that the text already uses.
 pub fn line_ending(text: &str) -> &'static str {
-    match text.find(['\n', '\r']).map(|at| &text[at..]) {
+    match memchr::memchr2(b'\n', b'\r', text.as_bytes()).map(|at| &text[at..]) {
         Some(end) if end.starts_with("\r\n") => "\r\n",
         Some(end) if end.starts_with('\r') => "\r",
         _ => "\n",
@@ -87,9 +87,7 @@ impl Layout {
         if self == Layout::OnePerLine || line.trim().is_empty() || next.trim().is_empty() {
             return false;
         }
-        if is_scene_break(line) && !line.trim().starts_with(char::is_alphanumeric)
-            || is_scene_break(next) && !next.trim().starts_with(char::is_alphanumeric)
-        {
+        if [line, next].iter().any(|it| !it.trim_start().starts_with(char::is_alphanumeric) && is_scene_break(it)) {
             return false;
         }
         match self {

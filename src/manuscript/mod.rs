@@ -1,23 +1,32 @@
 //! Chapters, scenes, paragraphs and spans. Knows how text is laid out, never what it means.
 
 mod chapters;
+pub mod diff;
 mod edit;
+mod emphasis;
 mod encoding;
 mod heading;
 mod layout;
 mod numerals;
+mod restyle;
+mod search;
 mod span;
 mod words;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 pub use edit::Edit;
+pub use emphasis::{Emphasis, emphases};
 pub use encoding::{Encoding, decode};
 pub use layout::{Layout, ends_sentence, line_ending};
 pub use numerals::small_number;
+pub use restyle::Headline;
+pub use search::Query;
 pub use span::Span;
-pub use words::{capitalise, columns, count_words, counted, one_line, printable, wrap};
+pub use words::{capitalise, columns, count_words, counted, graphemes, grouped, one_line, printable, wrap};
 
 use chapters::{Division, Role};
 
@@ -53,6 +62,8 @@ pub struct Chapter {
     pub file: usize,
     /// The heading, as a paragraph of its own so that a finding can quote it.
     pub heading: Option<u32>,
+    /// Where its file goes on after the heading and any title below that.
+    pub body: usize,
     pub paragraphs: Range<u32>,
     pub words: usize,
 }
@@ -114,6 +125,11 @@ impl Manuscript {
         }
         book.files = files;
         book.label_chapters(&parts);
+        let words: Vec<usize> =
+            (0..book.paragraphs.len() as u32).into_par_iter().map(|at| count_words(book.text(at))).collect();
+        for chapter in &mut book.chapters {
+            chapter.words = chapter.paragraphs.clone().map(|at| words[at as usize]).sum();
+        }
         book
     }
 
@@ -127,13 +143,12 @@ impl Manuscript {
         };
         let heading = from.heading.clone().map(|bytes| add(&mut self.paragraphs, bytes, 0, scene));
         let first = self.paragraphs.len() as u32;
-        let (mut number, mut words) = (0, 0);
+        let mut number = 0;
         for block in self.layouts[file].blocks(text, from.body..from.bytes.end) {
             if layout::is_scene_break(&text[block.clone()]) {
                 scene += u32::from(number > 0);
             } else if !layout::is_aside(&text[block.clone()]) {
                 number += 1;
-                words += count_words(&text[block.clone()]);
                 add(&mut self.paragraphs, block, number, scene);
             }
         }
@@ -145,8 +160,9 @@ impl Manuscript {
             starts_part,
             file,
             heading,
+            body: from.body,
             paragraphs: first..self.paragraphs.len() as u32,
-            words,
+            words: 0,
         });
     }
 

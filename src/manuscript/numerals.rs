@@ -1,15 +1,38 @@
 //! The numbers that headings use: 12, XII, Twelve, Twenty-first.
 
-const UNITS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
-                     sixteen seventeen eighteen nineteen";
-const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+const UNITS: [&str; 20] = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+];
+const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
 const IRREGULAR_ORDINALS: [(&str, u32); 7] =
     [("first", 1), ("second", 2), ("third", 3), ("fifth", 5), ("eighth", 8), ("ninth", 9), ("twelfth", 12)];
+/// Stops short of D and M, which spell words more often than chapter numbers.
+const ROMAN: [(&str, u32); 9] =
+    [("C", 100), ("XC", 90), ("L", 50), ("XL", 40), ("X", 10), ("IX", 9), ("V", 5), ("IV", 4), ("I", 1)];
 
 /// The value of one lower-case number word below a hundred, and whether it is an ordinal.
 pub fn small_number(word: &str) -> Option<(u32, bool)> {
-    let place = |list: &str, word: &str| list.split(' ').position(|it| it == word).map(|at| at as u32);
-    let cardinal = |word: &str| place(UNITS, word).or_else(|| place(TENS, word).map(|at| 20 + 10 * at));
+    let place = |list: &[&str], word: &str| list.iter().position(|it| *it == word).map(|at| at as u32);
+    let cardinal = |word: &str| place(&UNITS, word).or_else(|| place(&TENS, word).map(|at| 20 + 10 * at));
     if let Some(value) = cardinal(word) {
         return Some((value, false));
     }
@@ -43,19 +66,56 @@ fn split_word(text: &str) -> (&str, &str) {
     text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()))
 }
 
-/// Stops short of D and M, which spell words more often than chapter numbers.
 fn roman(word: &str) -> Option<u32> {
-    const STEPS: [(&str, u32); 9] =
-        [("C", 100), ("XC", 90), ("L", 50), ("XL", 40), ("X", 10), ("IX", 9), ("V", 5), ("IV", 4), ("I", 1)];
     if word.len() > 12 {
         return None;
     }
     let upper = word.to_ascii_uppercase();
     let (mut rest, mut total) = (upper.as_str(), 0);
-    for (letters, value) in STEPS {
+    for (letters, value) in ROMAN {
         while let Some(after) = rest.strip_prefix(letters) {
             (rest, total) = (after, total + value);
         }
     }
     (rest.is_empty() && total > 0).then_some(total)
+}
+
+/// A number written in the way that `model` is.
+pub(super) fn numeral_like(model: &str, number: u32) -> String {
+    if model.starts_with(|c: char| c.is_ascii_digit()) || !(1..1000).contains(&number) {
+        return format!("{number:0width$}", width = if model.starts_with('0') { model.len() } else { 1 });
+    }
+    let last_word = model.rsplit([' ', '-']).next().unwrap_or(model).to_lowercase();
+    let written = if roman(model).is_some() {
+        let mut rest = number;
+        let step = |(letters, value): (&str, u32)| {
+            let times = rest / value;
+            rest %= value;
+            letters.to_lowercase().repeat(times as usize)
+        };
+        ROMAN.map(step).concat()
+    } else {
+        spelled(number, small_number(&last_word).is_some_and(|(_, is_ordinal)| is_ordinal))
+    };
+    match (model.contains(char::is_lowercase), model.starts_with(char::is_uppercase)) {
+        (false, _) => written.to_uppercase(),
+        (true, true) => super::capitalise(&written),
+        (true, false) => written,
+    }
+}
+
+fn spelled(number: u32, ordinal: bool) -> String {
+    let word = |list: &[&'static str], place: u32| list[place as usize];
+    let last = |word: &str| match IRREGULAR_ORDINALS.iter().find(|(_, value)| *value == number) {
+        _ if !ordinal => word.to_owned(),
+        Some((irregular, _)) => irregular.to_string(),
+        None => word.strip_suffix('y').map_or_else(|| format!("{word}th"), |stem| format!("{stem}ieth")),
+    };
+    match number {
+        ..20 => last(word(&UNITS, number)),
+        20..100 if number.is_multiple_of(10) => last(word(&TENS, number / 10 - 2)),
+        20..100 => format!("{}-{}", word(&TENS, number / 10 - 2), spelled(number % 10, ordinal)),
+        _ if number.is_multiple_of(100) => format!("{} hundred", word(&UNITS, number / 100)),
+        _ => format!("{} hundred and {}", word(&UNITS, number / 100), spelled(number % 100, ordinal)),
+    }
 }

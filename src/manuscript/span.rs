@@ -98,8 +98,9 @@ impl Counter {
 }
 
 fn count_line_ends(text: &str) -> usize {
-    match text.bytes().filter(|&byte| byte == b'\n').count() {
-        0 => text.bytes().filter(|&byte| byte == b'\r').count(),
+    let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
+    match count(b'\n') {
+        0 => count(b'\r'),
         feeds => feeds,
     }
 }

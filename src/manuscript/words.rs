@@ -7,21 +7,35 @@ use unicode_width::UnicodeWidthStr;
 
 /// Dashes and other marks are not words. Chinese and Japanese count by character.
 pub fn count_words(text: &str) -> usize {
-    let (mut count, mut in_word, mut previous) = (0, false, ' ');
-    for c in text.chars() {
-        if c.is_ascii_alphanumeric() {
-            count += usize::from(!in_word);
-            in_word = true;
-        } else if c.is_whitespace() || c == '—' || (c == '-' && previous == '-') {
-            in_word = false;
-        } else if matches!(c, '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{20000}'..='\u{2FA1F}') {
-            count += 1;
-            in_word = false;
-        } else if c.is_alphanumeric() {
-            count += usize::from(!in_word);
-            in_word = true;
+    const LETTER: u8 = 1;
+    const MARK: u8 = 2;
+    // A table, because a branch at the edge of every word would be the slowest part of opening a long book.
+    const ASCII: [u8; 128] = {
+        let (mut table, mut byte) = ([MARK; 128], 0u8);
+        while byte < 128 {
+            if byte.is_ascii_alphanumeric() || byte <= b' ' {
+                table[byte as usize] = if byte <= b' ' { 0 } else { LETTER };
+            }
+            byte += 1;
         }
-        previous = c;
+        table
+    };
+    let (mut count, mut in_word, mut previous) = (0, 0, ' ');
+    for c in text.chars() {
+        let class = match c {
+            '-' if previous == '-' => 0,
+            ..='\x7F' => ASCII[c as usize],
+            '\u{3041}'..='\u{30FA}' | '\u{30FC}' | '々' | '\u{3400}'..='\u{9FFF}' | '\u{20000}'..='\u{2FA1F}' => {
+                count += 1;
+                0
+            }
+            '‘'..='”' => MARK,
+            _ if c.is_whitespace() || matches!(c, '—' | '―') => 0,
+            _ if c.is_alphanumeric() => LETTER,
+            _ => MARK,
+        };
+        count += usize::from(class & LETTER & !in_word);
+        (in_word, previous) = (class & LETTER | in_word & class >> 1, c);
     }
     count
 }
@@ -46,11 +60,15 @@ pub fn capitalise(text: &str) -> String {
     chars.next().map_or_else(String::new, |first| first.to_uppercase().chain(chars).collect())
 }
 
+/// "8,030".
+pub fn grouped(count: usize) -> String {
+    let digits = count.to_string();
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+}
+
 /// "1 word", "8,030 words".
 pub fn counted(count: usize, noun: &str) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// The bytes of each row when text is wrapped to a width. Spaces stay at the end of their row.
@@ -59,7 +77,7 @@ pub fn wrap(text: &str, width: usize) -> Vec<Range<usize>> {
     let (mut start, mut used) = (0, 0);
     // Where the row could end, and the columns up to there.
     let mut chance = (0, 0);
-    for (at, grapheme) in text.grapheme_indices(true) {
+    for (at, grapheme) in graphemes(text) {
         let (columns, is_space) = (columns(grapheme), grapheme.starts_with([' ', '\t', '\r', '\n']));
         if used + columns > width + usize::from(is_space) && at > start {
             (start, used) = {
@@ -75,6 +93,19 @@ pub fn wrap(text: &str, width: usize) -> Vec<Range<usize>> {
     }
     rows.push(start..text.len());
     rows
+}
+
+/// Each grapheme and where it starts. Plain ASCII, which is most of any page, skips the Unicode tables.
+pub fn graphemes(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let grapheme = match text.as_bytes()[at..] {
+            [first, second, ..] if first.is_ascii() && second.is_ascii() && first != b'\r' => &text[at..=at],
+            _ => text[at..].graphemes(true).next()?,
+        };
+        at += grapheme.len();
+        Some((at - grapheme.len(), grapheme))
+    })
 }
 
 /// The columns that one grapheme takes once it is made printable.

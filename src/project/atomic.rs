@@ -20,7 +20,7 @@ pub fn replace(path: &Path, bytes: Option<&[u8]>) -> io::Result<()> {
     }
     let create = |name: &Path| File::create_new(name);
     let mut draft = tempfile::Builder::new().prefix(".throughline-").make_in(folder, create)?;
-    draft.write_all(bytes)?;
+    draft.as_file_mut().write_all(bytes)?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }

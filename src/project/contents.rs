@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::record::{self, MANIFEST, Manifest, RECORD_FILES};
+use super::record::{self, Goal, MANIFEST, Manifest, RECORD_FILES};
 use super::{Files, Folder, Result, unreadable};
 use crate::check::Settings;
 use crate::ledger::{Canon, stable_id};
@@ -29,6 +29,7 @@ pub struct Work {
     pub files: Vec<SourceFile>,
     pub canon: Canon,
     pub settings: Settings,
+    pub goal: Goal,
     /// Faults in the record, each with its file and line. The rest of the record is still used.
     pub warnings: Vec<String>,
 }
@@ -42,6 +43,10 @@ impl Contents {
         }
         record::check_format(contents.text(MANIFEST), &folder.path(MANIFEST))?;
         Ok(contents)
+    }
+
+    pub(super) fn encode(&self) -> Files {
+        self.texts.iter().map(|(name, text)| (name.clone(), text.encoding.encode(&text.text).0)).collect()
     }
 
     pub fn empty(folder: &Folder) -> Contents {
@@ -95,6 +100,7 @@ impl Contents {
             canon: record::read_canon(self, &mut warnings),
             title: manifest.title.unwrap_or_else(|| self.fallback_title.clone()),
             settings: manifest.rules,
+            goal: manifest.goal,
             warnings,
         }
     }

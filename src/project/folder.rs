@@ -23,7 +23,7 @@ pub struct Folder {
     kind: Kind,
 }
 
-const PROSE_EXTENSIONS: [&str; 4] = ["md", "markdown", "txt", "text"];
+pub(super) const PROSE_EXTENSIONS: [&str; 4] = ["md", "markdown", "txt", "text"];
 const DEEPEST: usize = 6;
 const LARGEST_FILE: u64 = 256 << 20;
 
@@ -61,6 +61,27 @@ impl Folder {
 
     pub fn is_loose(&self) -> bool {
         self.kind != Kind::Project
+    }
+
+    /// Whether the story is one file, so that a new chapter cannot have its own.
+    pub fn is_one_file(&self) -> bool {
+        matches!(self.kind, Kind::LooseFile(_))
+    }
+
+    /// Where a copy of this story would lie in another folder.
+    pub fn copy_in(&self, place: &Path) -> Folder {
+        let given = match &self.kind {
+            Kind::Project => return Folder::project(place),
+            Kind::LooseFile(name) => place.join(name),
+            Kind::LooseFolder => place.to_owned(),
+        };
+        let record = std::path::absolute(&given).unwrap_or_default().with_added_extension("throughline");
+        Folder { given, prose: place.to_owned(), record, kind: self.kind.clone() }
+    }
+
+    /// The folders that a new file of the story could appear in.
+    pub(super) fn roots(&self) -> [PathBuf; 4] {
+        [self.prose.join("."), self.prose.join("chapters"), self.record.join("."), self.record.join("story")]
     }
 
     /// The title to use when the record gives none.

@@ -1,22 +1,34 @@
 //! The folder, the sled store, operations and undo.
 
 mod atomic;
+pub mod clock;
+mod conflicts;
 mod contents;
 mod folder;
 mod history;
 mod lock;
 mod patch;
+mod place;
+mod preferences;
 mod record;
+mod source;
 mod store;
+mod watch;
 mod writer;
 
 use std::path::{Path, PathBuf};
 
+pub use conflicts::{Conflict, rescue};
 pub use contents::{Contents, Text, Work};
 pub use folder::Folder;
-pub use history::{Actor, Operation, Step};
-pub use record::{FORMAT, MANIFEST};
-pub use writer::{Change, Outcome, Place, Writer};
+pub use history::{Actor, Step, Summary};
+pub use lock::Holder;
+pub use place::Place;
+pub use preferences::{KeymapName, Preferences};
+pub use record::{FORMAT, Goal, MANIFEST};
+pub use source::Source;
+pub use watch::Watch;
+pub use writer::{Change, Outcome, Writer};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -30,6 +42,8 @@ pub enum Error {
     Unreadable { path: PathBuf, cause: String },
     #[error("cannot write {}: {cause}. Check that the disk has room and the folder is writable", path.display())]
     Unwritable { path: PathBuf, cause: std::io::Error },
+    #[error("cannot write the history in {}: {cause}. Check that the disk has room and is writable", path.display())]
+    StoreUnwritable { path: PathBuf, cause: std::io::Error },
     #[error("{} is in format {found}, and this throughline reads format {FORMAT}. Install a newer one; nothing was changed", path.display())]
     NewerFormat { path: PathBuf, found: u32 },
     #[error("{name}, line {line}: {cause}. Mend that line in an editor")]
@@ -37,7 +51,13 @@ pub enum Error {
     #[error(
         "this story is open in another window ({0}). Quit that one first; `check`, `facts` and `card` work meanwhile"
     )]
-    Held(String),
+    Held(Holder),
+    #[error("the other window ({0}) could not be closed from here. Quit it where it runs, then try again")]
+    OutOfReach(Holder),
+    #[error("the history is not being kept, since {0}")]
+    NoHistory(String),
+    #[error("the history has no change {0}. `throughline history` lists them")]
+    NoSuchChange(String),
     #[error("the history store failed: {0}. Your files are safe; reopen the story to rebuild the store")]
     Store(String),
 }

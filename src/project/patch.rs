@@ -30,12 +30,14 @@ impl Patch {
     pub fn between(old: &Files, new: &Files) -> Vec<Patch> {
         let names = old.keys().chain(new.keys().filter(|name| !old.contains_key(*name)));
         let changed = names.filter(|name| old.get(*name) != new.get(*name));
-        let bytes = |files: &'_ Files, name: &str| files.get(name).cloned().unwrap_or_default();
+        fn bytes<'a>(files: &'a Files, name: &str) -> &'a [u8] {
+            files.get(name).map_or(&[], Vec::as_slice)
+        }
         let patch = |name: &String| Patch {
             name: name.clone(),
             existed: old.contains_key(name),
             exists: new.contains_key(name),
-            hunks: hunks(&bytes(old, name), &bytes(new, name)),
+            hunks: hunks(bytes(old, name), bytes(new, name)),
         };
         changed.map(patch).collect()
     }
@@ -51,29 +53,24 @@ impl Patch {
         }
     }
 
-    /// `None` if the file is not as the patch expects.
+    /// `None` if the file is not as the patch expects, and the files are then not to be trusted.
     pub fn apply(&self, files: &mut Files) -> Option<()> {
-        let old = files.get(&self.name).map_or(&[][..], Vec::as_slice);
-        let (mut new, mut rest) = (Vec::with_capacity(old.len()), old);
+        let (bytes, mut at) = (files.entry(self.name.clone()).or_default(), 0usize);
         for hunk in &self.hunks {
-            let (kept, after) = rest.split_at_checked(usize::try_from(hunk.kept).ok()?)?;
-            new.extend_from_slice(kept);
-            new.extend_from_slice(&hunk.inserted);
-            rest = after.strip_prefix(hunk.removed.as_slice())?;
+            at = at.checked_add(usize::try_from(hunk.kept).ok()?)?;
+            bytes.get(at..)?.starts_with(&hunk.removed).then_some(())?;
+            bytes.splice(at..at + hunk.removed.len(), hunk.inserted.iter().copied());
+            at += hunk.inserted.len();
         }
-        new.extend_from_slice(rest);
-        if self.exists {
-            files.insert(self.name.clone(), new)
-        } else {
-            files.remove(&self.name)
-        };
+        if !self.exists {
+            files.remove(&self.name);
+        }
         Some(())
     }
 }
 
 fn hunks(old: &[u8], new: &[u8]) -> Vec<Hunk> {
-    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let (head, tail) = crate::manuscript::diff::shared_ends(old, new);
     let (old, new) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);
     if old.len().min(new.len()) <= WIDEST_HUNK {
         return vec![Hunk { kept: head as u64, removed: old.to_vec(), inserted: new.to_vec() }];

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Serialize};
-use toml_edit::{ArrayOfTables, Document, Item, Table};
+use toml_edit::{ArrayOfTables, Item, Table};
 
+use super::source::{Source, malformed, parse, set_keeping_comments, written};
 use super::{Contents, Error, Result};
 use crate::check::{Rule, RuleSettings, Settings};
 use crate::ledger::{Canon, CanonEntity, Decision, Note};
@@ -24,6 +24,15 @@ pub struct Manifest {
     pub title: Option<String>,
     pub chapters: Vec<ListedChapter>,
     pub rules: Settings,
+    pub goal: Goal,
+}
+
+/// In words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Goal {
+    pub day: Option<u32>,
+    pub book: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,15 +42,6 @@ pub struct ListedChapter {
     /// A title page, preface or the like: kept in its place, but neither counted nor checked.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub matter: bool,
-}
-
-fn malformed(name: &str, text: &str, byte: Option<usize>, cause: &str) -> Error {
-    let line = text.bytes().take(byte.unwrap_or(0)).filter(|&byte| byte == b'\n').count() + 1;
-    Error::Malformed { name: name.into(), line, cause: cause.trim().replace('\n', "; ") }
-}
-
-fn parse<'a>(name: &str, text: &'a str) -> Result<Document<&'a str>> {
-    Document::parse(text).map_err(|error| malformed(name, text, error.span().map(|span| span.start), error.message()))
 }
 
 pub fn check_format(text: &str, path: &Path) -> Result<()> {
@@ -54,51 +54,11 @@ pub fn check_format(text: &str, path: &Path) -> Result<()> {
     }
 }
 
-/// One file being read. A fault costs only the entry that it is in.
-struct Source<'a> {
-    name: &'a str,
-    text: &'a str,
-    root: Table,
-    warnings: &'a mut Vec<String>,
-}
-
-impl<'a> Source<'a> {
-    fn new(name: &'a str, text: &'a str, warnings: &'a mut Vec<String>) -> Source<'a> {
-        let root = parse(name, text).map(|document| document.as_table().clone());
-        Source {
-            name,
-            text,
-            root: root.map_err(|error| warnings.push(error.to_string())).unwrap_or_default(),
-            warnings,
-        }
-    }
-
-    fn warn(&mut self, span: Option<std::ops::Range<usize>>, cause: &str) {
-        self.warnings.push(malformed(self.name, self.text, span.map(|span| span.start), cause).to_string());
-    }
-
-    fn entry<T: DeserializeOwned>(&mut self, item: Item) -> Option<T> {
-        let span = item.span();
-        let entry = T::deserialize(item.into_value().ok()?.into_deserializer());
-        entry.map_err(|error| self.warn(error.span().or(span), error.message())).ok()
-    }
-
-    fn entries<T: DeserializeOwned>(&mut self, key: &str) -> Vec<T> {
-        match self.root.remove(key) {
-            Some(Item::ArrayOfTables(tables)) => {
-                tables.into_iter().filter_map(|table| self.entry(Item::Table(table))).collect()
-            }
-            Some(other) => self.entry(other).unwrap_or_default(),
-            None => Vec::new(),
-        }
-    }
-}
-
 impl Manifest {
     pub fn read(text: &str, warnings: &mut Vec<String>) -> Manifest {
         let mut source = Source::new(MANIFEST, text, warnings);
         let mut rules = Settings::default();
-        for (name, item) in source.root.remove("rules").and_then(|it| it.into_table().ok()).unwrap_or_default() {
+        for (name, item) in source.table("rules") {
             if Rule::named(&name).is_none() {
                 source.warn(item.span(), &Rule::unknown(&name));
             } else if let Some(settings) = source.entry::<RuleSettings>(item) {
@@ -106,7 +66,8 @@ impl Manifest {
             }
         }
         Manifest {
-            title: source.root.remove("title").and_then(|it| source.entry(it)),
+            title: source.take("title"),
+            goal: source.take("goal").unwrap_or_default(),
             chapters: source.entries("chapter"),
             rules,
         }
@@ -150,9 +111,7 @@ impl Contents {
         let mut document = parsed.into_mut();
         let tables = document.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
         tables.as_array_of_tables_mut().into_iter().for_each(&mut change);
-        let text = document.to_string();
-        let text = if old.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text };
-        self.set(name, text);
+        self.set(name, written(&document, old));
         Ok(())
     }
 
@@ -210,6 +169,41 @@ impl Contents {
         Ok(())
     }
 
+    /// Lists exactly these files in this order, each with whether it is matter. Entries keep their ids and comments.
+    pub fn list_files(&mut self, files: &[(String, bool)]) -> Result<()> {
+        self.rewrite(MANIFEST, "chapter", |tables| {
+            let old = std::mem::take(tables);
+            let first = old.iter().filter_map(Table::position).min();
+            for (file, matter) in files {
+                let fresh = || {
+                    let id = (!matter).then(|| crate::ledger::stable_id(&[file]));
+                    let entry = toml_edit::ser::to_document(&ListedChapter { id, file: file.clone(), matter: *matter });
+                    entry.unwrap_or_default().iter().map(|(key, value)| (key, value.clone())).collect()
+                };
+                let known = old.iter().find(|table| table.get("file").and_then(Item::as_str) == Some(file));
+                let mut table: Table = known.cloned().unwrap_or_else(fresh);
+                table.set_position(first);
+                tables.push(table);
+            }
+        })
+    }
+
+    /// `key` is `day` or `book`. With no words, the goal is dropped.
+    pub fn set_goal(&mut self, key: &str, words: Option<u32>) -> Result<()> {
+        let old = self.text(MANIFEST);
+        let mut document = parse(MANIFEST, old)?.into_mut();
+        let mut goal = document.remove("goal").and_then(|it| it.into_table().ok()).unwrap_or_default();
+        match words {
+            Some(words) => set_keeping_comments(&mut goal, key, &toml_edit::value(i64::from(words))),
+            None => drop(goal.remove(key)),
+        }
+        if !goal.is_empty() {
+            document.insert("goal", Item::Table(goal));
+        }
+        self.set(MANIFEST, written(&document, old));
+        Ok(())
+    }
+
     /// Takes over another story's canon, journal and decisions, where this one has none of its own.
     pub fn adopt_record(&mut self, other: &Contents) {
         for (name, text) in other.texts.iter().filter(|(name, _)| [CANON, JOURNAL, DECISIONS].contains(&name.as_str()))
@@ -223,16 +217,5 @@ impl Contents {
         if !self.texts.contains_key(MANIFEST) {
             self.set(MANIFEST, format!("format = {FORMAT}\ntitle = {}\n", toml_edit::Value::from(title)));
         }
-    }
-}
-
-fn set_keeping_comments(table: &mut Table, key: &str, new: &Item) {
-    match (table.get_mut(key).and_then(Item::as_value_mut), new.as_value()) {
-        (Some(old), Some(new)) => {
-            let decor = old.decor().clone();
-            *old = new.clone();
-            *old.decor_mut() = decor;
-        }
-        _ => drop(table.insert(key, new.clone())),
     }
 }

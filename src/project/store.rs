@@ -2,7 +2,10 @@
 //!
 //! bincode has no field names, so a released type is frozen: a new shape is a new variant of `Stored`, added last.
 
-use std::path::Path;
+use std::io::ErrorKind;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -34,7 +37,11 @@ fn failed(cause: impl ToString) -> Error {
     Error::Store(cause.to_string())
 }
 
+/// After an error in one of its own threads, sled can wait for ever.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 pub struct Store {
+    path: PathBuf,
     db: sled::Db,
     /// By number, from 1.
     operations: sled::Tree,
@@ -48,25 +55,55 @@ fn number(key: &[u8]) -> Result<u64> {
     Ok(u64::from_be_bytes(key.try_into().map_err(failed)?))
 }
 
+/// A full or read-only disk is not damage, and must not get the store set aside.
+fn refused(path: &Path) -> impl Fn(sled::Error) -> Error {
+    use ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+    move |error| match error {
+        sled::Error::Io(cause)
+            if matches!(
+                cause.kind(),
+                StorageFull | QuotaExceeded | FileTooLarge | PermissionDenied | ReadOnlyFilesystem
+            ) || cause.to_string().contains("could not acquire lock") =>
+        {
+            Error::StoreUnwritable { path: path.to_owned(), cause }
+        }
+        other => failed(other),
+    }
+}
+
 impl Store {
     pub fn open(path: &Path) -> Result<Store> {
         // With no flushing thread the program is wholly idle between keys.
-        let db = sled::Config::new().path(path).cache_capacity(16 << 20).flush_every_ms(None).open().map_err(failed)?;
-        let tree = |name: &str| db.open_tree(name).map_err(failed);
-        Ok(Store { operations: tree("operations")?, snapshots: tree("snapshots")?, blobs: tree("blobs")?, db })
+        let config = sled::Config::new().path(path).cache_capacity(16 << 20).flush_every_ms(None);
+        let db = config.open().map_err(refused(path))?;
+        let tree = |name: &str| db.open_tree(name).map_err(refused(path));
+        let (operations, snapshots, blobs) = (tree("operations")?, tree("snapshots")?, tree("blobs")?);
+        Ok(Store { path: path.to_owned(), operations, snapshots, blobs, db })
+    }
+
+    /// Writes and syncs on a thread of its own, so that a store that hangs cannot stop the text from being saved.
+    fn write(&self, tree: &sled::Tree, key: Vec<u8>, value: Vec<u8>) -> Result<()> {
+        let (db, tree, (done, outcome)) = (self.db.clone(), tree.clone(), std::sync::mpsc::channel());
+        std::thread::spawn(move || {
+            let written = tree.insert(key, value).and_then(|_| db.flush());
+            // Before the answer, or the store might still be open when it is next opened.
+            drop((db, tree));
+            done.send(written)
+        });
+        let written = outcome.recv_timeout(PATIENCE).map_err(|_| failed("it has stopped answering"))?;
+        written.map(drop).map_err(refused(&self.path))
     }
 
     pub fn put(&self, id: u64, operation: &Operation) -> Result<()> {
-        self.operations.insert(id.to_be_bytes(), encode(operation)?).map_err(failed)?;
-        self.db.flush().map(drop).map_err(failed)
+        self.write(&self.operations, id.to_be_bytes().into(), encode(operation)?)
     }
 
     pub fn get(&self, id: u64) -> Result<Option<Operation>> {
         self.operations.get(id.to_be_bytes()).map_err(failed)?.map(|bytes| decode(&bytes)).transpose()
     }
 
-    pub fn operations_from(&self, first: u64) -> impl DoubleEndedIterator<Item = Result<(u64, Operation)>> {
-        self.operations.range(first.to_be_bytes()..).map(|row| {
+    pub fn operations(&self, ids: RangeInclusive<u64>) -> impl DoubleEndedIterator<Item = Result<(u64, Operation)>> {
+        self.operations.range(ids.start().to_be_bytes()..=ids.end().to_be_bytes()).map(|row| {
             let (key, bytes) = row.map_err(failed)?;
             Ok((number(&key)?, decode(&bytes)?))
         })
@@ -77,16 +114,17 @@ impl Store {
         for (name, bytes) in files {
             let hash = Sha256::digest(bytes).to_vec();
             if !self.blobs.contains_key(&hash).map_err(failed)? {
-                self.blobs.insert(&hash, bytes.as_slice()).map_err(failed)?;
+                self.write(&self.blobs, hash.clone(), bytes.clone())?;
             }
             listing.push((name, hash));
         }
-        self.snapshots.insert(before.to_be_bytes(), encode(&listing)?).map_err(failed)?;
-        self.db.flush().map(drop).map_err(failed)
+        self.write(&self.snapshots, before.to_be_bytes().into(), encode(&listing)?)
     }
 
-    pub fn last_snapshot(&self) -> Result<Option<(u64, Files)>> {
-        let Some((key, listing)) = self.snapshots.last().map_err(failed)? else { return Ok(None) };
+    /// The last snapshot that comes before an operation, and the number of the first operation after it.
+    pub fn snapshot_before(&self, id: u64) -> Result<Option<(u64, Files)>> {
+        let last = self.snapshots.range(..=id.to_be_bytes()).next_back().transpose().map_err(failed)?;
+        let Some((key, listing)) = last else { return Ok(None) };
         let file = |(name, hash): (String, Vec<u8>)| {
             let bytes = self.blobs.get(&hash).map_err(failed)?.filter(|bytes| Sha256::digest(bytes).as_slice() == hash);
             Ok((name, bytes.ok_or_else(|| failed("a stored file is damaged"))?.to_vec()))

@@ -94,3 +94,73 @@ fn a_record_file_with_a_fault_is_not_rewritten() {
         assert_eq!(contents.text("story/journal.toml"), broken);
     }
 }
+
+#[test]
+fn a_file_that_cannot_be_read_is_never_written_over() {
+    let (_scratch, folder, contents) = project();
+    let mut writer = Writer::open(&folder, &contents).unwrap();
+    // Too large to read, which stops even a user who may read anything.
+    let size = 300 << 20;
+    fs::File::options().write(true).open(folder.path("chapters/1.md")).unwrap().set_len(size).unwrap();
+    let refusal = writer.commit(&edited(&contents, "chapters/1.md", "Two.".into()).1).unwrap_err();
+    assert!(matches!(refusal, Error::Unreadable { .. }));
+    writer.commit(&edited(&contents, "chapters/2.md", "Two.".into()).1).unwrap();
+    assert_eq!(fs::metadata(folder.path("chapters/1.md")).unwrap().len(), size);
+}
+
+#[test]
+fn an_operation_that_fails_halfway_is_taken_back() {
+    let (_scratch, folder, contents) = project();
+    let mut writer = Writer::open(&folder, &contents).unwrap();
+    fs::write(folder.path("story"), "a file where the record would go").unwrap();
+    let (mut after, _) = edited(&contents, "chapters/1.md", "Two.".into());
+    after.set("story/journal.toml", "# Notes\n".into());
+    assert!(writer.commit(&Change::between(&contents, &after, "Both".into())).is_err());
+    assert_eq!(folder.read().unwrap(), contents);
+}
+
+/// A benchmark, here because it needs the store itself: `cargo test --release --lib a_year -- --ignored --nocapture`.
+#[test]
+#[ignore = "takes minutes"]
+fn a_year_of_daily_writing_fits_in_100_mb() {
+    let sample = include_str!("../../fixtures/demo/chapters/04.md").split_whitespace().collect::<Vec<_>>();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut words =
+        |count| (0..count).map(|_| format!("{} ", sample[random.usize(..sample.len())])).collect::<String>();
+    let (_scratch, folder, mut contents) = project();
+    // One file is the dearest case, since every snapshot then holds the whole book.
+    let name = "chapters/1.md";
+    contents.set(name, (0..2500).map(|_| words(60) + "\n\n").collect());
+    fs::write(folder.path(name), contents.text(name)).unwrap();
+    let mut group = 0;
+    for day in 0..365 {
+        let mut writer = Writer::open(&folder, &contents).unwrap();
+        // A day is 1,200 words in 80 sentences, each saved five times as it grows, and 80 cuts of as many words.
+        for turn in 0..160 {
+            let text = contents.text(name);
+            let mut at = text.floor_char_boundary((day * 7919 + turn * 97) % (text.len() - 200));
+            group += 1;
+            for _ in 0..if turn % 2 == 0 { 5 } else { 1 } {
+                let mut text = contents.text(name).to_owned();
+                let (end, typed) =
+                    if turn % 2 == 0 { (at, words(3)) } else { (text.floor_char_boundary(at + 80), String::new()) };
+                text.replace_range(at..end, &typed);
+                at += typed.len();
+                let (after, change) = edited(&contents, name, text);
+                writer.commit(&Change { group: Some(group), ..change }).unwrap();
+                contents = after;
+            }
+        }
+    }
+    fn size(path: &std::path::Path) -> u64 {
+        let inside = fs::read_dir(path).into_iter().flatten().map(|entry| size(&entry.unwrap().path()));
+        fs::metadata(path).unwrap().len() + inside.sum::<u64>()
+    }
+    let start = std::time::Instant::now();
+    let mut writer = Writer::open(&folder, &contents).unwrap();
+    let (opened, count) = (start.elapsed(), writer.operations().unwrap().len());
+    let bytes = size(&folder.private());
+    println!("{count} operations in {} MB; opened in {opened:?}, listed by {:?}", bytes / 1_000_000, start.elapsed());
+    assert!(bytes < 100_000_000);
+    assert_eq!(writer.revisions(20_001).unwrap().len(), 1);
+}

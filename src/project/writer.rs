@@ -1,16 +1,16 @@
 //! The one way that a story's files change: as operations, atomic across files, with outside edits recorded first.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path};
 
-use serde::{Deserialize, Serialize};
-
-use super::folder::CONFLICTS;
-use super::history::{self, History};
+use super::history::{History, text_in};
 use super::lock::Lock;
 use super::{
-    Actor, Contents, Error, FORMAT, Files, Folder, MANIFEST, Operation, Result, Step, Text, atomic, store, unwritable,
+    Actor, Contents, Error, FORMAT, Files, Folder, MANIFEST, Result, Step, Summary, Text, atomic, clock, store,
+    unwritable,
 };
+use crate::manuscript::decode;
 
 /// Each file that an operation will write, or with `None` remove.
 type Intent = Vec<(String, Option<Vec<u8>>)>;
@@ -20,7 +20,8 @@ pub struct Change {
     pub what: String,
     /// Changes in a row with the same group are one operation.
     pub group: Option<u64>,
-    pub files: Vec<(String, Text)>,
+    /// `None` removes the file.
+    pub files: BTreeMap<String, Option<Text>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -43,11 +44,11 @@ impl Outcome {
     }
 }
 
-/// Where the author left off.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+/// One file, before and after an operation.
+pub struct Revision {
     pub file: String,
-    pub byte: usize,
+    pub old: String,
+    pub new: String,
 }
 
 pub struct Writer {
@@ -59,6 +60,7 @@ pub struct Writer {
     seen: Files,
     /// Things that the author should be told.
     pub notices: Vec<String>,
+    has_told_of_fault: bool,
     // Dropped last, after the store has closed.
     _lock: Lock,
 }
@@ -67,7 +69,9 @@ impl Change {
     /// The files in which `after` differs from `before`.
     pub fn between(before: &Contents, after: &Contents, what: String) -> Change {
         let changed = after.texts.iter().filter(|(name, text)| before.texts.get(*name) != Some(text));
-        Change { what, group: None, files: changed.map(|(name, text)| (name.clone(), text.clone())).collect() }
+        let gone = before.texts.keys().filter(|name| !after.texts.contains_key(*name)).map(|name| (name.clone(), None));
+        let files = changed.map(|(name, text)| (name.clone(), Some(text.clone()))).chain(gone).collect();
+        Change { what, group: None, files }
     }
 }
 
@@ -76,8 +80,12 @@ impl Folder {
         self.private().is_dir()
     }
 
-    pub fn last_place(&self) -> Option<Place> {
-        serde_json::from_slice(&fs::read(self.private().join("place.json")).ok()?).ok()
+    /// `None` if there is no store yet, and an error if it is newer than this program.
+    pub fn store_format(&self) -> Result<Option<u32>> {
+        match fs::read_to_string(self.private().join("format")).ok().and_then(|text| text.trim().parse().ok()) {
+            Some(found) if found > FORMAT => Err(Error::NewerFormat { path: self.private(), found }),
+            found => Ok(found),
+        }
     }
 }
 
@@ -112,8 +120,7 @@ fn carry_out(folder: &Folder, intent: &Intent) -> Result<()> {
 impl Writer {
     /// Writes a new project's first files, all or none. Its history starts from them.
     pub fn found(folder: &Folder, contents: &Contents) -> Result<()> {
-        let intent: Intent =
-            contents.texts.iter().map(|(name, text)| (name.clone(), Some(text.text.as_bytes().to_vec()))).collect();
+        let intent: Intent = contents.encode().into_iter().map(|(name, bytes)| (name, Some(bytes))).collect();
         let path = folder.private().join("intent");
         atomic::replace(&path, Some(&store::encode(&intent)?)).map_err(unwritable(&path))?;
         Writer::open(folder, contents).map(drop)
@@ -124,89 +131,148 @@ impl Writer {
         let private = folder.private();
         fs::create_dir_all(&private).map_err(unwritable(&private))?;
         let lock = Lock::take(&private)?;
-        let marker = private.join("format");
-        match fs::read_to_string(&marker).ok().and_then(|text| text.trim().parse().ok()) {
-            Some(found) if found > FORMAT => return Err(Error::NewerFormat { path: private, found }),
-            Some(_) => {}
-            None => {
-                fs::write(private.join(".gitignore"), "*\n").map_err(unwritable(&private))?;
-                atomic::replace(&marker, Some(format!("{FORMAT}\n").as_bytes())).map_err(unwritable(&marker))?;
-            }
+        if folder.store_format()?.is_none() {
+            let marker = private.join("format");
+            fs::write(private.join(".gitignore"), "*\n").map_err(unwritable(&private))?;
+            atomic::replace(&marker, Some(format!("{FORMAT}\n").as_bytes())).map_err(unwritable(&marker))?;
         }
         if let Some(intent) = read_intent(folder) {
             carry_out(folder, &intent)?;
         }
+        let mut seen = seen.encode();
         if folder.is_loose() && !folder.path(MANIFEST).exists() {
             let mut record = Contents::empty(folder);
             record.start_manifest(&folder.name());
             carry_out(folder, &vec![(MANIFEST.into(), Some(record.text(MANIFEST).into()))])?;
+            seen.extend(record.encode());
         }
         let (path, on_disk, mut notices) = (private.join("store"), folder.read_files()?, Vec::new());
-        let history = History::open(&path, &on_disk).or_else(|_| {
-            let aside = private.join(format!("store-damaged-{}", history::now()));
-            fs::rename(&path, &aside).map_err(unwritable(&path))?;
-            notices.push(format!(
-                "The history was damaged and starts afresh. The old store is kept in {}",
-                aside.display()
-            ));
-            History::open(&path, &on_disk)
-        })?;
-        let seen = seen.texts.iter().map(|(name, text)| (name.clone(), text.encoding.encode(&text.text).0)).collect();
-        Ok(Writer { folder: folder.clone(), history, open_group: None, seen, notices, _lock: lock })
+        let history = match History::open(&path, &on_disk) {
+            Err(Error::Store(_)) => {
+                let aside = private.join(format!("store-damaged-{}", clock::now()));
+                fs::rename(&path, &aside).map_err(unwritable(&path))?;
+                notices.push(format!(
+                    "The history was damaged and starts afresh. The old store is kept in {}",
+                    aside.display()
+                ));
+                History::open(&path, &on_disk)
+            }
+            other => other,
+        };
+        let history = history.unwrap_or_else(|error| History::unkept(&error, on_disk));
+        Ok(Writer {
+            folder: folder.clone(),
+            history,
+            open_group: None,
+            seen,
+            notices,
+            has_told_of_fault: false,
+            _lock: lock,
+        })
+    }
+
+    /// A file that cannot be read now is taken to be unchanged. `write` will not touch it.
+    fn on_disk(&self) -> Result<Files> {
+        let bytes = |name: &str| self.folder.read_file(name).ok().or_else(|| self.history.files.get(name).cloned());
+        Ok(self.folder.names()?.into_iter().filter_map(|name| bytes(&name).map(|bytes| (name, bytes))).collect())
+    }
+
+    /// Whether the files differ from those that the caller last saw.
+    pub fn has_news(&self) -> bool {
+        self.on_disk().is_ok_and(|files| files != self.seen)
+    }
+
+    /// Opens the store again if it has failed, and records in one step what it has missed.
+    fn revive(&mut self) {
+        let Some(fault) = self.history.fault() else { return };
+        match History::open(&self.folder.private().join("store"), &self.history.files) {
+            Ok(history) => {
+                let missed = std::mem::replace(&mut self.history, history).files;
+                self.history.record(Actor::Author, "Changes made while the history was not kept".into(), missed);
+                (self.open_group, self.has_told_of_fault) = (None, false);
+            }
+            Err(_) if std::mem::replace(&mut self.has_told_of_fault, true) => {}
+            Err(_) => self.notices.push(format!("Your text is being saved, but undo will not work for now: {fault}")),
+        }
     }
 
     fn record_outside_edits(&mut self) -> Result<()> {
-        let on_disk = self.folder.read_files()?;
+        self.revive();
+        let on_disk = self.on_disk()?;
         let differs = |name: &&String| on_disk.get(*name) != self.history.files.get(*name);
-        let Some(name) = on_disk.keys().chain(self.history.files.keys()).find(differs) else { return Ok(()) };
-        self.history.record(Actor::Outside, format!("Outside edit to {name}"), on_disk.clone())
+        if let Some(name) = on_disk.keys().chain(self.history.files.keys()).find(differs) {
+            self.history.record(Actor::Outside, format!("Outside edit to {name}"), on_disk);
+        }
+        Ok(())
+    }
+
+    /// Records what has changed on disk as the author's own work.
+    pub fn own_outside_edits(&mut self, what: String) -> Result<()> {
+        self.history.record(Actor::Author, what, self.on_disk()?);
+        Ok(())
     }
 
     fn write(&self, files: &Files) -> Result<()> {
         let old = &self.history.files;
-        let written = files
-            .iter()
-            .filter(|(name, bytes)| old.get(*name) != Some(bytes))
-            .map(|(name, bytes)| (name.clone(), Some(bytes.clone())));
-        let intent: Intent = written
-            .chain(old.keys().filter(|name| !files.contains_key(*name)).map(|name| (name.clone(), None)))
-            .collect();
-        if !intent.iter().all(|(name, _)| stays_inside(name) || self.seen.contains_key(name)) {
-            return Err(Error::Store("it names a file outside the story".into()));
+        let names = files.keys().chain(old.keys().filter(|name| !files.contains_key(*name)));
+        let names: Vec<&String> = names.filter(|name| old.get(*name) != files.get(*name)).collect();
+        for name in &names {
+            if !stays_inside(name) && !self.seen.contains_key(*name) {
+                return Err(Error::Store("it names a file outside the story".into()));
+            }
+            if self.folder.path(name).exists() {
+                self.folder.read_file(name)?;
+            }
         }
+        let towards = |files: &Files| names.iter().map(|&name| (name.clone(), files.get(name).cloned())).collect();
+        let intent: Intent = towards(files);
         if intent.len() > 1 {
             let path = self.folder.private().join("intent");
             atomic::replace(&path, Some(&store::encode(&intent)?)).map_err(unwritable(&path))?;
         }
-        carry_out(&self.folder, &intent)
+        carry_out(&self.folder, &intent).inspect_err(|_| {
+            // If the way back fails too, the intent stays, and is rolled forward when the story is next opened.
+            let mut back: Intent = towards(old);
+            back.retain(|(name, bytes)| self.folder.read_file(name).ok() != *bytes);
+            let _ = carry_out(&self.folder, &back);
+        })
     }
 
-    pub fn commit(&mut self, change: &Change) -> Result<()> {
+    /// A file that another program has changed meanwhile is kept as a conflict. Says whether there was one.
+    pub fn commit(&mut self, change: &Change) -> Result<bool> {
         self.record_outside_edits()?;
-        let mut files = self.history.files.clone();
+        let (mut files, mut clashed) = (self.history.files.clone(), false);
         for (name, text) in &change.files {
-            let (bytes, used) = text.encoding.encode(&text.text);
-            let theirs = files.insert(name.clone(), bytes.clone());
-            if used != text.encoding && theirs.as_ref().is_some_and(|old| !old.starts_with(b"\xEF\xBB\xBF")) {
-                self.notices.push(format!("{name} is now saved as UTF-8, since Windows-1252 lacks a character in it"));
+            let theirs = files.remove(name);
+            if let Some(text) = text {
+                let (bytes, used) = text.encoding.encode(&text.text);
+                if used != text.encoding && theirs.as_ref().is_some_and(|old| !old.starts_with(b"\xEF\xBB\xBF")) {
+                    let notice = format!("{name} is now saved as UTF-8, since Windows-1252 lacks a character in it");
+                    self.notices.push(notice);
+                }
+                files.insert(name.clone(), bytes);
             }
-            if let Some(theirs) = theirs.filter(|theirs| self.seen.get(name) != Some(theirs) && *theirs != bytes) {
-                let base = name.rsplit('/').next().unwrap_or(name);
-                let copy = self.folder.path(&format!("{CONFLICTS}{}-{base}", self.history.last()));
-                atomic::replace(&copy, Some(&theirs)).map_err(unwritable(&copy))?;
-                self.notices.push(format!("{name} also changed on disk. That version is kept in {}", copy.display()));
+            let base = self.seen.get(name);
+            if let Some(theirs) = theirs.filter(|theirs| base != Some(theirs) && files.get(name) != Some(theirs)) {
+                let copy = self.folder.keep_conflict(self.history.last(), name, &theirs, base.map(Vec::as_slice))?;
+                if text.is_none() || decode(&theirs).is_err() {
+                    self.notices.push(format!("{name} also changed on disk. That is kept in {}", copy.display()));
+                }
+                clashed = true;
             }
         }
         self.write(&files)?;
-        self.seen.extend(change.files.iter().map(|(name, _)| (name.clone(), files[name].clone())));
+        self.seen.retain(|name, _| !change.files.contains_key(name));
+        self.seen.extend(change.files.keys().filter_map(|name| Some((name.clone(), files.get(name)?.clone()))));
         let before = self.history.last();
         if change.group.is_some() && self.open_group == change.group.map(|group| (group, before)) {
-            return self.history.extend_last(files);
+            self.history.extend_last(files);
+            return Ok(clashed);
         }
-        self.history.record(Actor::Author, change.what.clone(), files)?;
+        self.history.record(Actor::Author, change.what.clone(), files);
         self.open_group =
             change.group.filter(|_| self.history.last() > before).map(|group| (group, self.history.last()));
-        Ok(())
+        Ok(clashed)
     }
 
     /// Undoes or redoes one operation. `confirmed` lets an undo take back an outside edit.
@@ -218,7 +284,7 @@ impl Writer {
             return Ok(Outcome::CrossesOutsideEdit(what));
         }
         self.write(&files)?;
-        self.history.append(operation, files)?;
+        self.history.append(operation, files);
         Ok(Outcome::Stepped(what))
     }
 
@@ -230,13 +296,46 @@ impl Writer {
         Ok(contents)
     }
 
-    pub fn operations(&mut self, most: usize) -> Result<Vec<(u64, Operation)>> {
+    /// Every operation, the newest first.
+    pub fn operations(&mut self) -> Result<Vec<Summary>> {
         self.record_outside_edits()?;
-        self.history.newest_first(most)
+        self.history.newest_first()
     }
 
-    pub fn keep_place(&self, place: &Place) {
-        // Losing the cursor's place is not worth an error.
-        let _ = serde_json::to_vec(place).map(|bytes| fs::write(self.folder.private().join("place.json"), bytes));
+    /// What an operation changed or, for a named snapshot, what has changed since. Prose comes before the record.
+    pub fn revisions(&self, id: u64) -> Result<Vec<Revision>> {
+        let [old, new] = match self.history.operation(id)?.step {
+            Step::Snapshot => [self.history.files_after(id)?, self.history.files.clone()],
+            _ => self.history.files_around(id)?,
+        };
+        let text = |files: &Files, name: &str| text_in(files, name).into_owned();
+        let names = new.keys().chain(old.keys().filter(|name| !new.contains_key(*name)));
+        let changed = names.filter(|name| old.get(*name) != new.get(*name));
+        let mut revisions: Vec<_> =
+            changed.map(|name| Revision { file: name.clone(), old: text(&old, name), new: text(&new, name) }).collect();
+        revisions.sort_by_key(|it| it.file.ends_with(".toml"));
+        Ok(revisions)
+    }
+
+    pub fn snapshot(&mut self, name: &str) -> Result<()> {
+        self.record_outside_edits()?;
+        self.history.name_present(name.to_owned())
+    }
+
+    /// Puts the story back as it was just after an operation or, with 0, before the first. Says what it did.
+    pub fn restore(&mut self, id: u64) -> Result<String> {
+        self.record_outside_edits()?;
+        let files = self.history.files_after(id)?;
+        if files == self.history.files {
+            return Ok("The story is already as it was then.".into());
+        }
+        let state = match (id > 0).then(|| self.history.operation(id)).transpose()? {
+            None => "the story as it was first opened".into(),
+            Some(named) if named.step == Step::Snapshot => format!("the snapshot “{}”", named.what),
+            Some(_) => format!("the story as it was after change {id}"),
+        };
+        self.write(&files)?;
+        self.history.record(Actor::Author, format!("Restore {state}"), files);
+        Ok(format!("Restored {state}."))
     }
 }

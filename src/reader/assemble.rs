@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::authored;
@@ -95,15 +96,22 @@ fn shifted(mut passage: Passage, by: u32) -> Passage {
 pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: &Canon) -> Ledger {
     let is_make = |name: &&Name| name.parts.len() == 1 && cast.entity(name.entity).kind == EntityKind::Object;
     let makes = cast.names.iter().filter(is_make).map(|name| (name.parts[0].clone(), name.entity)).collect();
+    let total = |readings: &[Arc<UnitReading>]| {
+        let mut usage = Usage::default();
+        readings.iter().for_each(|reading| usage.add(&reading.usage));
+        usage
+    };
     let mut linker = Linker {
         makes,
         last: FxHashMap::default(),
-        usage: Usage::default(),
+        usage: readings.par_chunks(64).map(total).reduce(Usage::default, |mut usage, more| {
+            usage.add(&more);
+            usage
+        }),
         entities: cast.entities,
         known: FxHashMap::default(),
         named: FxHashMap::default(),
     };
-    readings.iter().for_each(|reading| linker.usage.add(&reading.usage));
     readings.iter().for_each(|reading| linker.learn_names(&reading.claims));
     let all = || readings.iter().flat_map(|reading| &reading.claims);
     let noun = |who: &Who| if let Who::Described(it) = who { Some(it.noun.clone()) } else { None };
@@ -115,6 +123,8 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: 
     let fated: FxHashSet<Term> =
         all().filter(|(_, claim)| is_fateful(claim)).filter_map(|(who, _)| noun(who)).chain(in_canon).collect();
     let mut ledger = Ledger { names: cast.names, narrator: cast.narrator, ..Ledger::default() };
+    ledger.claims.reserve(all().count());
+    ledger.mentions.reserve(readings.iter().map(|reading| reading.mentions.len()).sum());
     for (unit, reading) in units.iter().zip(readings) {
         for (who, claim) in &reading.claims {
             // That an unnamed thing is used, or a passer-by acts, matters only if something befalls it.

@@ -21,6 +21,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::ledger::{Canon, Ledger};
@@ -81,39 +82,81 @@ impl Parsed {
 pub struct Reader {
     hasher: RandomState,
     parses: FxHashMap<u64, Arc<Parsed>>,
+    /// Each read against `cast`.
     units: FxHashMap<u64, Arc<UnitReading>>,
+    cast: Cast,
 }
 
-impl Reader {
-    pub fn read(&mut self, book: &Manuscript, canon: &Canon) -> Ledger {
-        let sources: Vec<(&str, bool)> =
-            book.paragraphs.iter().enumerate().map(|(at, it)| (book.text(at as u32), it.number == 0)).collect();
-        let keys: Vec<u64> = sources.iter().map(|source| self.hasher.hash_one(source)).collect();
-        let parsed = refresh(&mut self.parses, &keys, |at| Parsed::new(sources[at].0, keys[at], sources[at].1));
-        let is_english = is_english(&parsed);
-        let paragraphs: Vec<&Parsed> = parsed.iter().map(Arc::as_ref).filter(|_| is_english).collect();
-        let cast = Cast::gather(&paragraphs, canon);
-        let units = if is_english { Unit::divide(book, &paragraphs) } else { Vec::new() };
-        let keys: Vec<u64> = units.iter().map(|unit| self.hasher.hash_one((cast.fingerprint, unit))).collect();
-        let readings = refresh(&mut self.units, &keys, |at| units[at].read(&cast));
-        let mut ledger = assemble::ledger(cast, &units, &readings, canon);
-        (ledger.paragraphs, ledger.is_english) = (book.paragraphs.len() as u32, is_english);
-        fates::weigh(&mut ledger, book);
-        ledger
+/// How much a reading may cut short.
+#[derive(Clone, Copy)]
+pub struct Haste<'a> {
+    /// In a long book, only the edited units are read again, even if the cast has changed. The ledger is then not
+    /// `is_settled`.
+    pub nearby: bool,
+    /// Asked often. Once it says yes, the reading is given up.
+    pub is_stale: &'a (dyn Fn() -> bool + Sync),
+}
+
+impl Haste<'_> {
+    pub const NONE: Haste<'static> = Haste { nearby: false, is_stale: &|| false };
+
+    pub fn go_on(self) -> Option<()> {
+        (!(self.is_stale)()).then_some(())
     }
 }
 
-/// The value for each key, made on every core where the cache lacks it. The cache then holds these alone.
-fn refresh<T: Send + Sync>(
-    cache: &mut FxHashMap<u64, Arc<T>>,
+/// More edited units than this are no longer the text around a cursor.
+const MOST_NEARBY: usize = 4;
+/// A book of fewer paragraphs than this is read whole as quickly as anyone could tell.
+const LONG_BOOK: usize = 800;
+/// A new name is told from an old one's new form by the edited units and this share of the rest.
+const SAMPLE_EVERY: usize = 8;
+
+impl Reader {
+    pub fn read(&mut self, book: &Manuscript, canon: &Canon, haste: Haste) -> Option<Ledger> {
+        let sources: Vec<(&str, bool)> =
+            book.paragraphs.iter().enumerate().map(|(at, it)| (book.text(at as u32), it.number == 0)).collect();
+        let keys: Vec<u64> = sources.par_iter().map(|source| self.hasher.hash_one(source)).collect();
+        let parsed = fetch(&self.parses, &keys, |at| Some(Parsed::new(sources[at].0, keys[at], sources[at].1)))?;
+        self.parses = keys.into_iter().zip(parsed.iter().cloned()).collect();
+        let is_english = is_english(&parsed);
+        let paragraphs: Vec<&Parsed> = parsed.iter().map(Arc::as_ref).filter(|_| is_english).collect();
+        haste.go_on()?;
+        let units = Unit::divide(book, &paragraphs);
+        let keys: Vec<u64> = units.iter().map(|unit| self.hasher.hash_one(unit)).collect();
+        let edited: Vec<&Unit> =
+            units.iter().zip(&keys).filter(|(_, key)| !self.units.contains_key(key)).map(|it| it.0).collect();
+        let is_nearby = haste.nearby && paragraphs.len() >= LONG_BOOK && (1..=MOST_NEARBY).contains(&edited.len());
+        let cast = if is_nearby {
+            let is_sampled = |at: &usize| at.is_multiple_of(SAMPLE_EVERY) || edited.iter().any(|unit| unit.holds(*at));
+            let sample: Vec<&Parsed> = (0..paragraphs.len()).filter(is_sampled).map(|at| paragraphs[at]).collect();
+            self.cast.with_names_from(&Cast::gather(&sample, canon))
+        } else {
+            Cast::gather(&paragraphs, canon)
+        };
+        let same_cast = cast.fingerprint == self.cast.fingerprint;
+        let nothing = FxHashMap::default();
+        let known = if same_cast || is_nearby { &self.units } else { &nothing };
+        let readings = fetch(known, &keys, |at| haste.go_on().map(|()| units[at].read(&cast)))?;
+        if !is_nearby {
+            (self.units, self.cast) = (keys.into_iter().zip(readings.iter().cloned()).collect(), cast.clone());
+        }
+        haste.go_on()?;
+        let mut ledger = assemble::ledger(cast, &units, &readings, canon);
+        (ledger.paragraphs, ledger.is_english) = (book.paragraphs.len() as u32, is_english);
+        ledger.is_settled = !is_nearby;
+        fates::weigh(&mut ledger, book);
+        Some(ledger)
+    }
+}
+
+/// The value for each key, made on every core where the cache lacks it.
+fn fetch<T: Send + Sync>(
+    cache: &FxHashMap<u64, Arc<T>>,
     keys: &[u64],
-    make: impl Fn(usize) -> T + Sync,
-) -> Vec<Arc<T>> {
-    use rayon::prelude::*;
-    let fetch = |(at, key): (usize, &u64)| cache.get(key).cloned().unwrap_or_else(|| Arc::new(make(at)));
-    let values: Vec<Arc<T>> = keys.par_iter().enumerate().map(fetch).collect();
-    *cache = keys.iter().copied().zip(values.iter().cloned()).collect();
-    values
+    make: impl Fn(usize) -> Option<T> + Sync,
+) -> Option<Vec<Arc<T>>> {
+    keys.par_iter().enumerate().map(|(at, key)| cache.get(key).cloned().or_else(|| make(at).map(Arc::new))).collect()
 }
 
 /// About half of English prose is function words. In other languages few of those turn up.

@@ -29,8 +29,23 @@ fn a_warm_read_equals_a_cold_one() {
             _ => paragraphs[here] += &format!(" “Yes,” said Mrs Ann{}. She died.", "a".repeat(turn % 3)),
         }
         let (book, canon) = (book(&paragraphs.join("\n\n")), Canon::default());
-        assert!(warm.read(&book, &canon) == Reader::default().read(&book, &canon), "turn {turn}");
+        assert!(
+            warm.read(&book, &canon, Haste::NONE) == Reader::default().read(&book, &canon, Haste::NONE),
+            "turn {turn}"
+        );
     }
+}
+
+#[test]
+fn a_nearby_reading_hears_a_new_name_at_once_and_leaves_the_full_one_true() {
+    let scenes = SAMPLE.replace("\n\n“", "\n\n* * *\n\n“").repeat(20);
+    let (canon, mut reader) = (Canon::default(), Reader::default());
+    reader.read(&book(&scenes), &canon, Haste::NONE);
+    let edited = book(&format!("{scenes}\n\n“Wait,” said Quentin Farrow. Quentin Farrow died that night."));
+    let nearby = reader.read(&edited, &canon, Haste { nearby: true, ..Haste::NONE }).unwrap();
+    assert!(!nearby.is_settled && nearby.claims.iter().any(|it| nearby.name(it.subject) == "Quentin Farrow"));
+    assert!(reader.read(&edited, &canon, Haste { nearby: false, is_stale: &|| true }).is_none());
+    assert!(reader.read(&edited, &canon, Haste::NONE) == Reader::default().read(&edited, &canon, Haste::NONE));
 }
 
 #[test]
@@ -67,7 +82,12 @@ fn word_salad_is_read_and_every_claim_quotes_the_text() {
             text += if random.u8(..8) > 0 { " " } else { "" };
         }
         let book = book(&text);
-        for passage in Reader::default().read(&book, &Canon::default()).claims.iter().filter_map(|claim| claim.passage)
+        for passage in Reader::default()
+            .read(&book, &Canon::default(), Haste::NONE)
+            .unwrap()
+            .claims
+            .iter()
+            .filter_map(|claim| claim.passage)
         {
             assert!(book.holds(passage.quote) && book.holds(passage.focus), "{text}");
             assert!(passage.quote.start <= passage.focus.start && passage.focus.end <= passage.quote.end, "{text}");

@@ -68,6 +68,10 @@ impl<'a> Unit<'a> {
         units
     }
 
+    pub fn holds(&self, paragraph: usize) -> bool {
+        (self.first as usize..self.first as usize + self.paragraphs.len()).contains(&paragraph)
+    }
+
     pub fn read(&self, cast: &Cast) -> UnitReading {
         let line = |(at, source): (usize, &&'a Parsed)| Line {
             source,

@@ -1,7 +1,5 @@
 //! Every action, declared once. The keymap, the footer, the palette and the help all come from this table.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pane {
     Draft,
@@ -18,11 +16,44 @@ impl Pane {
     }
 }
 
+/// Where a key works. A dialog takes every key, and has only its own scope's actions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Everywhere,
+    In(Pane),
+    /// In the draft too, but kept out of the palette.
+    Typing,
+    Chapters,
+    History,
+    Search,
+}
+
+impl Scope {
+    pub fn title(self) -> &'static str {
+        match self {
+            Scope::Everywhere => "Everywhere",
+            Scope::In(pane) => pane.title(),
+            Scope::Typing => "Moving",
+            Scope::Chapters => "Chapter list",
+            Scope::History => "History",
+            Scope::Search => "Find",
+        }
+    }
+
+    /// Whether its keys work while another scope has the focus.
+    pub fn covers(self, focus: Scope) -> bool {
+        match self {
+            Scope::Everywhere => matches!(focus, Scope::Everywhere | Scope::In(_) | Scope::Typing),
+            Scope::Typing | Scope::In(Pane::Draft) => matches!(focus, Scope::Typing | Scope::In(Pane::Draft)),
+            own => own == focus,
+        }
+    }
+}
+
 pub struct Binding {
     pub action: Action,
-    /// `None` if it works in every pane.
-    pub pane: Option<Pane>,
-    /// Separated by spaces. The first is the one shown.
+    pub scope: Scope,
+    /// The default keys, separated by spaces. The first is the one shown.
     pub keys: &'static str,
     /// A word or two, if it has a place in the footer.
     pub hint: &'static str,
@@ -30,17 +61,18 @@ pub struct Binding {
 }
 
 macro_rules! actions {
-    ($($pane:expr => { $($action:ident $keys:literal $hint:literal $help:literal)* })*) => {
+    ($($scope:expr => { $($action:ident $keys:literal $hint:literal $help:literal)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Action { $($($action),*),* }
 
         pub const BINDINGS: &[Binding] =
-            &[$($(Binding { action: Action::$action, pane: $pane, keys: $keys, hint: $hint, help: $help }),*),*];
+            &[$($(Binding { action: Action::$action, scope: $scope, keys: $keys, hint: $hint, help: $help }),*),*];
     };
 }
 
+// An action's name is a key of the user's config, so a released one is never renamed.
 actions! {
-    Some(Pane::Contradictions) => {
+    Scope::In(Pane::Contradictions) => {
         GoToPassage "Enter" "go there" "Go to the finding's passage"
         GoToEvidence "e" "evidence" "Go to the passage that it contradicts"
         Intend "i" "intended" "Mark the finding as intended, or take that back"
@@ -48,65 +80,123 @@ actions! {
         Explain "?" "why" "Explain the finding's rule"
         ShowAll "a" "all" "Show or hide doubtful and intended findings"
     }
-    Some(Pane::Journal) => {
+    Scope::In(Pane::Journal) => {
         AddNote "a" "add" "Add a note to the journal"
         EditEntry "e" "edit" "Edit the journal entry"
         DeleteEntry "d Delete" "delete" "Delete the journal entry"
         GoToSource "Enter" "source" "Go to where the journal entry comes from"
     }
-    Some(Pane::Card) => {
+    Scope::In(Pane::Card) => {
         Facts "Enter" "all facts" "Browse every fact known at the cursor"
     }
-    Some(Pane::Draft) => {
-        SelectAll "Ctrl+A" "" "Select the whole chapter"
-        Copy "Ctrl+C" "" "Copy"
-        Cut "Ctrl+X" "" "Cut"
-        Paste "Ctrl+V" "" "Paste what was last copied here"
-    }
-    None => {
-        Back "Ctrl+B" "back" "Come back from the last jump"
+    Scope::Everywhere => {
+        Back "Ctrl+T Ctrl+B" "back" "Come back from the last jump"
         Help "F1" "help" "Show the keys"
         Palette "Ctrl+P" "commands" "List every command"
         NextPane "Tab" "panes" "Go to the next pane"
         PreviousPane "Shift+Tab" "" "Go to the previous pane"
-        Chapters "Ctrl+G" "chapters" "Go to a chapter"
+        GoTo "Ctrl+G" "go to" "Go to a chapter, a scene or a character"
         Quit "Ctrl+Q" "quit" "Save and quit"
         NextFinding "Ctrl+N F8" "next finding" "Go to the next finding in the book"
+        Find "Ctrl+F" "find" "Find words in the chapter or the book"
+        FindNext "F3" "" "Go to the next match"
+        FindPrevious "Shift+F3" "" "Go to the previous match"
+        Replace "Ctrl+R" "" "Replace words, with a preview"
+        Chapters "Ctrl+O" "chapters" "Organise the chapters"
         NextChapter "F6 Ctrl+PageDown" "" "Go to the next chapter"
         PreviousChapter "F5 Ctrl+PageUp" "" "Go to the previous chapter"
         Undo "Ctrl+Z" "undo" "Undo"
         Redo "Ctrl+Y" "" "Redo"
+        History "F7" "history" "Show the history of changes, and restore any"
         Save "Ctrl+S" "" "Save now (saving is automatic)"
-        Zoom "F2" "" "Zoom the pane, or bring the others back"
+        Zoom "F2" "zoom" "Zoom the pane, or bring the others back"
+        FocusMode "F9" "focus" "Focus mode: show only the text"
+        ExternalEditor "Ctrl+E" "" "Open the chapter in your own editor ($EDITOR)"
+        Conflicts "F12" "" "Choose between two versions of a file"
         Escape "Esc" "" "Return to the draft"
-        AddChapter "" "" "Add a chapter at the end"
+        Redraw "Ctrl+L" "" "Draw the screen again"
         Cast "" "" "Browse the cast, places and aliases"
         Borderline "" "" "Browse the borderline facts kept out of the record"
         Rules "" "" "Read about the rules, and what they cannot see"
-        Problems "" "" "Show problems with the record and lost decisions"
-        History "" "" "Show the history of changes"
+        Problems "" "" "Show problems with the record and the settings"
+        DayGoal "" "" "Set a goal of words for each day"
+        BookGoal "" "" "Set a goal of words for the book"
+        Theme "" "" "Choose a theme"
+        Typewriter "" "" "Turn typewriter scrolling on or off"
+        Measure "" "" "Set the measure: the width of the text"
+        ViKeys "" "" "Turn the vi keymap on or off"
+        Mouse "" "" "Turn the mouse on or off"
+        EditConfig "" "" "Edit the settings and remap keys in your own editor"
         Reload "" "" "Reload files changed by another program"
+        TakeOver "" "" "Take the story over from another window"
+        SaveElsewhere "" "" "Save the story in another folder, and go on there"
         Import "" "" "Import a manuscript"
         Open "" "" "Open another story, or start one"
+    }
+    Scope::In(Pane::Draft) => {
+        Mark "Ctrl+Space" "" "Start or stop selecting as you move"
+        SelectAll "Ctrl+A" "" "Select the whole chapter"
+        Copy "Ctrl+C" "" "Copy"
+        Cut "Ctrl+X" "" "Cut"
+        Paste "Ctrl+V" "" "Paste what was last copied here"
+        Complete "Ctrl+K" "name" "Complete a name from the cast"
+        SplitChapter "" "" "Split the chapter at the cursor"
+    }
+    Scope::Typing => {
+        Left "Left" "" "A character back. With Shift, any move selects"
+        Right "Right" "" "A character on"
+        Up "Up" "" "A row up"
+        Down "Down" "" "A row down"
+        WordBack "Ctrl+Left" "" "A word back"
+        WordOn "Ctrl+Right" "" "A word on"
+        RowStart "Home" "" "The start of the row"
+        RowEnd "End" "" "The end of the row"
+        SentenceBack "Ctrl+U" "" "A sentence back"
+        SentenceOn "Ctrl+D" "" "A sentence on"
+        ParagraphBack "Ctrl+Up" "" "A paragraph back"
+        ParagraphOn "Ctrl+Down" "" "A paragraph on"
+        PageUp "PageUp" "" "A page up"
+        PageDown "PageDown" "" "A page down"
+        ChapterStart "Ctrl+Home" "" "The start of the chapter"
+        ChapterEnd "Ctrl+End" "" "The end of the chapter"
+        NewParagraph "Enter Ctrl+J" "" "Start a new paragraph"
+        DeleteBack "Backspace Ctrl+H" "" "Delete the character before the cursor"
+        DeleteOn "Delete" "" "Delete the character after it"
+        DeleteWordBack "Ctrl+W Ctrl+Backspace" "" "Delete the word before the cursor"
+        DeleteWordOn "Ctrl+Delete" "" "Delete the word after it"
+    }
+    Scope::Chapters => {
+        AddChapter "a" "add" "Add a chapter after this one"
+        RenameChapter "r" "rename" "Rename the chapter"
+        MoveChapterUp "K Shift+Up" "earlier" "Move the chapter earlier"
+        MoveChapterDown "J Shift+Down" "later" "Move the chapter later"
+        MergeChapter "m" "merge" "Merge the chapter with the next"
+        DeleteChapter "d Delete" "delete" "Delete the chapter"
+        MoveChapterTo "t" "move to" "Move the chapter to another place in the book"
+    }
+    Scope::History => {
+        Snapshot "Ctrl+N" "snapshot" "Take a named snapshot of the story"
+    }
+    Scope::Search => {
+        SkipMatch "Ctrl+X" "skip" "Leave this match as it is, or take it back in"
+        ReplaceOne "Ctrl+D" "only this" "Replace only this match"
+        AddReplacement "Ctrl+R" "replace" "Go on from finding to replacing"
+        Reach "Ctrl+O" "chapter/book" "Search the chapter, or the whole book"
+        MatchCase "Ctrl+T" "case" "Match capitals, or ignore them"
+        WholeWords "Ctrl+E" "words" "Match only whole words, or parts too"
+    }
+}
+
+impl Action {
+    pub fn binding(self) -> &'static Binding {
+        &BINDINGS[self as usize]
     }
 }
 
 impl Binding {
-    pub fn key(&self) -> &'static str {
-        self.keys.split(' ').next().unwrap_or_default()
+    /// "next-finding".
+    pub fn name(&self) -> String {
+        let hyphenated = |c: char| c.is_uppercase().then_some('-').into_iter().chain(c.to_lowercase());
+        format!("{:?}", self.action).chars().flat_map(hyphenated).skip(1).collect()
     }
-}
-
-pub fn binding_for(key: KeyEvent, pane: Pane) -> Option<&'static Binding> {
-    let name = match key.code {
-        KeyCode::BackTab => "Shift+Tab".to_owned(),
-        KeyCode::Char(c) if key.modifiers == KeyModifiers::CONTROL => format!("Ctrl+{}", c.to_ascii_uppercase()),
-        KeyCode::Char(c) => c.to_string(),
-        KeyCode::F(number) => format!("F{number}"),
-        code if key.modifiers.contains(KeyModifiers::CONTROL) => format!("Ctrl+{code:?}"),
-        code => format!("{code:?}"),
-    };
-    BINDINGS
-        .iter()
-        .find(|it| it.pane.is_none_or(|own| own == pane) && it.keys.split_whitespace().any(|key| key == name))
 }

@@ -1,194 +1,306 @@
 //! The three kinds of dialog: a list to pick from, a line to fill in, and a page to read.
 
+use std::rc::Rc;
+
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use tui_textarea::{CursorMove, CursorRenderMode, TextArea, WrapMode};
 
-use super::Next;
-use super::actions::Action;
-use super::outline::Spot;
-use crate::check::Rule;
-use crate::ledger::{Entry, EntryKind};
-use crate::manuscript::one_line;
+use super::actions::Scope;
+use super::app::App;
+use super::theme::{Tone, Toned};
+use super::{Next, fuzzy};
+use crate::manuscript::{one_line, printable};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Choice {
-    Do(Action),
-    GoTo(Spot),
-    Explain(&'static Rule),
-    Ask(Question),
+    Run(Rc<dyn Fn(&mut App)>),
+    /// These two need no open story.
+    Open(fn() -> Dialog),
     Leave(Next),
-    UndoOutsideEdit,
     Nothing,
 }
 
-/// What a line is being asked for.
-#[derive(Clone, Debug)]
-pub enum Question {
-    Note {
-        kind: EntryKind,
-        entry: Option<Entry>,
-    },
-    /// For the finding with this id.
-    Reason(String),
-    ChapterTitle,
-    PathToOpen,
-    NewFolder,
-    ImportSource,
-    ImportInto,
-}
-
 pub struct Item {
-    pub label: String,
+    pub label: Toned,
     /// Shown at the right: a key, a count.
     pub aside: String,
     pub choice: Choice,
 }
 
+#[derive(Default)]
+pub struct List {
+    pub items: Vec<Item>,
+    /// Each label as it is matched, from the first letter typed.
+    folded: Vec<String>,
+    /// The items listed, the best match first.
+    pub shown: Vec<usize>,
+    /// A place in `shown`.
+    pub selected: usize,
+    /// What is typed narrows it.
+    narrows: bool,
+}
+
 pub enum Body {
-    Pick { items: Vec<Item>, selected: usize },
-    Ask(Question),
-    Page { text: String, scroll: usize },
+    Pick(List),
+    Ask(Rc<dyn Fn(&str) -> Choice>),
+    Page,
+}
+
+pub struct Field {
+    pub prompt: &'static str,
+    pub input: TextArea<'static>,
+    /// Its text was offered, and gives way to the first letter typed.
+    is_offer: bool,
 }
 
 pub struct Dialog {
     pub title: String,
     /// A line or two above the body.
     pub intro: String,
+    pub fields: Vec<Field>,
+    /// The field that has the keys.
+    pub field: usize,
     pub body: Body,
-    pub input: TextArea<'static>,
+    /// Text to read, under the list if there is one.
+    pub page: Option<Vec<Toned>>,
+    pub scroll: usize,
+    /// The rows of the page that were last in view.
+    pub page_rows: usize,
+    pub scope: Option<Scope>,
+    /// Called after every key that leaves it open.
+    pub on_change: Option<Choice>,
+    pub on_close: Choice,
 }
 
 pub enum Reply {
     Stay,
     Close,
     Chosen(Choice),
-    Answered(Question, String),
 }
 
 const PAGE: isize = 10;
 
+impl Choice {
+    pub fn run(run: impl Fn(&mut App) + 'static) -> Choice {
+        Choice::Run(Rc::new(run))
+    }
+}
+
 impl Item {
     pub fn new(label: impl AsRef<str>, aside: impl AsRef<str>, choice: Choice) -> Item {
-        Item { label: one_line(label.as_ref()), aside: one_line(aside.as_ref()), choice }
+        Item { label: vec![(one_line(label.as_ref()), Tone::Text)], aside: one_line(aside.as_ref()), choice }
+    }
+
+    pub fn run(label: impl AsRef<str>, aside: impl AsRef<str>, run: impl Fn(&mut App) + 'static) -> Item {
+        Item::new(label, aside, Choice::run(run))
+    }
+}
+
+impl List {
+    pub fn new(items: Vec<Item>, selected: usize) -> List {
+        let (shown, selected) = ((0..items.len()).collect(), selected.min(items.len().saturating_sub(1)));
+        List { items, shown, selected, ..List::default() }
+    }
+
+    fn narrow(&mut self, typed: &str) {
+        if self.folded.is_empty() {
+            let fold = |item: &Item| item.label.iter().map(|(text, _)| fuzzy::fold(text)).collect();
+            self.folded = self.items.iter().map(fold).collect();
+        }
+        let query = fuzzy::fold(&one_line(typed));
+        let rank = |label: &String| if query.is_empty() { Some(0) } else { fuzzy::rank(label, &query) };
+        let mut ranked: Vec<_> = self.folded.iter().enumerate().filter_map(|(at, it)| Some((rank(it)?, at))).collect();
+        ranked.sort_unstable();
+        (self.shown, self.selected) = (ranked.into_iter().map(|(_, at)| at).collect(), 0);
+    }
+
+    pub fn step(&mut self, by: isize) {
+        self.selected = self.selected.saturating_add_signed(by).min(self.shown.len().saturating_sub(1));
+    }
+}
+
+impl Field {
+    pub fn new(prompt: &'static str, text: &str) -> Field {
+        let mut input = TextArea::new(vec![text.chars().map(printable).collect()]);
+        input.set_cursor_line_style(Default::default());
+        input.set_cursor_render_mode(CursorRenderMode::Hidden);
+        input.move_cursor(CursorMove::End);
+        Field { prompt, input, is_offer: false }
+    }
+
+    pub fn offering(prompt: &'static str, text: &str) -> Field {
+        Field { is_offer: !text.is_empty(), ..Field::new(prompt, text) }
+    }
+
+    pub fn offer(&mut self, text: &str) {
+        self.is_offer = true;
+        self.insert(text);
+    }
+
+    pub fn is_offer(&self) -> bool {
+        self.is_offer
+    }
+
+    fn insert(&mut self, text: &str) {
+        if self.is_offer {
+            self.input.clear();
+        }
+        self.input.insert_str(text.chars().map(printable).collect::<String>());
     }
 }
 
 impl Dialog {
-    fn new(title: &str, body: Body, text: &str) -> Dialog {
-        let mut input = TextArea::new(vec![one_line(text)]);
-        input.set_cursor_line_style(Default::default());
-        input.set_cursor_render_mode(CursorRenderMode::Hidden);
-        input.set_wrap_mode(WrapMode::Word);
-        input.move_cursor(CursorMove::End);
-        Dialog { title: title.into(), intro: String::new(), body, input }
+    pub fn new(title: &str, fields: Vec<Field>, body: Body) -> Dialog {
+        Dialog {
+            title: title.into(),
+            intro: String::new(),
+            fields,
+            field: 0,
+            body,
+            page: None,
+            scroll: 0,
+            page_rows: 1,
+            scope: None,
+            on_change: None,
+            on_close: Choice::Nothing,
+        }
     }
 
+    /// A list that typing narrows.
     pub fn pick(title: &str, items: Vec<Item>, selected: usize) -> Dialog {
-        Dialog::new(title, Body::Pick { items, selected }, "")
+        Dialog::new(title, vec![Field::new("›", "")], Body::Pick(List { narrows: true, ..List::new(items, selected) }))
     }
 
-    pub fn page(title: &str, text: String) -> Dialog {
-        Dialog::new(title, Body::Page { text, scroll: 0 }, "")
+    /// A list that takes no text, so that stray typing chooses nothing and letters can be commands.
+    pub fn menu(title: &str, items: Vec<Item>, selected: usize) -> Dialog {
+        Dialog::new(title, Vec::new(), Body::Pick(List::new(items, selected)))
     }
 
-    pub fn ask(question: Question) -> Dialog {
-        let (title, intro) = match &question {
-            Question::Note { entry: Some(_), .. } => {
-                ("Edit the entry", "Your wording takes the place of the record's.")
-            }
-            Question::Note { .. } => ("New note", "One short, positive statement works best."),
-            Question::Reason(_) => ("Mark as intended", "Why? A lie, a dream, a misreading. It may be left blank."),
-            Question::ChapterTitle => ("New chapter", "Its title, which may be left blank."),
-            Question::PathToOpen => ("Open", "The path of a .md or .txt file, a folder of them, or a project."),
-            Question::NewFolder => ("New story", "A name for its folder."),
-            Question::ImportSource => ("Import", "The .md or .txt file, or the folder, whose chapters go after these."),
-            Question::ImportInto => (
-                "Import",
-                "A name for a new project folder. This manuscript is copied into it, a file for each chapter.",
-            ),
-        };
-        let text =
-            if let Question::Note { entry: Some(entry), .. } = &question { entry.text.clone() } else { String::new() };
-        Dialog::new(title, Body::Ask(question), &text).introduced(intro)
+    /// A short line with no indent or full stop is a heading.
+    pub fn page(title: &str, text: &str) -> Dialog {
+        let is_heading = |line: &str| !line.starts_with(' ') && line.len() < 16 && !line.ends_with('.');
+        let line = |line: &str| vec![(line.to_owned(), if is_heading(line) { Tone::Accent } else { Tone::Text })];
+        Dialog::new(title, Vec::new(), Body::Page).showing(text.lines().map(line).collect())
+    }
+
+    pub fn ask_for(title: &str, intro: &str, text: &str, answer: impl Fn(&str) -> Choice + 'static) -> Dialog {
+        let mut field = Field::new("›", text);
+        field.input.set_wrap_mode(WrapMode::Word);
+        Dialog::new(title, vec![field], Body::Ask(Rc::new(answer))).introduced(intro)
+    }
+
+    pub fn ask(title: &str, intro: &str, text: &str, answer: impl Fn(&mut App, &str) + 'static) -> Dialog {
+        let answer = Rc::new(answer);
+        Dialog::ask_for(title, intro, text, move |text| {
+            let (answer, text) = (answer.clone(), text.to_owned());
+            Choice::run(move |app| answer(app, &text))
+        })
+    }
+
+    /// Makes the text in its field give way to the first letter typed.
+    pub fn replacing(mut self) -> Dialog {
+        self.fields.iter_mut().for_each(|field| field.is_offer = !field.input.is_empty());
+        self
     }
 
     pub fn introduced(self, intro: &str) -> Dialog {
         Dialog { intro: intro.into(), ..self }
     }
 
-    pub fn text(&self) -> String {
-        self.input.lines().concat()
+    pub fn showing(self, page: Vec<Toned>) -> Dialog {
+        Dialog { page: Some(page), ..self }
     }
 
-    /// The items that have every word typed. Those where the words stand together, and end a word, come first.
-    pub fn matches(&self) -> Vec<&Item> {
-        let Body::Pick { items, .. } = &self.body else { return Vec::new() };
-        let query = self.text().trim().to_lowercase();
-        let rank = |item: &Item| {
-            let label = item.label.to_lowercase();
-            let whole = label.match_indices(&query).any(|(at, _)| {
-                !label[at + query.len()..].starts_with(char::is_alphanumeric)
-                    && !label[..at].ends_with(char::is_alphanumeric)
-            });
-            query
-                .split(' ')
-                .all(|word| label.contains(word))
-                .then(|| u8::from(!query.is_empty() && !whole) + u8::from(!label.contains(&query)))
-        };
-        let mut found: Vec<(u8, &Item)> = items.iter().filter_map(|item| Some((rank(item)?, item))).collect();
-        found.sort_by_key(|(rank, _)| *rank);
-        found.into_iter().map(|(_, item)| item).collect()
+    pub fn within(self, scope: Scope) -> Dialog {
+        Dialog { scope: Some(scope), ..self }
+    }
+
+    pub fn watched(self, on_change: impl Fn(&mut App) + 'static) -> Dialog {
+        Dialog { on_change: Some(Choice::run(on_change)), ..self }
+    }
+
+    pub fn text(&self, field: usize) -> String {
+        self.fields.get(field).map_or(String::new(), |field| field.input.lines().concat())
+    }
+
+    /// The selected item's place among all the items.
+    pub fn selected(&self) -> Option<usize> {
+        let Body::Pick(list) = &self.body else { return None };
+        list.shown.get(list.selected).copied()
     }
 
     pub fn paste(&mut self, text: &str) {
-        self.input.insert_str(one_line(text));
-        self.query_changed();
+        self.edit(|field| field.insert(&one_line(text)));
     }
 
-    fn query_changed(&mut self) {
-        if let Body::Pick { selected, .. } = &mut self.body {
-            *selected = 0;
+    fn edit(&mut self, edit: impl FnOnce(&mut Field)) {
+        let before = self.text(0);
+        if let Some(field) = self.fields.get_mut(self.field) {
+            edit(field);
+            field.is_offer = false;
+        }
+        let typed = self.text(0);
+        if let (Body::Pick(list @ List { narrows: true, .. }), true) = (&mut self.body, typed != before) {
+            list.narrow(&typed);
+        }
+    }
+
+    pub fn step(&mut self, by: isize) {
+        match &mut self.body {
+            Body::Pick(list) => list.step(by),
+            _ => self.scroll = self.scroll.saturating_add_signed(by),
+        }
+    }
+
+    pub fn choose(&self) -> Reply {
+        match &self.body {
+            Body::Pick(list) => self.selected().map_or(Reply::Stay, |at| Reply::Chosen(list.items[at].choice.clone())),
+            Body::Ask(answer) => Reply::Chosen(answer(self.text(0).trim())),
+            Body::Page => Reply::Close,
         }
     }
 
     pub fn key(&mut self, key: KeyEvent) -> Reply {
         let control = |c| key.code == KeyCode::Char(c) && key.modifiers == KeyModifiers::CONTROL;
-        let last = self.matches().len().saturating_sub(1);
-        match (&mut self.body, key.code, list_step(key.code)) {
+        let takes_text = !self.fields.is_empty();
+        match (key.code, list_step(key.code, !takes_text), super::keymap::typed(key)) {
             _ if key.code == KeyCode::Esc || control('c') => return Reply::Close,
-            (Body::Page { .. }, KeyCode::Enter | KeyCode::F(1) | KeyCode::Char('q'), _) => return Reply::Close,
-            (Body::Page { scroll, .. }, _, step) => *scroll = scroll.saturating_add_signed(step.unwrap_or(0)),
-            (Body::Pick { selected, .. }, _, Some(step)) => *selected = selected.saturating_add_signed(step).min(last),
-            (Body::Pick { selected, .. }, KeyCode::Enter, _) => {
-                let selected = *selected;
-                return self.matches().get(selected).map_or(Reply::Stay, |item| Reply::Chosen(item.choice.clone()));
+            (KeyCode::F(1) | KeyCode::Char('q'), ..) if matches!(self.body, Body::Page) => return Reply::Close,
+            _ if key.code == KeyCode::Enter || control('j') || control('m') => return self.choose(),
+            (_, Some(by), _) => self.step(by),
+            (KeyCode::Tab | KeyCode::BackTab, ..) if self.fields.len() > 1 => {
+                self.field = (self.field + 1) % self.fields.len()
             }
-            (Body::Ask(question), KeyCode::Enter, _) => {
-                return Reply::Answered(question.clone(), self.input.lines().concat());
+            (KeyCode::Tab, ..) => self.scroll = self.scroll.saturating_add(self.page_rows),
+            (KeyCode::BackTab, ..) => self.scroll = self.scroll.saturating_sub(self.page_rows),
+            (.., Some(c)) => self.edit(|field| field.insert(c.encode_utf8(&mut [0; 4]))),
+            _ if control('u') => self.edit(|field| _ = field.input.delete_line_by_head()),
+            (KeyCode::Backspace, ..) if self.fields.get(self.field).is_some_and(Field::is_offer) => {
+                self.edit(|it| it.insert(""))
             }
-            (_, KeyCode::Tab | KeyCode::BackTab, _) => {}
-            _ if control('m') || control('j') => {}
-            _ if control('u') => drop(self.input.delete_line_by_head()),
-            _ if self.input.input(key) => self.query_changed(),
-            _ => {}
+            _ => self.edit(|field| _ = field.input.input(key)),
         }
         Reply::Stay
     }
 }
 
-/// How far a key moves through a list.
-pub fn list_step(key: KeyCode) -> Option<isize> {
+/// How far a key moves through a list. `is_bare` if no text is being typed, which frees more keys.
+pub fn list_step(key: KeyCode, is_bare: bool) -> Option<isize> {
     match key {
         KeyCode::Up => Some(-1),
         KeyCode::Down => Some(1),
         KeyCode::PageUp => Some(-PAGE),
         KeyCode::PageDown => Some(PAGE),
+        KeyCode::Char('k') if is_bare => Some(-1),
+        KeyCode::Char('j') if is_bare => Some(1),
+        KeyCode::Home if is_bare => Some(isize::MIN),
+        KeyCode::End if is_bare => Some(isize::MAX),
         _ => None,
     }
 }
 
-/// A path as typed into a dialog, where no shell has expanded `~` or taken off quotes.
-pub fn typed_path(text: &str) -> std::path::PathBuf {
-    let text = text.trim().trim_matches(['"', '\'']);
-    text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
+/// A path as typed into a dialog, where no shell has expanded `~` or taken off quotes. `None` if it is blank.
+pub fn typed_path(text: &str) -> Option<std::path::PathBuf> {
+    let text = Some(text.trim().trim_matches(['"', '\''])).filter(|text| !text.is_empty())?;
+    Some(text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into()))
 }

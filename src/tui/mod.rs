@@ -2,29 +2,38 @@
 
 mod actions;
 mod app;
-mod commands;
+mod colour;
 mod dialog;
+mod difference;
 mod draft;
+mod external;
+mod fault;
+mod fuzzy;
 mod jobs;
-mod menus;
+mod keymap;
 mod outline;
-mod rows;
+mod settings;
 mod terminal;
 mod theme;
 mod view;
 mod welcome;
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
-use crate::project::{Contents, Error, Folder, Writer};
+use crate::project::{Contents, Error, Folder, Preferences};
 use crate::workflow;
-use app::App;
+use app::{App, Errand};
 use jobs::{Event, Jobs};
+use settings::Settings;
 use terminal::Screen;
+
+/// After being told to close: the time for keys still on their way, and for an answer that keys are waiting on.
+const LAST_KEYS: Duration = Duration::from_millis(150);
+const LAST_ANSWER: Duration = Duration::from_secs(5);
 
 /// What to open next.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,8 +49,6 @@ enum Next {
 struct Opened {
     folder: Folder,
     contents: Contents,
-    /// A loose manuscript gets its store at the first change.
-    writer: Option<Writer>,
     /// The demo's folder, which is removed when this is dropped.
     scratch: Option<TempDir>,
 }
@@ -57,35 +64,24 @@ pub fn open_demo() -> Result<()> {
 
 fn run(first: Option<Next>) -> Result<()> {
     // A path that is wrong is the more useful thing to be told of, so it comes before the lack of a terminal.
-    if let Some(Next::Open(path)) = &first {
-        read(&Folder::locate(path)?)?;
-    }
-    Screen::require_terminal()?;
     let mut opened = first.as_ref().map(prepare).transpose()?;
+    Screen::require_terminal()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(async {
+    fault::keep_quiet();
+    runtime.block_on(survive_panic(async {
         let mut screen = Screen::take()?;
         let mut problem = None;
         loop {
             let next = match opened.take() {
                 Some(story) => work_on(story, &mut screen).await?,
-                None => welcome::ask(&mut screen, problem.take()).await?,
+                None => welcome::ask(&mut screen, problem.take()).await,
             };
             if next == Next::Quit {
                 return Ok(());
             }
             opened = prepare(&next).map_err(|error| problem = Some(error.to_string())).ok();
         }
-    })
-}
-
-fn read(folder: &Folder) -> Result<Contents> {
-    let contents = folder.read()?;
-    // A manuscript that the author has emptied here must still open, so that they can undo.
-    if contents.is_blank() && folder.is_loose() && !folder.has_store() {
-        return Err(Error::Empty(folder.given.clone()).into());
-    }
-    Ok(contents)
+    }))
 }
 
 fn prepare(next: &Next) -> Result<Opened> {
@@ -101,56 +97,83 @@ fn prepare(next: &Next) -> Result<Opened> {
             )?
         }
     };
-    let contents = read(&folder)?;
-    let writer = match (folder.has_store() || !folder.is_loose()).then(|| Writer::open(&folder, &contents)).transpose()
-    {
-        // A story that cannot be written can still be read; the first save says what is wrong.
-        Err(Error::Unwritable { .. }) => None,
-        other => other?,
-    };
-    Ok(Opened { folder, contents, writer, scratch })
+    let contents = folder.read()?;
+    // A manuscript that the author has emptied here must still open, so that they can undo.
+    if contents.is_blank() && folder.is_loose() && !folder.has_store() {
+        return Err(Error::Empty(folder.given.clone()).into());
+    }
+    folder.store_format()?;
+    Ok(Opened { folder, contents, scratch })
 }
 
 async fn work_on(story: Opened, screen: &mut Screen) -> Result<Next> {
-    let Opened { folder, contents, writer, scratch } = story;
-    let mut app = App::new(&folder, contents.clone(), scratch.is_some());
-    let jobs = Jobs::start(folder, contents, writer, screen.sender());
+    let Opened { folder, contents, scratch } = story;
+    let mut app = App::new(&folder, contents.clone(), Settings::load(), scratch.is_some());
+    let jobs = Jobs::start(folder, contents, app.is_read_only(), screen.sender());
     // Whatever goes wrong in here, the text is saved below.
     let outcome = survive_panic(show(&mut app, &jobs, screen)).await;
-    app.finish();
+    let finished = survive_panic(async {
+        app.finish();
+        Ok(())
+    });
+    let outcome = finished.await.and(outcome);
     app.take_jobs().into_iter().for_each(|job| jobs.submit(job));
     jobs.finish()?;
-    outcome
+    outcome.map_err(|error| anyhow!("{error}. Your text was saved"))
 }
 
-async fn survive_panic(work: impl Future<Output = Result<Next>>) -> Result<Next> {
+async fn survive_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let mut work = std::pin::pin!(work);
     std::future::poll_fn(|context| {
         let step = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work.as_mut().poll(context)));
-        step.unwrap_or_else(|_| {
-            Err(anyhow::anyhow!("the workstation met a fault of its own and closed. Your text was saved")).into()
-        })
+        step.unwrap_or_else(|_| Err(anyhow!("the workstation closed on {}", fault::last())).into())
     })
     .await
 }
 
 async fn show(app: &mut App, jobs: &Jobs, screen: &mut Screen) -> Result<Next> {
+    let mut told_to_close: Option<Instant> = None;
     loop {
+        for errand in std::mem::take(&mut app.errands) {
+            if let Err(error) = run_errand(errand, app, screen).await {
+                app.say(error.to_string());
+            }
+        }
+        let closing = told_to_close.map(|told| told + if app.is_waiting() { LAST_ANSWER } else { LAST_KEYS });
+        if let Some(next) = closing.filter(|due| *due <= Instant::now()).map(|_| Next::Quit).or(app.leaving.take()) {
+            return Ok(if closing.is_some() { Next::Quit } else { next });
+        }
+        if closing.is_none() && !screen.is_lent() {
+            screen.use_mouse(app.settings.preferences.mouse);
+            screen.draw(app.settings.theme, |canvas| view::draw(canvas, app));
+        }
+        // After the frame, so that no job takes a core from it.
         app.tick(Instant::now());
         app.take_jobs().into_iter().for_each(|job| jobs.submit(job));
-        if let Some(next) = app.leaving.take() {
-            return Ok(next);
-        }
-        if let Some(text) = app.copied.take() {
-            screen.copy(&text);
-        }
-        screen.draw(|frame| view::draw(frame, app))?;
+        app.unshare();
         // Events are taken in a batch, so a burst of keys costs one frame.
-        for event in screen.events(app.deadline()).await {
+        for event in screen.events(app.deadline().into_iter().chain(closing).min()).await {
             match event {
-                Event::Hangup => return Ok(Next::Quit),
+                Event::Hangup | Event::Interrupt => told_to_close = told_to_close.or(Some(Instant::now())),
                 event => app.update(event),
             }
         }
     }
+}
+
+async fn run_errand(errand: Errand, app: &mut App, screen: &mut Screen) -> Result<()> {
+    match errand {
+        Errand::Copy(text) => screen.copy(&text),
+        Errand::Redraw => screen.forget(),
+        Errand::EditFile { path, line } => {
+            external::edit_file(screen, &path, line).await.map(|_| app.take_back(None))?
+        }
+        Errand::EditText { text, line } => app.take_back(Some(external::edit_text(screen, &text, line).await?)),
+        Errand::EditConfig => {
+            external::edit_config(screen, &Preferences::path(), &Settings::template()).await?;
+            app.settings = Settings::load();
+            app.notice = app.settings.preferences.warnings.first().cloned();
+        }
+    }
+    Ok(())
 }

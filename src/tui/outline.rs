@@ -23,6 +23,10 @@ pub struct Part {
     pub name: String,
     /// `None` outside the chapters.
     pub words: Option<usize>,
+    pub chapter: Option<usize>,
+    pub title: String,
+    /// Where each scene starts.
+    pub scenes: Vec<usize>,
 }
 
 pub struct Mark {
@@ -56,6 +60,10 @@ impl Spot {
 }
 
 impl Mark {
+    pub fn touches(&self, bytes: &Option<Range<usize>>) -> bool {
+        bytes.as_ref().is_some_and(|bytes| self.bytes.start < bytes.end && bytes.start < self.bytes.end)
+    }
+
     pub fn spot(&self) -> Spot {
         Spot { file: self.file.clone(), byte: self.bytes.start }
     }
@@ -65,8 +73,10 @@ impl Outline {
     pub fn of_book(book: &Manuscript) -> Outline {
         let part = |section: &crate::manuscript::Section| {
             let chapter = section.chapter.map(|at| &book.chapters[at]);
-            let first =
-                chapter.and_then(|it| it.paragraphs.clone().next()).map(|at| book.paragraphs[at as usize].bytes.start);
+            let paragraphs = chapter.map_or(0..0, |it| it.paragraphs.start as usize..it.paragraphs.end as usize);
+            let scenes = book.paragraphs[paragraphs].chunk_by(|a, b| a.scene == b.scene);
+            let scenes: Vec<usize> = scenes.map(|scene| scene[0].bytes.start).collect();
+            let first = scenes.first().copied();
             Part {
                 file: book.files[section.file].name.clone(),
                 bytes: section.bytes.clone(),
@@ -74,6 +84,9 @@ impl Outline {
                 layout: book.layouts[section.file],
                 name: section.name.clone(),
                 words: chapter.map(|it| it.words),
+                chapter: section.chapter,
+                title: chapter.map_or(String::new(), |it| it.title.clone()),
+                scenes,
             }
         };
         Outline { parts: book.sections.iter().map(part).collect(), marks: Vec::new() }
@@ -111,6 +124,14 @@ impl Outline {
         holding.or_else(|| self.parts.iter().position(|part| part.words.is_some())).unwrap_or(0)
     }
 
+    pub fn words(&self) -> usize {
+        self.parts.iter().filter_map(|part| part.words).sum()
+    }
+
+    pub fn chapters(&self) -> usize {
+        self.parts.iter().filter(|part| part.chapter.is_some()).count()
+    }
+
     pub fn opening(&self, part: usize) -> Option<Spot> {
         self.parts.get(part).map(|part| Spot { file: part.file.clone(), byte: part.opening })
     }
@@ -123,7 +144,12 @@ impl Outline {
             part.bytes =
                 if index == edited { part.bytes.start } else { shift(part.bytes.start) }..shift(part.bytes.end);
             part.opening = edit.follow(part.opening).max(part.bytes.start);
+            part.scenes.iter_mut().for_each(|start| *start = edit.follow(*start));
         }
+        self.follow_marks(&file, edit);
+    }
+
+    pub fn follow_marks(&mut self, file: &str, edit: &Edit) {
         for mark in self.marks.iter_mut().filter(|mark| mark.file == file) {
             (mark.bytes, mark.sentence) = (edit.follow_range(&mark.bytes), edit.follow_range(&mark.sentence));
         }

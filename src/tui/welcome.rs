@@ -1,38 +1,40 @@
 //! What is offered when no story is open.
 
-use anyhow::Result;
+use std::path::PathBuf;
+
 use crossterm::event::{Event as Input, KeyEventKind};
 
-use super::actions::{Action, Pane, binding_for};
-use super::dialog::{Choice, Dialog, Item, Question, Reply, typed_path};
+use super::actions::{Action, Scope};
+use super::dialog::{Choice, Dialog, Item, Reply, typed_path};
 use super::jobs::Event;
+use super::settings::Settings;
 use super::terminal::Screen;
 use super::{Next, view};
 
+fn ask_path(title: &str, intro: &str, next: fn(PathBuf) -> Next) -> Dialog {
+    Dialog::ask_for(title, intro, "", move |text| typed_path(text).map(next).map_or(Choice::Nothing, Choice::Leave))
+}
+
 pub fn menu() -> Dialog {
+    let new = || ask_path("New story", "A name for its folder.", Next::New);
+    let open = || ask_path("Open", "The path of a .md or .txt file, a folder of them, or a project.", Next::Open);
     let items = vec![
         Item::new("Try the demo", "a short novel with slips to find", Choice::Leave(Next::Demo)),
-        Item::new("Start a new story", "", Choice::Ask(Question::NewFolder)),
-        Item::new("Open a file or folder", "Markdown or plain text", Choice::Ask(Question::PathToOpen)),
+        Item::new("Start a new story", "", Choice::Open(new)),
+        Item::new("Open a file or folder", "Markdown or plain text", Choice::Open(open)),
         Item::new("Quit", "", Choice::Leave(Next::Quit)),
     ];
     Dialog::pick("throughline", items, 0)
 }
 
-/// Where an answer to one of the menu's questions leads.
-pub fn destination(question: &Question, answer: &str) -> Option<Next> {
-    let path = Some(typed_path(answer)).filter(|path| !path.as_os_str().is_empty())?;
-    Some(if matches!(question, Question::NewFolder) { Next::New(path) } else { Next::Open(path) })
-}
-
-pub async fn ask(screen: &mut Screen, problem: Option<String>) -> Result<Next> {
+pub async fn ask(screen: &mut Screen, problem: Option<String>) -> Next {
     let first = || menu().introduced(problem.as_deref().unwrap_or("A workstation for long fiction. No story is open."));
-    let mut dialog = first();
+    let (mut dialog, settings) = (first(), Settings::load());
     loop {
-        screen.draw(|frame| view::dialog::draw(frame, &mut dialog))?;
+        screen.draw(settings.theme, |canvas| view::dialog::draw(canvas, &mut dialog));
         for event in screen.events(None).await {
             let key = match event {
-                Event::Hangup => return Ok(Next::Quit),
+                Event::Hangup | Event::Interrupt => return Next::Quit,
                 Event::Input(Input::Key(key)) if key.kind != KeyEventKind::Release => key,
                 Event::Input(Input::Paste(text)) => {
                     dialog.paste(&text);
@@ -41,18 +43,11 @@ pub async fn ask(screen: &mut Screen, problem: Option<String>) -> Result<Next> {
                 _ => continue,
             };
             match dialog.key(key) {
-                _ if binding_for(key, Pane::Draft).is_some_and(|it| it.action == Action::Quit) => {
-                    return Ok(Next::Quit);
-                }
-                Reply::Close if dialog.title == first().title => return Ok(Next::Quit),
+                _ if settings.keymap.action(key, Scope::Everywhere) == Some(Action::Quit) => return Next::Quit,
+                Reply::Close if dialog.title == first().title => return Next::Quit,
                 Reply::Close => dialog = first(),
-                Reply::Chosen(Choice::Leave(next)) => return Ok(next),
-                Reply::Chosen(Choice::Ask(question)) => dialog = Dialog::ask(question),
-                Reply::Answered(question, answer) => {
-                    if let Some(next) = destination(&question, &answer) {
-                        return Ok(next);
-                    }
-                }
+                Reply::Chosen(Choice::Leave(next)) => return next,
+                Reply::Chosen(Choice::Open(open)) => dialog = open(),
                 Reply::Chosen(_) | Reply::Stay => {}
             }
         }

@@ -5,7 +5,7 @@ use crate::check::{self, Finding, RULES};
 use crate::ledger::{Decision, Entry, Ledger};
 use crate::manuscript::Manuscript;
 use crate::project::{Contents, Work};
-use crate::reader::Reader;
+use crate::reader::{Haste, Reader};
 
 /// Goes with every report, so that “nothing found” never promises too much.
 pub const CANNOT_SEE: &str = "The rules compare what the text plainly states. They cannot see motive, who knows what, \
@@ -24,11 +24,18 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn of(contents: &Contents, reader: &mut Reader) -> Analysis {
+        Analysis::in_haste(contents, reader, Haste::NONE).unwrap_or_default()
+    }
+
+    /// `None` if it went stale on the way.
+    pub fn in_haste(contents: &Contents, reader: &mut Reader, haste: Haste) -> Option<Analysis> {
         let work = contents.work();
         let book = Manuscript::new(work.files.clone());
-        let ledger = reader.read(&book, &work.canon);
+        haste.go_on()?;
+        let ledger = reader.read(&book, &work.canon, haste)?;
+        haste.go_on()?;
         let findings = check::run(&book, &ledger, &work.settings, &work.canon.decisions);
-        Analysis { work, book, ledger, findings }
+        Some(Analysis { work, book, ledger, findings })
     }
 
     pub fn rules_run(&self) -> Vec<&'static str> {

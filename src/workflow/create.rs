@@ -1,12 +1,12 @@
 //! Starting a project, and bringing a manuscript into one.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use crate::manuscript::{Manuscript, counted, line_ending, one_line};
-use crate::project::{Change, Contents, Error, Folder, Text, Writer};
+use crate::manuscript::{Manuscript, counted, one_line};
+use crate::project::{Change, Contents, Error, Folder, Writer};
 
 fn is_vacant(path: &Path) -> bool {
     let is_hidden =
@@ -102,44 +102,8 @@ fn split(source: &Path, folder: &Folder, contents: &mut Contents) -> Result<Impo
     Ok(Imported { folder: folder.clone(), chapters: book.chapters.len(), words: book.words(), matter })
 }
 
-/// Adds an empty chapter after the last: as a file of its own in a project, or at the end of a loose manuscript.
-pub fn add_chapter(contents: &mut Contents, folder: &Folder, title: &str) -> crate::project::Result<()> {
-    let book = Manuscript::new(contents.work().files);
-    let number =
-        book.chapters.iter().rev().find_map(|it| it.written_number).map_or(book.chapters.len(), |it| it as usize) + 1;
-    let title = one_line(title);
-    let last = book.sections.iter().rfind(|it| it.chapter.is_some()).filter(|_| folder.is_loose());
-    // The new heading is marked as the last one is, or the book's own way of marking chapters would be overruled.
-    let previous = book
-        .chapters
-        .last()
-        .filter(|_| last.is_some())
-        .and_then(|it| Some((it.written_number, book.text(it.heading?))));
-    let marks: String =
-        previous.map_or("# ".into(), |(_, text)| text.chars().take_while(|c| matches!(c, '#' | ' ')).collect());
-    let heading = match previous {
-        Some((None, _)) if !title.is_empty() => title.clone(),
-        Some((Some(_), text)) if !text.to_lowercase().contains("chap") => format!("{number}. {title}"),
-        _ if title.is_empty() => format!("Chapter {number}"),
-        _ => format!("Chapter {number}: {title}"),
-    };
-    let Some(last) = last else {
-        return contents.add_chapter(
-            vacant_name(contents, &format!("chapters/{number:02}"), &title),
-            format!("{marks}{heading}\n\n"),
-        );
-    };
-    let file = &book.files[last.file];
-    let (before, after) = file.text.split_at(last.bytes.end);
-    let added = format!("\n\n{marks}{}\n\n", heading.trim_end()).replace('\n', line_ending(&file.text));
-    let prose = before.trim_end_matches(['\r', '\n']);
-    contents
-        .set(&file.name, [prose, &added, if after.is_empty() { "" } else { &before[prose.len()..] }, after].concat());
-    Ok(())
-}
-
 /// A file name made only of letters, digits and hyphens, whatever the title holds.
-fn vacant_name(contents: &Contents, start: &str, title: &str) -> String {
+pub(super) fn vacant_name(contents: &Contents, start: &str, title: &str) -> String {
     let title = title.to_lowercase().replace(['\'', '’'], "");
     let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(6);
     let stem: String = words.fold(start.to_owned(), |stem, word| format!("{stem}-{word}")).chars().take(56).collect();
@@ -147,16 +111,12 @@ fn vacant_name(contents: &Contents, start: &str, title: &str) -> String {
     names.find(|name| !contents.texts.contains_key(name)).unwrap_or_default()
 }
 
-/// Writes text that could not be saved in its own folder to a new one, in the home folder if possible.
-pub fn rescue(files: &[(String, Text)]) -> Result<PathBuf> {
-    let attempt = |place: PathBuf| -> std::io::Result<PathBuf> {
-        let folder = tempfile::Builder::new().prefix("throughline-unsaved-").tempdir_in(place)?;
-        files
-            .iter()
-            .try_for_each(|(name, text)| fs::write(folder.path().join(name.replace('/', "-")), text.text.as_bytes()))?;
-        Ok(folder.keep())
-    };
-    let rescued =
-        std::env::home_dir().and_then(|home| attempt(home).ok()).map_or_else(|| attempt(std::env::temp_dir()), Ok);
-    rescued.context("your last changes could not be saved here, in your home folder or in the temporary folder")
+/// Writes the whole story to a new folder, for when its own cannot be written.
+pub fn save_copy(contents: &Contents, folder: &Folder, place: &Path) -> Result<Folder> {
+    if !is_vacant(place) {
+        bail!("{} already exists and is not empty. Name a new folder", place.display());
+    }
+    let copy = folder.copy_in(place);
+    Writer::found(&copy, contents)?;
+    Ok(copy)
 }

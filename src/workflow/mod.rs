@@ -1,11 +1,13 @@
 //! The use cases, shared by the workstation and the command line. Nothing here touches the screen.
 
 mod analyse;
+mod chapters;
 mod create;
 mod decide;
 mod demo;
 
 pub use analyse::{Analysis, CANNOT_SEE, NOT_ENGLISH};
-pub use create::{add_chapter, import, import_with, new_story, rescue};
+pub use chapters::{Reshape, reshape};
+pub use create::{import, import_with, new_story, save_copy};
 pub use decide::{mark_intended, note_for};
 pub use demo::demo;

@@ -9,6 +9,7 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_throughline");
 pub const SOUND: &str = "# Chapter 1\n\nMara Voss kept the light. Her eyes were grey. “Stay,” Mara said.\n\n\
                          Tom rowed home to Skerry.\n\n# Chapter 2\n\nMara died before dawn.\n\n\
                          # Chapter 3\n\nTom climbed the stairs. Mara’s flat was cold.\n";
+pub const CONFIG: &str = ".config/throughline/config.toml";
 pub const SLIP: &str = "“Close the door,” said Mara.";
 
 pub struct Desk(TempDir);

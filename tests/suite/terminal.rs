@@ -14,6 +14,11 @@ pub const ESC: &str = "\x1b";
 pub const DOWN: &str = "\x1b[B";
 pub const CTRL_END: &str = "\x1b[1;5F";
 pub const F1: &str = "\x1bOP";
+pub const F3: &str = "\x1bOR";
+pub const F7: &str = "\x1b[18~";
+pub const F9: &str = "\x1b[20~";
+pub const F12: &str = "\x1b[24~";
+pub const LEFT: &str = "\x1b[D";
 pub const BACKSPACE: &str = "\x7f";
 
 pub fn ctrl(letter: char) -> String {
@@ -25,16 +30,38 @@ pub struct Terminal {
     input: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     pub parser: vt100::Parser,
-    _master: Box<dyn MasterPty + Send>,
+    /// Every byte that the program has sent.
+    pub sent: Vec<u8>,
+    master: Box<dyn MasterPty + Send>,
 }
 
 impl Terminal {
     pub fn open(desk: &Desk, args: &str, cols: u16, rows: u16) -> Terminal {
+        Terminal::open_with(desk, args, (cols, rows), &[])
+    }
+
+    /// A desk with one manuscript, open and read.
+    pub fn on(text: &str) -> (Desk, Terminal) {
+        let desk = Desk::with(&[("book.md", text)]);
+        let terminal = Terminal::on_desk(&desk, &[]);
+        (desk, terminal)
+    }
+
+    pub fn on_desk(desk: &Desk, environment: &[(&str, &str)]) -> Terminal {
+        let mut terminal = Terminal::open_with(desk, "book.md", (120, 36), environment);
+        terminal.sees("Contradictions ·");
+        terminal
+    }
+
+    pub fn open_with(desk: &Desk, args: &str, (cols, rows): (u16, u16), environment: &[(&str, &str)]) -> Terminal {
         let pty = native_pty_system().openpty(PtySize { rows, cols, pixel_width: 0, pixel_height: 0 }).unwrap();
         let mut command = CommandBuilder::new(BINARY);
         command.args(args.split_whitespace());
         command.cwd(desk.path(""));
         command.env("HOME", desk.path(""));
+        command.env("TERM", "xterm-256color");
+        ["XDG_CONFIG_HOME", "NO_COLOR", "COLORTERM", "VISUAL"].into_iter().for_each(|name| command.env_remove(name));
+        environment.iter().for_each(|(name, value)| command.env(name, value));
         let child = pty.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pty.master.try_clone_reader().unwrap(), channel());
         std::thread::spawn(move || {
@@ -49,7 +76,8 @@ impl Terminal {
             input,
             output,
             parser: vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
-            _master: pty.master,
+            sent: Vec::new(),
+            master: pty.master,
         }
     }
 
@@ -58,14 +86,74 @@ impl Terminal {
         self
     }
 
+    fn take(&mut self, within: Duration) -> bool {
+        let Ok(bytes) = self.output.recv_timeout(within) else { return false };
+        self.parser.process(&bytes);
+        self.sent.extend(bytes);
+        true
+    }
+
+    /// Waits until nothing has been sent for a while, so that an absence means something.
+    pub fn settles(&mut self) -> &mut Terminal {
+        while self.take(Duration::from_millis(1200)) {}
+        self
+    }
+
+    pub fn screen(&self) -> String {
+        let screen = self.parser.screen();
+        screen.rows(0, screen.size().1.get()).map(|row| format!("{}\n", row.trim_end())).collect()
+    }
+
+    pub fn has_sent(&self, text: &str) -> bool {
+        String::from_utf8_lossy(&self.sent).contains(text)
+    }
+
+    /// The row and column where some text starts, if no wide character stands before it.
+    pub fn find(&mut self, text: &str) -> (u16, u16) {
+        let screen = self.sees(text).screen();
+        let place = |(row, line): (u16, &str)| Some((row, line[..line.find(text)?].chars().count() as u16));
+        (0..).zip(screen.lines()).find_map(place).unwrap()
+    }
+
+    pub fn cell(&mut self, text: &str) -> vt100::Cell {
+        let (row, column) = self.find(text);
+        self.parser.screen().cell(row, column).unwrap().clone()
+    }
+
+    /// `button` is 0 to press, 32 to drag and 65 for the wheel.
+    pub fn mouse(&mut self, button: u8, text: &str) -> &mut Terminal {
+        let (row, column) = self.find(text);
+        self.send(&format!("\x1b[<{button};{};{}M", column + 1, row + 1))
+    }
+
+    /// Closes a dialog, and waits until the Esc can no longer be taken for the start of another key.
+    pub fn escape(&mut self, closing: &str) -> &mut Terminal {
+        self.sees(closing).send(ESC).loses(closing)
+    }
+
+    pub fn go_to(&mut self, words: &str) -> &mut Terminal {
+        self.send(&format!("{}{words}\r", ctrl('g')))
+    }
+
+    pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Terminal {
+        self.parser.screen_mut().set_size(rows.try_into().unwrap(), cols.try_into().unwrap());
+        self.master.resize(PtySize { rows, cols, pixel_width: 0, pixel_height: 0 }).unwrap();
+        self
+    }
+
+    /// Whether the terminal is as a shell expects it.
+    pub fn is_sane(&self) -> bool {
+        let (screen, modes) = (self.parser.screen(), format!("{:?}", self.master.get_termios().unwrap().local_flags));
+        let has_mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
+        modes.contains("ICANON")
+            && !(screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste() || has_mouse)
+    }
+
     pub fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Terminal {
         let deadline = Instant::now() + PATIENCE;
         while !holds(self.parser.screen()) {
             assert!(Instant::now() < deadline, "waited in vain for {what}:\n{}", self.parser.screen().contents());
-            self.output
-                .recv_timeout(Duration::from_millis(20))
-                .into_iter()
-                .for_each(|bytes| self.parser.process(&bytes));
+            self.take(Duration::from_millis(20));
         }
         self
     }
@@ -82,16 +170,17 @@ impl Terminal {
         self.send(&format!("{}{words}\r", ctrl('p')))
     }
 
+    pub fn id(&self) -> String {
+        self.child.process_id().unwrap().to_string()
+    }
+
     pub fn signal(&mut self, name: &str) -> &mut Terminal {
-        let id = self.child.process_id().unwrap().to_string();
-        assert!(std::process::Command::new("kill").args([name, &id]).status().unwrap().success());
+        assert!(std::process::Command::new("kill").args([name, &self.id()]).status().unwrap().success());
         self
     }
 
     pub fn ends(&mut self) -> u32 {
-        while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
-            self.parser.process(&bytes);
-        }
+        while self.take(PATIENCE) {}
         let waited = (0..3000).find_map(|_| {
             self.child.try_wait().unwrap().or_else(|| {
                 std::thread::sleep(Duration::from_millis(10));
@@ -103,7 +192,7 @@ impl Terminal {
 
     pub fn quit(&mut self) {
         assert_eq!(self.send(&ctrl('q')).ends(), 0);
-        assert!(!self.parser.screen().alternate_screen(), "the terminal is given back");
+        assert!(self.is_sane(), "the terminal is given back");
     }
 }
 

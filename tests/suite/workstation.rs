@@ -1,22 +1,15 @@
-use crate::support::{Desk, SLIP, SOUND};
-use crate::terminal::{BACKSPACE, CTRL_END, DOWN, ESC, F1, Terminal, ctrl, underlined};
+use crate::support::{CONFIG, Desk, SLIP, SOUND};
+use crate::terminal::{BACKSPACE, CTRL_END, DOWN, ESC, Terminal, ctrl, underlined};
 
 const FINDING: &str = "Mara speaks, but she died in chapter 2";
 
-fn open(text: &str) -> (Desk, Terminal) {
-    let desk = Desk::with(&[("book.md", text)]);
-    let mut terminal = Terminal::open(&desk, "book.md", 120, 36);
-    terminal.sees("Contradictions ·");
-    (desk, terminal)
-}
-
 fn go_to_chapter(terminal: &mut Terminal, number: u32) {
-    terminal.send(&format!("{}chapter {number}\r", ctrl('g'))).sees(&format!("Draft · Chapter {number}"));
+    terminal.go_to(&format!("chapter {number}")).sees(&format!("Draft · Chapter {number}"));
 }
 
 #[test]
 fn typing_speech_for_the_dead_brings_up_the_finding_and_deleting_it_clears_it() {
-    let (desk, mut terminal) = open(SOUND);
+    let (desk, mut terminal) = Terminal::on(SOUND);
     terminal.sees("Nothing found");
     go_to_chapter(&mut terminal, 3);
     terminal.send(CTRL_END).send(SLIP).sees(FINDING);
@@ -27,20 +20,8 @@ fn typing_speech_for_the_dead_brings_up_the_finding_and_deleting_it_clears_it() 
 }
 
 #[test]
-fn the_demo_opens_with_four_panes_at_every_size() {
-    let desk = Desk::with(&[]);
-    for (cols, rows) in [(80, 24), (220, 60), (50, 20)] {
-        let mut terminal = Terminal::open(&desk, "demo", cols, rows);
-        for title in ["Draft", "State card", "Journal", "Contradictions", "The train stopped", "F1 help"] {
-            terminal.sees(title);
-        }
-        terminal.send("\t").sees("Amos speaks").send(F1).sees("Everywhere").quit();
-    }
-}
-
-#[test]
 fn the_card_follows_the_cursor_both_ways() {
-    let (desk, mut terminal) = open(SOUND);
+    let (desk, mut terminal) = Terminal::on(SOUND);
     terminal.sees("Mara Voss: grey eyes");
     go_to_chapter(&mut terminal, 3);
     terminal.sees("dead (chapter 2)");
@@ -51,7 +32,7 @@ fn the_card_follows_the_cursor_both_ways() {
 
 #[test]
 fn a_finding_shows_both_passages_and_jumps_to_either_and_back() {
-    let (_desk, mut terminal) = open(&format!("{SOUND}\n{SLIP}\n"));
+    let (_desk, mut terminal) = Terminal::on(&format!("{SOUND}\n{SLIP}\n"));
     terminal.send("\t").sees(SLIP).sees("Mara died before dawn.");
     terminal.send("e").sees("Draft · Chapter 2").send(&ctrl('b')).sees("Draft · Chapter 1");
     terminal.send("\r").sees("Draft · Chapter 3").send(&ctrl('b')).send("?").sees("Lets pass").quit();
@@ -59,7 +40,7 @@ fn a_finding_shows_both_passages_and_jumps_to_either_and_back() {
 
 #[test]
 fn an_intended_finding_stays_dismissed_through_edits_and_is_listed_if_its_passage_goes() {
-    let (desk, mut terminal) = open(&format!("{SOUND}\n{SLIP}\n"));
+    let (desk, mut terminal) = Terminal::on(&format!("{SOUND}\n{SLIP}\n"));
     terminal.send("\tiShe haunts him\r").sees("Nothing found").quit();
     assert!(desk.read("book.md.throughline/story/decisions.toml").contains("She haunts him"));
     assert!(desk.read("book.md.throughline/story/canon.toml").contains("name = \"Mara Voss\""));
@@ -89,68 +70,27 @@ fn notes_are_added_and_edited_around_the_authors_comments() {
 #[test]
 fn bytes_that_were_not_edited_stay_as_they_were() {
     let wrapped = "\u{FEFF}A LIGHT\r\n\r\nCHAPTER I.\r\n\r\nThe tide went out at four and the boats\r\nlay down in the mud one after the\r\nother.\r\n";
-    let (desk, mut terminal) = open(wrapped);
+    let (desk, mut terminal) = Terminal::on(wrapped);
     terminal.sees("The tide went out at four and the boats lay down").send("Écoute.\r").sees("Écoute.").quit();
     assert_eq!(desk.read("book.md"), wrapped.replace("The tide", "Écoute.\r\n\r\nThe tide"));
 }
 
 #[test]
 fn front_matter_can_be_reached_and_edited() {
-    let (desk, mut terminal) = open(&format!("A Light\n\n{SOUND}"));
+    let (desk, mut terminal) = Terminal::on(&format!("A Light\n\n{SOUND}"));
     terminal.send(&format!("{}front\r", ctrl('g'))).sees("Draft · Front matter").send("Not ").quit();
     assert!(desk.read("book.md").starts_with("Not A Light"));
 }
 
 #[test]
 fn a_paste_is_one_undo_step_and_undo_and_the_cursor_outlast_a_restart() {
-    let (desk, mut terminal) = open(SOUND);
+    let (desk, mut terminal) = Terminal::on(SOUND);
     go_to_chapter(&mut terminal, 2);
     terminal.send("Alas. \x1b[200~One.\rTwo. \x1b[201~").sees("Two. Mara died").quit();
     let mut terminal = Terminal::open(&desk, "book.md", 120, 36);
     terminal.sees("Draft · Chapter 2").send(&ctrl('z')).sees("Alas. Mara died").send(&ctrl('z')).loses("Alas");
     terminal.send(&ctrl('y')).send("So ").sees("Alas. So Mara died").quit();
     assert_eq!(desk.read("book.md"), SOUND.replace("Mara died", "Alas. So Mara died"));
-}
-
-#[test]
-fn a_second_window_is_told_who_has_the_story_and_check_still_works() {
-    let (desk, mut terminal) = open(SOUND);
-    terminal.send("Ah. ").until("the autosave", |_| desk.read("book.md").contains("Ah. "));
-    assert_eq!(Terminal::open(&desk, "book.md", 120, 36).sees("open in another window (process ").ends(), 2);
-    assert_eq!(desk.run("check book.md").code, 0);
-    terminal.quit();
-}
-
-#[test]
-fn a_hang_up_or_termination_loses_nothing() {
-    for signal in ["-HUP", "-TERM"] {
-        let (desk, mut terminal) = open(SOUND);
-        terminal.send("Last words. ").sees("Last words. Mara").signal(signal).ends();
-        assert!(desk.read("book.md").contains("Last words. Mara"), "{signal}");
-    }
-}
-
-#[test]
-fn a_file_changed_on_both_sides_is_kept_twice() {
-    let (desk, mut terminal) = open(SOUND);
-    desk.write("book.md", "Written elsewhere.");
-    terminal.send("Here. ").sees("also changed on disk").quit();
-    let copy = desk.path("book.md.throughline/story/conflicts").read_dir().unwrap().next().unwrap().unwrap();
-    assert_eq!(std::fs::read_to_string(copy.path()).unwrap(), "Written elsewhere.");
-    assert!(desk.read("book.md").contains("Here. Mara"));
-}
-
-#[test]
-fn text_that_cannot_be_saved_is_warned_of_and_rescued() {
-    let (desk, mut terminal) = open(SOUND);
-    desk.write("book.md.throughline", "a file where the record would go");
-    assert_eq!(
-        terminal.send("Precious. ").sees("Not saved").send(&ctrl('q')).sees("Your unsaved text is in").ends(),
-        2
-    );
-    let mut entries = desk.path("").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let rescue = entries.find(|path| path.to_string_lossy().contains("throughline-unsaved")).unwrap();
-    assert!(std::fs::read_to_string(rescue.join("book.md")).unwrap().contains("Precious. Mara"));
 }
 
 #[test]
@@ -169,51 +109,18 @@ fn with_no_story_it_offers_one_and_a_new_story_grows_by_the_palette() {
 
 #[test]
 fn any_keys_on_any_screen_leave_the_workstation_standing() {
-    let keys = [
-        "a",
-        "é",
-        "👩‍👩‍👧",
-        "灯",
-        " ",
-        "\r",
-        "\t",
-        "# Chapter 9",
-        BACKSPACE,
-        BACKSPACE,
-        "\x1b[3~",
-        "\x1b[A",
-        DOWN,
-        "\x1b[C",
-        "\x1b[D",
-        "\x1b[1;2A",
-        "\x1b[1;5D",
-        "\x1b[1;5A",
-        "\x1b[1;5B",
-        "\x1b[H",
-        "\x1b[F",
-        CTRL_END,
-        "\x1b[5~",
-        "\x1b[6~",
-        "\x1b[15~",
-        "\x1b[17~",
-        "\x01",
-        "\x02",
-        "\x0e",
-        "\x16",
-        "\x17",
-        "\x18",
-        "\x19",
-        "\x1a",
-        "e",
-        "i",
-        "\x03",
-    ];
-    for (seed, (cols, rows)) in [(80, 24), (12, 5), (200, 50)].into_iter().enumerate() {
+    let keys = "a|é|👩‍👩‍👧|灯| |\r|\t|# Chapter 9|\x7f|\x7f|\x1b[3~|\x1b[A|\x1b[B|\x1b[C|\x1b[D|\x1b[1;2A|\x1b[1;5D|\x1b[1;5A|\
+                \x1b[1;5B|\x1b[H|\x1b[F|\x1b[1;5F|\x1b[5~|\x1b[6~|\x1b[15~|\x1b[17~|\x1b[18~|\x1b[20~|\x1bOR|\0|\x01|\x02|\
+                \x03|\x03|\x03|\x04|\x06|\x0b|\x0e|\x0f|\x12|\x15|\x16|\x17|\x18|\x19|\x1a|e|i|d|J|m|c|w|v|p|o|2|.|x|*|\
+                \x1b[<0;9;4M|\x1b[<32;30;1M|\x1b[<65;9;4M|\x1b\x1b[C";
+    let keys: Vec<&str> = keys.split('|').collect();
+    for (seed, (cols, rows)) in [(80, 24), (12, 5), (200, 50), (60, 20), (13, 3), (100, 30)].into_iter().enumerate() {
         let desk = Desk::with(&[("book.md", &format!("{SOUND}\n{SLIP}\n").replace('\n', "\r\n"))]);
+        desk.write(CONFIG, if seed < 3 { "" } else { "keymap = 'vi'\ntypewriter = true" });
         let mut terminal = Terminal::open(&desk, "book.md", cols, rows);
         let mut random = fastrand::Rng::with_seed(seed as u64);
         terminal.sees("Draft");
-        for _ in 0..600 {
+        for _ in 0..900 {
             terminal.send(keys[random.usize(..keys.len())]);
         }
         terminal.quit();

@@ -1,7 +1,10 @@
-use super::{Conflict, Rule, Severity, Story, Subtype};
-use crate::ledger::{EntityKind, Mention, Name};
-use crate::manuscript::small_number;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+
+use super::{Conflict, Rule, Severity, Story, Subtype};
+use crate::check::LEAST_CONFIDENCE;
+use crate::ledger::{EntityKind, Mention, Name, Term};
+use crate::manuscript::small_number;
 
 pub static RULE: Rule = Rule {
     name: "name-drift",
@@ -26,6 +29,8 @@ nicknames; family plurals; and any spelling that you list as an alias in story/c
 /// One word of a name, and everywhere that it is used.
 struct Spelling<'a> {
     word: &'a str,
+    /// A bit for each letter that it has.
+    letters: u64,
     familiar: bool,
     names: Vec<&'a Name>,
     mentions: Vec<&'a Mention>,
@@ -41,31 +46,46 @@ fn check(story: &Story) -> Vec<Conflict> {
     let initial = |word: &str| word.chars().next().map_or(' ', |c| if c == 'k' { 'c' } else { c });
     spellings.iter().for_each(|spelling| by_initial.entry(initial(spelling.word)).or_default().push(spelling));
     let surest = |odd: &Spelling| {
-        let usual = by_initial[&initial(odd.word)].iter().filter(|usual| is_displaced(usual, odd));
+        let usual =
+            by_initial[&initial(odd.word)].iter().filter(|usual| may_be_close(usual, odd) && is_displaced(usual, odd));
         usual.filter_map(|usual| drift(story, usual, odd)).max_by(|a, b| a.confidence.total_cmp(&b.confidence))
     };
-    spellings.iter().filter_map(surest).collect()
+    spellings.par_iter().filter_map(surest).collect()
 }
 
 fn spellings<'a>(story: &Story<'a>) -> Vec<Spelling<'a>> {
     let mut places: FxHashMap<&str, usize> = FxHashMap::default();
     let mut found: Vec<Spelling> = Vec::new();
+    // For each name, the spellings of its words.
+    let mut own: Vec<Option<Vec<usize>>> = vec![None; story.ledger.names.len()];
     for mention in &story.ledger.mentions {
         let name = &story.ledger.names[mention.name as usize];
-        for (word, &familiar) in name.parts.iter().zip(&name.familiar).filter(|(word, _)| (3..40).contains(&word.len()))
-        {
+        let enter = |(word, &familiar): (&'a Term, &bool)| {
             let place = *places.entry(word).or_insert(found.len());
             if place == found.len() {
-                found.push(Spelling { word, familiar, names: Vec::new(), mentions: Vec::new() });
+                let letters = word.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 64));
+                found.push(Spelling { word, letters, familiar, names: Vec::new(), mentions: Vec::new() });
             }
-            let spelling = &mut found[place];
-            spelling.mentions.push(mention);
-            if spelling.names.len() < 12 && !spelling.names.iter().any(|known| std::ptr::eq(*known, name)) {
-                spelling.names.push(name);
-            }
+            let names = &mut found[place].names;
+            names.extend(
+                (names.len() < 12 && names.last().is_none_or(|last| !std::ptr::eq(*last, name))).then_some(name),
+            );
+            place
+        };
+        let words = name.parts.iter().zip(&name.familiar).filter(|(word, _)| (3..40).contains(&word.len()));
+        for &place in own[mention.name as usize].get_or_insert_with(|| words.map(enter).collect()).iter() {
+            found[place].mentions.push(mention);
         }
     }
     found
+}
+
+/// Each letter that the other word lacks takes an edit, which rules out most pairs cheaply.
+fn may_be_close(a: &Spelling, b: &Spelling) -> bool {
+    let least_edits = (a.letters & !b.letters).count_ones().max((b.letters & !a.letters).count_ones()) as usize;
+    let starts_alike = a.word.as_bytes()[..2] == b.word.as_bytes()[..2];
+    a.word.len().abs_diff(b.word.len()) <= 3
+        && (starts_alike || least_edits < 2 || least_edits * 3 + 2 <= a.word.len().min(b.word.len()))
 }
 
 /// The odd spelling is much the rarer, or takes over once the usual one has stopped.
@@ -86,17 +106,17 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         stems.into_iter().flatten().any(|stem| long.strip_prefix(stem).is_some_and(|ending| ENDINGS.contains(&ending)))
     };
     let letters = |word: &str| word.replace(['-', '\''], "").replace("men", "man");
-    if a.len().abs_diff(b.len()) > 3
-        || odd.familiar && usual.familiar && usual.names.iter().any(|it| it.parts.len() > 2)
-        || letters(a) == letters(b)
+    let length = a.chars().count().min(b.chars().count());
+    let shared_start = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
+    if odd.familiar && usual.familiar && usual.names.iter().any(|it| it.parts.len() > 2)
+        || [a, b].iter().any(|it| it.contains(['-', '\'']) || it.contains("men")) && letters(a) == letters(b)
         || a.contains('\'') && (a.len() < 8 || !b.contains('\''))
         || is_derived(a, b)
         || is_derived(b, a)
     {
         return None;
     }
-    let (length, edits) = (a.chars().count().min(b.chars().count()), strsim::damerau_levenshtein(a, b));
-    let shared_start = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
+    let edits = strsim::osa_distance(a, b);
     let closeness = match edits {
         1 if length >= 5 => 0.85,
         1 if length == 4 => 0.62,
@@ -109,11 +129,9 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         _ if shared_start >= 2 => 0.18 + 0.06 * shared_start as f32 + 0.08 * story.compactness(),
         _ => return None,
     };
-    let other_parts = |spelling: &Spelling| -> Vec<String> {
-        let parts = spelling.names.iter().flat_map(|name| &name.parts);
-        parts.filter(|part| *part != spelling.word).map(|part| part.to_string()).collect()
-    };
-    let (ours, theirs) = (other_parts(odd), other_parts(usual));
+    let [ours, theirs] = [odd, usual].map(|spelling| {
+        spelling.names.iter().flat_map(|name| &name.parts).filter(|part| *part != spelling.word).collect::<Vec<_>>()
+    });
     let same_rest =
         ours.iter().any(|part| theirs.contains(part)) && (!odd.names[0].generic || edits <= 2 || shared_start >= 4);
     let same_title = odd.names.iter().any(|name| {
@@ -188,6 +206,9 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         (usual.mentions.len() < 3 || odd.mentions.iter().all(|it| it.in_speech), 0.6 + 0.42 * story.compactness()),
     ];
     let confidence = factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>() * closeness;
+    if confidence < LEAST_CONFIDENCE {
+        return None;
+    }
     let is_like = |mention: &Mention| {
         let (name, odd) = (&story.ledger.names[mention.name as usize], odd.names[0]);
         name.title == odd.title

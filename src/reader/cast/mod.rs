@@ -16,7 +16,7 @@ use crate::ledger::{Canon, Entity, EntityId, EntityKind, Name, Term};
 use families::Bearer;
 use forms::NameForm;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cast {
     pub entities: Vec<Entity>,
     pub names: Vec<Name>,
@@ -74,6 +74,26 @@ impl Cast {
         }
         (cast.narrator, cast.told_as_you, &cast.titles, &cast.debuts).hash(&mut hasher);
         cast.fingerprint = hasher.finish();
+        cast
+    }
+
+    /// This cast with its ids as they are, and after them whatever names only the newer one has.
+    pub fn with_names_from(&self, newer: &Cast) -> Cast {
+        let mut cast = self.clone();
+        let mut added: Vec<_> = newer.meanings.iter().filter(|(key, _)| !self.meanings.contains_key(*key)).collect();
+        added.sort_by_key(|(_, (name, _))| *name);
+        for (key, (name, meaning)) in added {
+            let (at, entity) = (meaning[0].index(), newer.entity(meaning[0]));
+            let known = cast.entities.iter().position(|it| entity.names().any(|name| name == it.name));
+            let id = EntityId::new(known.unwrap_or(cast.entities.len()));
+            if known.is_none() {
+                cast.entities.push(entity.clone());
+                cast.titles.push(newer.titles[at].clone());
+                cast.debuts.push(newer.debuts[at]);
+            }
+            cast.meanings.insert(key.clone(), (cast.names.len() as u32, vec![id]));
+            cast.names.push(Name { entity: id, ..newer.names[*name as usize].clone() });
+        }
         cast
     }
 

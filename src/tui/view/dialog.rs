@@ -1,94 +1,146 @@
 //! A dialog, over whatever else is on screen.
 
-use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph};
+use ratatui::widgets::{Block, BorderType, Clear, Padding};
 use unicode_width::UnicodeWidthStr;
 
-use super::text::{cut, first_shown, wrapped};
-use crate::tui::dialog::{Body, Dialog};
-use crate::tui::theme;
+use super::Canvas;
+use super::text::{cut, first_shown};
+use crate::tui::actions::Scope;
+use crate::tui::app::Region;
+use crate::tui::dialog::{Body, Dialog, List};
+use crate::tui::theme::{Tone, Toned};
 
-const WIDEST: u16 = 96;
+const WIDEST: u16 = 104;
 const ANSWER_ROWS: usize = 3;
 
 pub fn hints(dialog: &Dialog) -> Vec<(&'static str, &'static str)> {
-    match dialog.body {
-        Body::Pick { .. } => vec![("↑↓", "move"), ("Enter", "choose"), ("Esc", "close"), ("type", "to narrow")],
+    let mut hints = match dialog.body {
+        Body::Pick(_) if dialog.scope == Some(Scope::History) => vec![("Enter", "restore"), ("Esc", "close")],
+        Body::Pick(_) if dialog.scope.is_some() => vec![("Esc", "close")],
+        Body::Pick(_) => vec![("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")],
         Body::Ask(_) => vec![("Enter", "accept"), ("Esc", "cancel")],
-        Body::Page { .. } => vec![("↑↓", "scroll"), ("Esc", "close")],
-    }
+        Body::Page => vec![("↑↓", "scroll"), ("Esc", "close")],
+    };
+    let is_list = matches!(dialog.body, Body::Pick(_));
+    hints.extend((is_list && dialog.page.is_some()).then_some(("Tab", "read on")));
+    hints.extend(
+        (is_list && !dialog.fields.is_empty() && dialog.scope != Some(Scope::Search)).then_some(("type", "to narrow")),
+    );
+    hints
 }
 
-pub fn draw(frame: &mut Frame, dialog: &mut Dialog) {
-    let screen = frame.area();
-    let outer_width = screen.width.saturating_sub(2).min(WIDEST);
-    let width = usize::from(outer_width.saturating_sub(4));
-    let intro = if dialog.intro.is_empty() {
-        Vec::new()
-    } else {
-        wrapped(&[(dialog.intro.clone(), theme::PLAIN)], width, 0, 5)
-    };
-    let page = if let Body::Page { text, .. } = &dialog.body { page(text, width) } else { Vec::new() };
-    let (input_rows, body_rows) = match &dialog.body {
-        Body::Pick { items, .. } => (1, items.len().max(1)),
-        Body::Ask(_) => (ANSWER_ROWS, 0),
-        Body::Page { .. } => (0, page.len()),
-    };
-    let height = (intro.len() + input_rows + body_rows + 2).min(usize::from(screen.height.saturating_sub(2))) as u16;
-    let area = Rect::new((screen.width - outer_width) / 2, (screen.height - height) / 3, outer_width, height);
-    let block =
-        Block::bordered().border_type(BorderType::Thick).border_style(theme::ACCENT).padding(Padding::horizontal(1));
-    let parts = [Constraint::Length(intro.len() as u16), Constraint::Length(input_rows as u16), Constraint::Fill(1)];
-    let [above, input, below] = Layout::vertical(parts).areas(block.inner(area));
-    let rows = usize::from(below.height);
-    let (lines, more) = match &mut dialog.body {
-        Body::Page { scroll, .. } => {
-            *scroll = (*scroll).min(page.len().saturating_sub(rows));
-            (page.iter().skip(*scroll).take(rows).cloned().collect(), *scroll + rows < page.len())
+pub fn draw(canvas: &mut Canvas, dialog: &mut Dialog) {
+    let (screen, theme) = (canvas.area(), canvas.theme);
+    let outer_width = if screen.width < WIDEST + 8 { screen.width } else { WIDEST };
+    let (width, tallest) = (usize::from(outer_width.saturating_sub(4)), usize::from(screen.height.saturating_sub(3)));
+    let intro =
+        canvas.wrap(&[(dialog.intro.clone(), Tone::Text)], width, 0, if dialog.intro.is_empty() { 0 } else { 6 });
+    let field_rows = if matches!(dialog.body, Body::Ask(_)) { ANSWER_ROWS } else { dialog.fields.len() };
+    let room = tallest.saturating_sub(intro.len() + field_rows);
+    let page = dialog
+        .page
+        .as_deref()
+        .map_or(Vec::new(), |page| page_lines(canvas, page, width, dialog.scroll.saturating_add(room)));
+    // A list whose contents come and go keeps one size, so that its frame is not redrawn at every key.
+    let is_lively = matches!(dialog.scope, Some(Scope::Search | Scope::History));
+    let (list_rows, page_rows) = match &dialog.body {
+        Body::Pick(list) if dialog.page.is_some() => {
+            let rows = if is_lively { room / 2 } else { list.items.len().min(room / 2) };
+            (rows, if is_lively { room - rows } else { (page.len() + 1).min(room - rows) })
         }
-        &mut Body::Pick { selected, .. } => items(dialog, selected, width, rows),
-        Body::Ask(_) => (Vec::new(), false),
+        Body::Pick(list) => (if is_lively { room.min(24) } else { list.items.len().max(1).min(room) }, 0),
+        _ => (0, page.len().min(room)),
     };
-    frame.render_widget(Clear, area);
-    let block = block.title(Span::styled(format!(" {} ", dialog.title), theme::HEADING));
-    frame.render_widget(block.title_bottom(Line::from(if more { " more ↓ " } else { "" }).right_aligned()), area);
-    frame.render_widget(Paragraph::new(intro), above);
-    frame.render_widget(Paragraph::new(lines), below);
-    let [prompt, field] = Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(input);
-    if !field.is_empty() {
-        frame.render_widget(Span::styled("›", theme::HEADING), prompt);
-        frame.render_widget(&dialog.input, field);
-        dialog.input.rendered_cursor_position().into_iter().for_each(|position| frame.set_cursor_position(position));
+    let rows = [intro.len(), field_rows, list_rows, page_rows];
+    let height = (rows.iter().sum::<usize>().min(tallest) as u16 + 2).min(screen.height);
+    let area = Rect::new(
+        (screen.width - outer_width) / 2,
+        (screen.height - height).saturating_sub(1) / 3,
+        outer_width,
+        height,
+    );
+    let block = Block::bordered()
+        .border_type(BorderType::Thick)
+        .border_style(theme[Tone::Focus])
+        .padding(Padding::horizontal(1));
+    let [above, fields, listing, mut reading] =
+        Layout::vertical(rows.map(|it| Constraint::Length(it as u16))).areas(block.inner(area));
+    canvas.put(Clear, area);
+    canvas.lines(intro, above);
+    let mut more = false;
+    if let Body::Pick(list) = &dialog.body {
+        more = items(
+            canvas,
+            list,
+            listing,
+            dialog.scope == Some(Scope::Search) || list.items.is_empty() && !dialog.intro.is_empty(),
+        );
+        canvas.lines([Line::styled("─".repeat(width), theme[Tone::Border])], reading);
+        reading = Rect { y: reading.y + 1, ..reading }.intersection(reading);
+    }
+    if dialog.page.is_some() {
+        dialog.page_rows = usize::from(reading.height).saturating_sub(1).max(1);
+        dialog.scroll = dialog.scroll.min(page.len().saturating_sub(reading.height.into()));
+        more = dialog.scroll + usize::from(reading.height) < page.len();
+        canvas.lines(page.into_iter().skip(dialog.scroll), reading);
+    }
+    let block = block.title(Span::styled(format!(" {} ", cut(&dialog.title, width)), theme[Tone::Heading]));
+    canvas.put(block.title_bottom(Line::from(if more { " more ↓ " } else { "" }).right_aligned()), area);
+    let each = (field_rows / dialog.fields.len().max(1)) as u16;
+    for (at, field) in dialog.fields.iter_mut().enumerate() {
+        let row = Rect { y: fields.y + at as u16, height: each, ..fields }.intersection(fields);
+        let [prompt, input] =
+            Layout::horizontal([Constraint::Length(field.prompt.width() as u16 + 1), Constraint::Fill(1)]).areas(row);
+        if !input.is_empty() {
+            canvas.put(
+                Span::styled(field.prompt, theme[if at == dialog.field { Tone::Heading } else { Tone::Quiet }]),
+                prompt,
+            );
+            canvas.put(&field.input, input);
+            let offered = if field.is_offer() { field.input.lines().concat().width() } else { 0 };
+            canvas.buffer.set_style(
+                Rect { width: offered.min(input.width.into()) as u16, height: 1, ..input },
+                theme[Tone::Selected],
+            );
+            canvas.cursor = field.input.rendered_cursor_position().filter(|_| at == dialog.field).or(canvas.cursor);
+        }
     }
 }
 
-fn page(text: &str, width: usize) -> Vec<Line<'static>> {
-    let line = |line: &str| {
-        let indent = line.len() - line.trim_start().len();
-        let is_heading = indent == 0 && line.len() < 16 && !line.ends_with('.');
-        wrapped(
-            &[(line.to_owned(), if is_heading { theme::ACCENT } else { theme::PLAIN })],
-            width,
-            indent.min(width / 2),
-            usize::MAX,
-        )
+/// Wraps no further than one row past those wanted, since a diff can be a whole book.
+fn page_lines(canvas: &Canvas, page: &[Toned], width: usize, wanted: usize) -> Vec<Line<'static>> {
+    let lines = |paragraph: &Toned| {
+        let text = paragraph.first().map_or("", |(text, _)| text);
+        // A row of a table hangs under its second column.
+        let indent = text.strip_prefix("  ").map_or(0, |rest| rest.rfind("  ").map_or(2, |gap| gap + 4));
+        canvas.wrap(paragraph, width, indent.min(width / 2), usize::MAX)
     };
-    text.lines().flat_map(line).collect()
+    page.iter().flat_map(lines).take(wanted.saturating_add(1)).collect()
 }
 
-fn items(dialog: &Dialog, selected: usize, width: usize, rows: usize) -> (Vec<Line<'static>>, bool) {
-    let (matches, first) = (dialog.matches(), first_shown(selected, rows));
-    if matches.is_empty() {
-        return (vec![Line::styled("Nothing to show.", theme::QUIET)], false);
+/// Says whether there are more below. `is_explained` if the intro already says why the list is empty.
+fn items(canvas: &mut Canvas, list: &List, area: Rect, is_explained: bool) -> bool {
+    let (width, rows, theme) = (usize::from(area.width), usize::from(area.height), canvas.theme);
+    if list.shown.is_empty() && !is_explained {
+        canvas.advise(if list.items.is_empty() { "Nothing yet." } else { "Nothing matches. Type less." }.into(), area);
     }
-    let lines = matches.iter().enumerate().skip(first).take(rows).map(|(at, item)| {
+    let first = first_shown(list.selected, rows);
+    for ((at, &index), row) in list.shown.iter().enumerate().skip(first).zip(area.rows()) {
+        let (item, is_selected) = (&list.items[index], at == list.selected);
         let aside = cut(&item.aside, width / 2);
-        let label = cut(&item.label, width.saturating_sub(aside.width() + 2));
-        let gap = " ".repeat(width.saturating_sub(label.width() + aside.width()));
-        let line = Line::from(vec![Span::raw(label), Span::raw(gap), Span::styled(aside, theme::QUIET)]);
-        if at == selected { line.style(theme::SELECTED) } else { line }
-    });
-    (lines.collect(), first + rows < matches.len())
+        let tone = |own: Tone| if is_selected && own != Tone::Found { Tone::Text } else { own };
+        let label: Toned = item.label.iter().map(|(text, own)| (text.clone(), tone(*own))).collect();
+        canvas.lines(canvas.wrap(&label, width.saturating_sub(aside.width() + 2), 0, 1), row);
+        canvas.put(
+            Line::styled(aside, theme[tone(Tone::Quiet)]).right_aligned(),
+            Rect { x: row.right() - cut(&item.aside, width / 2).width() as u16, ..row }.intersection(row),
+        );
+        if is_selected {
+            canvas.buffer.set_style(row, theme[Tone::Selected]);
+        }
+        canvas.regions.push((row, Region::Item(at)));
+    }
+    first + rows < list.shown.len()
 }

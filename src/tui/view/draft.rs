@@ -1,83 +1,141 @@
 //! The Draft pane.
 
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use unicode_segmentation::UnicodeSegmentation;
+use std::ops::Range;
 
-use super::text;
-use crate::manuscript::{columns, counted, printable};
-use crate::tui::actions::Pane;
-use crate::tui::app::App;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Canvas, text};
+use crate::manuscript::{Emphasis, columns, counted, emphases, graphemes, grouped, printable};
+use crate::tui::actions::{Action, Pane};
+use crate::tui::app::{App, Region};
 use crate::tui::outline::{Mark, Role};
-use crate::tui::theme;
+use crate::tui::theme::{self, Theme, Tone};
 
-/// The widest that a row of prose gets.
-const MEASURE: u16 = 84;
+/// The look of the paragraph being drawn.
+#[derive(Default)]
+struct Markdown {
+    bytes: Range<usize>,
+    is_heading: bool,
+    emphases: Vec<Emphasis>,
+}
 
-pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
-    let width = area.width.min(MEASURE);
-    let area = Rect { x: area.x + (area.width - width) / 2, width, ..area };
-    // One column is kept for the cursor, and for the space that ends a full row.
-    (app.draft.width, app.draft.height) = (usize::from(width - 1), usize::from(area.height));
-    app.draft.reveal(app.contents.text(&app.draft.file.clone()));
-    let (draft, text) = (&app.draft, app.text());
-    let selected = app.finding().map(|(index, _)| index);
-    let is_shown = |mark: &&Mark| {
-        mark.file == draft.file
-            && if mark.role == Role::Evidence {
-                Some(mark.finding) == selected
-            } else {
-                app.listed.contains(&mark.finding)
-            }
-    };
-    let marks: Vec<&Mark> = app.outline.marks.iter().filter(is_shown).collect();
-    let (rows, selection) = (draft.rows(text), draft.selection());
-    let cursor_row = rows.at(draft.cursor);
-    for (row, y) in rows.from(draft.top).zip(area.top()..area.bottom()) {
-        let plain = if text[row.clone()].starts_with('#') { theme::STRONG } else { theme::PLAIN };
-        let mut x = area.x;
-        for (offset, grapheme) in text[row.clone()].grapheme_indices(true) {
-            let at = row.start + offset;
-            let style = match marks.iter().find(|mark| mark.bytes.contains(&at)) {
-                _ if selection.contains(&at) => theme::SELECTED,
-                Some(mark) if mark.role == Role::Evidence => theme::ACCENT.underlined(),
-                Some(mark) => theme::severity(mark.severity).1.underlined(),
-                None => plain,
-            };
-            let stand_in = grapheme.chars().next().filter(|&c| printable(c) != c).map(|c| printable(c).to_string());
-            if x < area.right() {
-                frame.buffer_mut().set_stringn(
-                    x,
-                    y,
-                    stand_in.as_deref().unwrap_or(grapheme),
-                    usize::from(area.right() - x),
-                    style,
-                );
-            }
-            x = x.saturating_add(columns(grapheme) as u16);
-        }
-        if row == cursor_row && app.focus == Pane::Draft && app.dialog.is_none() {
-            frame.set_cursor_position((area.x + rows.column(&row, draft.cursor).min(draft.width) as u16, y));
-        }
+impl Markdown {
+    /// The marks stay on screen, dimmed, so that the cursor never skips text that it cannot show.
+    fn style(&self, at: usize, theme: &Theme) -> Style {
+        let at = at - self.bytes.start;
+        let around = self.emphases.iter().filter(|it| it.bytes.contains(&at));
+        around.fold(if self.is_heading { theme[Tone::Strong] } else { Style::new() }, |style, it| match it.marks {
+            marks if at < it.bytes.start + marks || at >= it.bytes.end - marks => style.patch(theme[Tone::Quiet]),
+            1 => style.italic(),
+            2 => style.bold(),
+            _ => style.italic().bold(),
+        })
     }
 }
 
+/// The first column of `pane` is for a finding's symbol, and the last for the space that ends a full row.
+pub fn draw(canvas: &mut Canvas, app: &mut App, pane: Rect) {
+    if app.outline.parts.is_empty() {
+        let undo = app.key_for(Action::Undo);
+        return canvas.advise(format!("The manuscript is gone from the disk. {undo} brings it back."), pane);
+    }
+    let width = pane.width.saturating_sub(2).min(app.settings.preferences.measure).max(1);
+    let area =
+        Rect { x: pane.x + pane.width.saturating_sub(width).div_ceil(2), width: width + 1, ..pane }.intersection(pane);
+    canvas.regions.push((area, Region::Text));
+    (app.draft.width, app.draft.height) = (width.into(), area.height.into());
+    match (app.contents.text(&app.draft.file), app.settings.preferences.typewriter) {
+        _ if app.draft.is_adrift => {}
+        (text, true) => app.draft.centre(text),
+        (text, false) => app.draft.reveal(text),
+    }
+    let (draft, text, theme) = (&app.draft, app.text(), canvas.theme);
+    let (rows, selection) = (draft.rows(text), draft.selection());
+    let shown: Vec<(Range<usize>, u16)> =
+        rows.from(draft.top).zip((area.top()..area.bottom()).skip(draft.margin)).collect();
+    let marks = marks(app, shown.first().map_or(0, |it| it.0.start)..shown.last().map_or(0, |it| it.0.end));
+    let (cursor_row, mut markdown) = (rows.at(draft.cursor), Markdown::default());
+    for (row, y) in shown.iter().cloned() {
+        if !row.is_empty() && !markdown.bytes.contains(&row.start) {
+            let bytes = rows.piece(row.start).0;
+            markdown = Markdown {
+                is_heading: text[bytes.clone()].starts_with('#'),
+                emphases: emphases(&text[bytes.clone()]),
+                bytes,
+            };
+        }
+        let marks: Vec<&&Mark> =
+            marks.iter().filter(|it| it.bytes.start < row.end && row.start < it.bytes.end).collect();
+        if let Some(worst) = marks.iter().filter(|it| it.role != Role::Evidence).map(|it| it.severity).max() {
+            let (symbol, tone) = theme::severity(worst);
+            canvas.buffer.set_string(area.x.saturating_sub(2).max(pane.x), y, symbol, theme[tone]);
+        }
+        let mut x = area.x;
+        for (offset, grapheme) in graphemes(&text[row.clone()]) {
+            let (at, columns) = (row.start + offset, columns(grapheme) as u16);
+            let style = markdown.style(at, &theme).patch(match marks.iter().find(|mark| mark.bytes.contains(&at)) {
+                _ if selection.contains(&at) => theme[Tone::Selected],
+                Some(mark) if mark.role == Role::Evidence => theme[Tone::Accent].underlined(),
+                Some(mark) => theme[theme::severity(mark.severity).1].underlined(),
+                None => Style::new(),
+            });
+            if columns > 0 && x + columns <= area.right() {
+                let cell = canvas.buffer[(x, y)].set_style(style);
+                match grapheme.chars().next().filter(|&c| printable(c) != c) {
+                    Some(c) => cell.set_char(printable(c)),
+                    None => cell.set_symbol(grapheme),
+                };
+            }
+            x = x.saturating_add(columns);
+        }
+        if row == cursor_row && app.focus == Pane::Draft && app.dialog.is_none() {
+            canvas.cursor = Some(Position::new(area.x + rows.column(&row, draft.cursor).min(draft.width) as u16, y));
+        }
+    }
+    if let Some((_, y)) =
+        shown.last().filter(|_| app.shown_part().is_some_and(|part| part.words == Some(0)) && !app.is_bare())
+    {
+        let advice = format!("Type to begin; it saves itself. {} shows the keys.", app.key_for(Action::Help));
+        canvas.advise(advice, Rect { y: y + 2, ..area }.intersection(area));
+    }
+}
+
+/// Those of the listed findings within some bytes, and the evidence of the selected one.
+fn marks(app: &App, bytes: Range<usize>) -> Vec<&Mark> {
+    let selected = app.finding().map(|(index, _)| index);
+    let near =
+        app.settled_marks().filter(|it| it.bytes.start < bytes.end && bytes.start < it.bytes.end && !app.is_bare());
+    near.filter(
+        |it| if it.role == Role::Evidence { Some(it.finding) == selected } else { app.listed.contains(&it.finding) },
+    )
+    .collect()
+}
+
+/// The counts, as fully as they fit.
 pub fn status(app: &App, width: usize) -> String {
-    let book: usize = app.outline.parts.iter().filter_map(|part| part.words).sum();
-    let chapter = app
-        .outline
-        .parts
-        .get(app.part)
-        .and_then(|part| part.words)
-        .map_or("not checked".into(), |words| counted(words, "word"));
+    let against = |count: isize, goal: Option<u32>| {
+        let count_shown = format!("{}{}", if count < 0 { "−" } else { "" }, grouped(count.unsigned_abs()));
+        let met = |goal: u32| if count >= goal as isize { " ✓" } else { "" };
+        goal.map_or(count_shown.clone(), |goal| format!("{count_shown}/{}{}", grouped(goal as usize), met(goal)))
+    };
+    let words = app.shown_part().and_then(|part| part.words);
+    let [long, short] =
+        [words.map(|it| counted(it, "word")), words.map(grouped)].map(|it| it.unwrap_or("not checked".into()));
+    let (book, today) = (against(app.outline.words() as isize, app.goal.book), against(app.today.1, app.goal.day));
     // Of one length, so that the border is not redrawn as it changes.
     let saved = if app.is_saved() { "saved " } else { "edited" };
-    let counts = format!(
-        "{chapter} · book {} · {saved}",
-        counted(book, "word").trim_end_matches(char::is_alphabetic).trim_end()
-    );
-    match width.checked_sub(counts.chars().count() + 3).filter(|room| *room >= 12) {
-        Some(room) => format!("{} · {counts}", text::cut(&app.title, room)),
-        None => counts,
-    }
+    let whole = format!("{long} · book {book} · today {today} · {saved}");
+    // The title gives way in steps, or it would change with every word counted.
+    let titled = width.checked_sub(whole.width().next_multiple_of(8) + 3).filter(|room| *room >= 12);
+    let forms = [
+        titled.map_or(whole.clone(), |room| format!("{} · {whole}", text::cut(&app.title, room))),
+        format!("{short} · book {book} · today {today} · {saved}"),
+        format!("{short} · book {book} · today {today}"),
+    ];
+    forms
+        .into_iter()
+        .find(|form| form.width() <= width)
+        .unwrap_or_else(|| text::cut(&format!("{short} · today {today}"), width))
 }

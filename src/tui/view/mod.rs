@@ -1,60 +1,83 @@
 //! Draws the workstation from its state.
 
+mod canvas;
 mod contradictions;
 pub mod dialog;
 mod draft;
 mod record;
 mod text;
 
-use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Padding, Paragraph};
+use ratatui::widgets::{Block, BorderType, Clear, Padding};
 use unicode_width::UnicodeWidthStr;
 
-use super::actions::{BINDINGS, Pane};
-use super::app::App;
-use super::theme;
+use super::actions::{Action, BINDINGS, Pane, Scope};
+use super::app::{App, Region};
+use super::theme::Tone;
 use crate::manuscript::one_line;
+pub use canvas::Canvas;
 
-pub fn draw(frame: &mut Frame, app: &mut App) {
-    let width = usize::from(frame.area().width);
-    let message = match (&app.save_failure, &app.notice) {
-        (Some(failure), _) => {
-            text::wrapped(&[(format!("Not saved: {failure}. Ctrl+S tries again."), theme::ALARM)], width, 0, 3)
-        }
-        (_, Some(notice)) => text::wrapped(&[(notice.clone(), theme::ACCENT)], width, 0, 3),
-        _ => Vec::new(),
-    };
-    let [body, above_footer, footer] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Length(message.len() as u16), Constraint::Length(1)])
-            .areas(frame.area());
-    frame.render_widget(Paragraph::new(message), above_footer);
-    frame.render_widget(keys(app, width), footer);
-    for (pane, area) in arrange(frame, app, body) {
-        let inner = border(frame, app, pane, area);
-        match pane {
-            _ if inner.is_empty() => {}
-            Pane::Draft => draft::draw(frame, app, inner),
-            Pane::Contradictions => contradictions::draw(frame, app, inner),
-            Pane::Journal => record::journal(frame, app, inner),
-            Pane::Card => record::card(frame, app, inner),
-        }
-    }
-    if let Some(open) = &mut app.dialog {
-        dialog::draw(frame, open);
+impl App {
+    /// Whether only the text is shown.
+    fn is_bare(&self) -> bool {
+        self.in_focus_mode && self.focus == Pane::Draft
     }
 }
 
+pub fn draw(canvas: &mut Canvas, app: &mut App) {
+    let width = usize::from(canvas.area().width);
+    let warning = app.warning().map_or(Vec::new(), |warning| canvas.wrap(&[warning], width, 0, 4));
+    let rows = [Constraint::Fill(1), Constraint::Length(warning.len() as u16), Constraint::Length(1)];
+    let [body, above_footer, footer] = Layout::vertical(rows).areas(canvas.area());
+    canvas.lines(warning, above_footer);
+    if app.is_bare() {
+        canvas.regions.push((body, Region::Pane(Pane::Draft)));
+        draft::draw(canvas, app, Rect { y: body.y + 1, ..body }.intersection(body));
+    }
+    for (pane, area) in arrange(canvas, app, body) {
+        let inner = border(canvas, app, pane, area);
+        match pane {
+            _ if inner.is_empty() => {}
+            Pane::Draft => draft::draw(canvas, app, inner),
+            Pane::Contradictions => contradictions::draw(canvas, app, inner),
+            Pane::Journal => record::journal(canvas, app, inner),
+            Pane::Card => record::card(canvas, app, inner),
+        }
+    }
+    if let Some(open) = &mut app.dialog {
+        dialog::draw(canvas, open);
+    }
+    if !app.is_bare() || app.dialog.is_some() {
+        keys(canvas, app, footer);
+    }
+    // A notice lies over the panes, so that they are not laid out again as it comes and goes.
+    if let Some(notice) = &app.notice {
+        let lines = canvas.wrap(&[(format!(" {notice}"), Tone::Accent)], width, 1, 4);
+        let bottom = if app.is_bare() && above_footer.is_empty() { footer.bottom() } else { body.bottom() };
+        let area = Rect::new(0, bottom.saturating_sub(lines.len() as u16), footer.width, lines.len() as u16);
+        canvas.put(Clear, area);
+        canvas.lines(lines, area);
+    }
+    (app.pointer.regions, app.width) = (std::mem::take(&mut canvas.regions), width);
+}
+
 /// Three columns on a wide screen, two on an ordinary one, and tabs on a small one.
-fn arrange(frame: &mut Frame, app: &App, area: Rect) -> Vec<(Pane, Rect)> {
+fn arrange(canvas: &mut Canvas, app: &App, area: Rect) -> Vec<(Pane, Rect)> {
     use Constraint::{Fill, Length};
+    if app.is_bare() {
+        return Vec::new();
+    }
     if app.zoomed || area.width < 70 || area.height < 15 {
-        let [tabs, rest] = Layout::vertical([Length(1), Fill(1)]).areas(area);
-        let tab = |pane: Pane| {
-            Span::styled(format!(" {} ", pane.title()), if pane == app.focus { theme::SELECTED } else { theme::QUIET })
-        };
-        frame.render_widget(Line::from_iter(Pane::ALL.map(tab)), tabs);
+        let [mut tabs, rest] = Layout::vertical([Length(1), Fill(1)]).areas(area);
+        for pane in Pane::ALL {
+            let count =
+                (pane == Pane::Contradictions && !app.listed.is_empty()).then(|| format!("{} ", app.listed.len()));
+            let tone = if pane == app.focus { Tone::Selected } else { Tone::Quiet };
+            let tab = Span::styled(format!(" {} {}", pane.title(), count.unwrap_or_default()), canvas.theme[tone]);
+            put_next(canvas, &mut tabs, tab.into(), Some(Region::Pane(pane)));
+        }
         return vec![(app.focus, rest)];
     }
     let record = |column: Rect| {
@@ -74,11 +97,18 @@ fn arrange(frame: &mut Frame, app: &App, area: Rect) -> Vec<(Pane, Rect)> {
     vec![(Pane::Card, card), (Pane::Journal, journal), (Pane::Contradictions, findings), (Pane::Draft, draft)]
 }
 
-fn border(frame: &mut Frame, app: &App, pane: Pane, area: Rect) -> Rect {
-    let focused = app.focus == pane;
-    let part = app.outline.parts.get(app.part);
+/// Draws at the start of a row, and leaves the rest of it.
+fn put_next(canvas: &mut Canvas, row: &mut Rect, line: Line, region: Option<Region>) {
+    let own = Rect { width: row.width.min(line.width() as u16), ..*row };
+    canvas.put(line, own);
+    canvas.regions.extend(region.map(|region| (own, region)));
+    *row = Rect { x: own.right(), width: row.width - own.width, ..*row };
+}
+
+fn border(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect) -> Rect {
+    let (focused, theme) = (app.focus == pane, canvas.theme);
     let detail = match pane {
-        Pane::Draft => part.map_or(String::new(), |part| one_line(&part.name)),
+        Pane::Draft => app.shown_part().map_or(String::new(), |part| one_line(&part.name)),
         Pane::Contradictions if app.analysis.is_some() => {
             format!("{}{}", app.listed.len(), if app.show_all { ", all shown" } else { "" })
         }
@@ -86,40 +116,51 @@ fn border(frame: &mut Frame, app: &App, pane: Pane, area: Rect) -> Rect {
     };
     let room = usize::from(area.width).saturating_sub(pane.title().len() + 7);
     let mut title =
-        vec![Span::styled(format!(" {} ", pane.title()), if focused { theme::HEADING } else { theme::STRONG })];
+        vec![Span::styled(format!(" {} ", pane.title()), theme[if focused { Tone::Heading } else { Tone::Strong }])];
     title.extend((!detail.is_empty()).then(|| Span::raw(format!("· {} ", text::cut(&detail, room)))));
     let mut block = Block::bordered()
         .border_type(if focused { BorderType::Thick } else { BorderType::Rounded })
-        .border_style(if focused { theme::ACCENT } else { theme::QUIET })
-        .title_style(theme::PLAIN.not_dim().fg(ratatui::style::Color::Reset))
+        .border_style(theme[if focused { Tone::Focus } else { Tone::Border }])
+        .title_style(Style::new().not_dim().not_bold().fg(Color::Reset))
         .title(title)
-        .padding(Padding::horizontal(u16::from(pane == Pane::Draft || area.width > 34)));
+        .padding(Padding::horizontal(u16::from(pane != Pane::Draft && area.width > 34)));
     let foot = match pane {
         Pane::Draft => draft::status(app, usize::from(area.width).saturating_sub(4)),
         Pane::Card => text::cut(&app.card.place, usize::from(area.width).saturating_sub(4)),
         _ => String::new(),
     };
     if !foot.is_empty() {
-        block = block.title_bottom(Line::styled(format!(" {foot} "), theme::QUIET).right_aligned());
+        block = block.title_bottom(Line::styled(format!(" {foot} "), theme[Tone::Quiet]).right_aligned());
     }
     let inner = block.inner(area);
-    frame.render_widget(block, area);
+    canvas.put(block, area);
+    canvas.regions.push((area, Region::Pane(pane)));
     inner
 }
 
 /// The keys that work now, as many as fit. Help always does.
-fn keys(app: &App, width: usize) -> Line<'static> {
-    let offered = BINDINGS
-        .iter()
-        .filter(|it| !it.hint.is_empty() && it.pane.is_none_or(|pane| pane == app.focus) && app.offers(it.action));
-    let mut hints: Vec<(&str, &str)> =
-        app.dialog.as_ref().map_or_else(|| offered.map(|it| (it.key(), it.hint)).collect(), dialog::hints);
-    let length = |hints: &[(&str, &str)]| hints.iter().map(|(key, hint)| key.width() + hint.width() + 3).sum::<usize>();
-    while let Some(last) = hints.iter().rposition(|(key, _)| *key != "F1").filter(|_| length(&hints) > width + 1) {
+fn keys(canvas: &mut Canvas, app: &App, mut row: Rect) {
+    let (keymap, theme) = (&app.settings.keymap, canvas.theme);
+    let marking = app.draft.is_marking.then_some("SELECTING");
+    if let Some(mode) = app.vi_mode().or(marking).filter(|_| app.focus == Pane::Draft && app.dialog.is_none()) {
+        put_next(canvas, &mut row, Line::styled(format!(" {mode} "), theme[Tone::Selected]), None);
+    }
+    let focus = app.dialog.as_ref().map_or(Some(Scope::In(app.focus)), |dialog| dialog.scope);
+    let offered =
+        BINDINGS.iter().filter(|it| focus.is_some_and(|focus| it.scope.covers(focus)) && app.offers(it.action));
+    let own = offered.map(|it| (keymap.key(it.action), it.hint, Some(it.action)));
+    let general = app.dialog.iter().flat_map(dialog::hints).map(|(key, hint)| (key, hint, None));
+    let mut hints: Vec<_> = own.chain(general).filter(|(key, hint, _)| !key.is_empty() && !hint.is_empty()).collect();
+    let length =
+        |hints: &[(&str, &str, _)]| hints.iter().map(|(key, hint, _)| key.width() + hint.width() + 3).sum::<usize>();
+    while let Some(last) =
+        hints.iter().rposition(|it| it.2 != Some(Action::Help)).filter(|_| length(&hints) > usize::from(row.width) + 1)
+    {
         hints.remove(last);
     }
-    hints
-        .into_iter()
-        .flat_map(|(key, hint)| [Span::styled(format!(" {key}"), theme::HEADING), Span::raw(format!(" {hint} "))])
-        .collect()
+    for (key, hint, action) in hints {
+        let line =
+            Line::from(vec![Span::styled(format!(" {key}"), theme[Tone::Heading]), Span::raw(format!(" {hint} "))]);
+        put_next(canvas, &mut row, line, action.map(Region::Key));
+    }
 }

@@ -1,69 +1,48 @@
 //! The State card and Journal panes.
 
-use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use ratatui::widgets::Paragraph;
 
-use super::text::wrapped;
+use super::Canvas;
 use crate::brief::CardLine;
-use crate::tui::actions::Pane;
-use crate::tui::app::App;
-use crate::tui::theme;
-
-fn empty(frame: &mut Frame, app: &App, area: Rect, advice: &str) {
-    let text = if app.analysis.is_some() { advice } else { "Reading the story…" };
-    frame.render_widget(
-        Paragraph::new(wrapped(&[(text.into(), theme::QUIET)], area.width.into(), 0, area.height.into())),
-        area,
-    );
-}
-
-pub fn card(frame: &mut Frame, app: &App, area: Rect) {
-    if app.card.is_empty() {
-        return empty(
-            frame,
-            app,
-            area,
-            "Nothing is known yet at the cursor. Write on, or move down: the card follows you.",
-        );
-    }
-    let item = |name: &str, details: &str| {
-        let joint = if name.is_empty() {
-            "· "
-        } else if details.is_empty() {
-            ""
-        } else {
-            ": "
-        };
-        wrapped(
-            &[(name.into(), theme::STRONG), (format!("{joint}{details}"), theme::PLAIN)],
-            area.width.into(),
-            2,
-            if area.height > 24 { 4 } else { 3 },
-        )
-    };
-    let lines =
-        app.card.fit(area.height.into(), |name, details| item(name, details).len()).into_iter().flat_map(|line| {
-            match line {
-                CardLine::Heading(heading) => vec![Line::styled(heading, theme::ACCENT)],
-                CardLine::Item(name, details) => item(&name, &details),
-                CardLine::LeftOut(count) => vec![Line::styled(format!("and {count} more"), theme::QUIET)],
-            }
-        });
-    frame.render_widget(Paragraph::new(lines.collect::<Vec<_>>()), area);
-}
+use crate::tui::actions::{Action, Pane};
+use crate::tui::app::{App, Region};
+use crate::tui::theme::Tone;
 
 const KIND_HEADINGS: [&str; 5] = ["Characters", "Places", "Facts", "Promises", "Open threads"];
 
-pub fn journal(frame: &mut Frame, app: &App, area: Rect) {
+fn empty(canvas: &mut Canvas, app: &App, area: Rect, advice: String) {
+    canvas.advise(if app.analysis.is_some() { advice } else { "Reading the story…".into() }, area);
+}
+
+pub fn card(canvas: &mut Canvas, app: &App, area: Rect) {
+    if app.card.is_empty() {
+        let advice = "Nothing is known yet at the cursor. Write on, or move down: the card follows you.";
+        return empty(canvas, app, area, advice.into());
+    }
+    let item = |name: &str, details: &str| {
+        let joint = match (name, details) {
+            ("", _) => "· ",
+            (_, "") => "",
+            _ => ": ",
+        };
+        let pieces = [(name.into(), Tone::Strong), (format!("{joint}{details}"), Tone::Text)];
+        canvas.wrap(&pieces, area.width.into(), 2, if area.height > 24 { 4 } else { 3 })
+    };
+    let lines = |line| match line {
+        CardLine::Heading(heading) => vec![Line::styled(heading, canvas.theme[Tone::Accent])],
+        CardLine::Item(name, details) => item(&name, &details),
+        CardLine::LeftOut(count) => vec![Line::styled(format!("and {count} more"), canvas.theme[Tone::Quiet])],
+    };
+    let fitting = app.card.fit(area.height.into(), |name, details| item(name, details).len());
+    canvas.lines(fitting.into_iter().flat_map(lines).collect::<Vec<_>>(), area);
+}
+
+pub fn journal(canvas: &mut Canvas, app: &App, area: Rect) {
     if app.journal.is_empty() {
-        return empty(
-            frame,
-            app,
-            area,
-            "No entries yet. They appear as you write; to add your own, Tab here and press a.",
-        );
+        let (pane, add) = (app.key_for(Action::NextPane), app.key_for(Action::AddNote));
+        let advice = format!("No entries yet. They appear as you write; to add your own, {pane} here and press {add}.");
+        return empty(canvas, app, area, advice);
     }
     let (focused, height) = (app.focus == Pane::Journal, usize::from(area.height));
     let (mut lines, mut selected_end) = (Vec::new(), 0);
@@ -73,21 +52,20 @@ pub fn journal(frame: &mut Frame, app: &App, area: Rect) {
     let (share, mut of_kind) = (if focused { usize::MAX } else { (height / kinds).saturating_sub(1).max(1) }, 0);
     for (at, entry) in app.journal.iter().enumerate().skip(first) {
         if at == first || app.journal[at - 1].kind != entry.kind {
-            lines.push(Line::styled(KIND_HEADINGS[entry.kind as usize], theme::ACCENT));
+            lines.push((Line::styled(KIND_HEADINGS[entry.kind as usize], canvas.theme[Tone::Accent]), at));
             of_kind = 0;
         }
         of_kind += 1;
         let selected = focused && at == app.selected_entry;
         if of_kind <= share && lines.len() < 3 * height {
             let text = format!("{}{}", if entry.by_author { "✎ " } else { "" }, entry.text);
-            lines.extend(wrapped(
-                &[(text, if selected { theme::SELECTED } else { theme::PLAIN })],
-                area.width.into(),
-                2,
-                if selected { 5 } else { 1 },
-            ));
+            let (tone, rows) = if selected { (Tone::Selected, 5) } else { (Tone::Text, 1) };
+            lines.extend(canvas.wrap(&[(text, tone)], area.width.into(), 2, rows).into_iter().map(|line| (line, at)));
         }
         selected_end = if selected { lines.len() } else { selected_end };
     }
-    frame.render_widget(Paragraph::new(lines.split_off(selected_end.saturating_sub(height))), area);
+    for ((line, at), row) in lines.into_iter().skip(selected_end.saturating_sub(height)).zip(area.rows()) {
+        canvas.put(line, row);
+        canvas.regions.push((row, Region::Row(Pane::Journal, at)));
+    }
 }

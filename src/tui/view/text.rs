@@ -2,12 +2,10 @@
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use unicode_segmentation::UnicodeSegmentation;
 
-use crate::manuscript::{columns, printable, wrap};
+use crate::manuscript::{columns, graphemes, printable, wrap};
 
-/// Wraps pieces of text as one paragraph. Rows after the first are indented, and an ellipsis marks a cut.
-pub fn wrapped(pieces: &[(String, Style)], width: usize, indent: usize, most_rows: usize) -> Vec<Line<'static>> {
+pub fn wrapped(pieces: &[(&str, Style)], width: usize, indent: usize, most_rows: usize) -> Vec<Line<'static>> {
     let pieces: Vec<(String, Style)> =
         pieces.iter().map(|(text, style)| (text.chars().map(printable).collect(), *style)).collect();
     let whole: String = pieces.iter().map(|(text, _)| text.as_str()).collect();
@@ -38,7 +36,7 @@ pub fn wrapped(pieces: &[(String, Style)], width: usize, indent: usize, most_row
 
 fn fitting(text: &str, width: usize) -> &str {
     let mut used = 0;
-    let past = text.grapheme_indices(true).find(|(_, grapheme)| {
+    let past = graphemes(text).find(|(_, grapheme)| {
         used += columns(grapheme);
         used > width
     });

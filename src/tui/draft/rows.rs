@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::manuscript::{Layout, columns, wrap};
+use crate::manuscript::{Layout, columns, graphemes, wrap};
 
 /// A longer paragraph is laid out in pieces of this many bytes.
 const PIECE: usize = 16 << 10;
@@ -19,13 +19,9 @@ pub struct Rows<'a> {
 
 impl Rows<'_> {
     fn line(&self, at: usize) -> Range<usize> {
-        let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
-        let bytes = self.text.as_bytes();
-        let start = bytes[self.bounds.start..at]
-            .iter()
-            .rposition(is_end)
-            .map_or(self.bounds.start, |it| self.bounds.start + it + 1);
-        start..bytes[at..self.bounds.end].iter().position(is_end).map_or(self.bounds.end, |it| at + it)
+        let (before, after) = self.text.as_bytes()[self.bounds.clone()].split_at(at - self.bounds.start);
+        let start = self.bounds.start + memchr::memrchr2(b'\n', b'\r', before).map_or(0, |it| it + 1);
+        start..at + memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())
     }
 
     /// The position one grapheme on. CRLF is one grapheme.
@@ -56,8 +52,8 @@ impl Rows<'_> {
         first.start..last.end
     }
 
-    /// The rows of the paragraph, or piece of one, around a position, and where the rows after them start.
-    fn around(&self, at: usize) -> (Vec<Range<usize>>, Option<usize>) {
+    /// The paragraph, or piece of one, around a position, and where the next starts.
+    pub fn piece(&self, at: usize) -> (Range<usize>, Option<usize>) {
         let whole = self.paragraph(at);
         let cut = |pieces: usize| {
             let cut = self.text.floor_char_boundary((whole.start + pieces * PIECE).min(whole.end));
@@ -67,11 +63,17 @@ impl Rows<'_> {
         let pieces = pieces + usize::from(cut(pieces + 1) <= at && cut(pieces + 1) < whole.end)
             - usize::from(pieces > 0 && cut(pieces) == whole.end);
         let (start, end) = (cut(pieces), cut(pieces + 1));
-        let rows = wrap(&self.text[start..end], self.width)
-            .into_iter()
-            .map(|row| start + row.start..start + row.end)
-            .collect();
-        (rows, if end < whole.end { Some(end) } else { (end < self.bounds.end).then(|| self.after(end)) })
+        (start..end, if end < whole.end { Some(end) } else { (end < self.bounds.end).then(|| self.after(end)) })
+    }
+
+    fn around(&self, at: usize) -> (Vec<Range<usize>>, Option<usize>) {
+        let (Range { start, end }, next) = self.piece(at);
+        let mut rows = wrap(&self.text[start..end], self.width);
+        // After a space that hangs past the edge, the cursor goes where the next word will.
+        let hangs =
+            |last: &&Range<usize>| next != Some(end) && self.column(&(start + last.start..end), end) > self.width;
+        rows.extend(rows.last().filter(hangs).map(|last| last.end..last.end));
+        (rows.into_iter().map(|row| start + row.start..start + row.end).collect(), next)
     }
 
     /// The row that a position is on, and those after it.
@@ -89,16 +91,23 @@ impl Rows<'_> {
 
     /// The row some way above or below a position's, or the first or last that there is.
     pub fn offset(&self, at: usize, by: isize) -> Range<usize> {
-        let own = self.at(at);
-        if by >= 0 {
-            return self.from(at).take(by.unsigned_abs() + 1).last().unwrap_or(own);
+        match by {
+            0.. => self.from(at).take(by.unsigned_abs() + 1).last().unwrap_or(at..at),
+            _ => self.back_from(at).take(by.unsigned_abs() + 1).last().unwrap_or(at..at),
         }
-        let above = |row: &Range<usize>| (row.start > self.bounds.start).then(|| self.at(self.before(row.start)));
-        std::iter::successors(Some(own.clone()), above).take(by.unsigned_abs() + 1).last().unwrap_or(own)
+    }
+
+    /// The row that a position is on, and those before it, the nearest first.
+    pub fn back_from(&self, at: usize) -> impl Iterator<Item = Range<usize>> {
+        let above = |rows: &Vec<Range<usize>>| {
+            rows.first().filter(|row| row.start > self.bounds.start).map(|row| self.around(self.before(row.start)).0)
+        };
+        let blocks = std::iter::successors(Some(self.around(at).0), above);
+        blocks.flat_map(|rows| rows.into_iter().rev()).skip_while(move |row| row.start > at)
     }
 
     pub fn column(&self, row: &Range<usize>, at: usize) -> usize {
-        self.text[row.start..at].graphemes(true).map(columns).sum()
+        graphemes(&self.text[row.start..at]).map(|(_, grapheme)| columns(grapheme)).sum()
     }
 
     /// The position on a row that is nearest a column.
@@ -106,7 +115,7 @@ impl Rows<'_> {
         let wraps = self.at(row.end).start == row.end && !row.is_empty();
         let last = if wraps { self.before(row.end) } else { row.end };
         let mut used = 0;
-        let past = self.text[row.clone()].grapheme_indices(true).find(|(_, grapheme)| {
+        let past = graphemes(&self.text[row.clone()]).find(|(_, grapheme)| {
             used += columns(grapheme);
             used > column
         });

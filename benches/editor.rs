@@ -1,0 +1,196 @@
+//! Types into the release build through a pty: `cargo bench --bench editor -- NOVEL.txt`. With no file, the demo.
+//!
+//! Each text is tried twice: as it is, and with its headings taken out. The file itself is only read.
+
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+const SIZE: (u16, u16) = (120, 40);
+const PROSE: &str = "The rain had not let up since morning, and nobody in the house could say when the carriage would \
+                     come. She read the letter again by the window, slowly, as if the words might have changed. ";
+/// 120 words a minute.
+const BETWEEN_KEYS: Duration = Duration::from_millis(100);
+const ROUNDS: usize = 2;
+const TRIALS: usize = 9;
+
+struct Terminal {
+    child: Box<dyn Child + Send + Sync>,
+    input: Box<dyn Write + Send>,
+    /// Each burst of output, with the time that it came.
+    output: Receiver<(Instant, Vec<u8>)>,
+    screen: vt100::Parser,
+    bytes: usize,
+    _master: Box<dyn MasterPty + Send>,
+}
+
+impl Terminal {
+    fn open(book: &Path) -> anyhow::Result<Terminal> {
+        let pty = native_pty_system().openpty(PtySize { cols: SIZE.0, rows: SIZE.1, ..PtySize::default() })?;
+        let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_throughline"));
+        command.arg(book);
+        command.env("XDG_CONFIG_HOME", book.with_extension("config"));
+        let (mut reader, (sender, output)) = (pty.master.try_clone_reader()?, channel());
+        std::thread::spawn(move || {
+            let mut buffer = vec![0; 1 << 16];
+            while let Ok(count @ 1..) = reader.read(&mut buffer) {
+                let _ = sender.send((Instant::now(), buffer[..count].to_vec()));
+            }
+        });
+        let (child, input) = (pty.slave.spawn_command(command)?, pty.master.take_writer()?);
+        let screen = vt100::Parser::new(SIZE.1.try_into()?, SIZE.0.try_into()?, 0);
+        Ok(Terminal { child, input, output, screen, bytes: 0, _master: pty.master })
+    }
+
+    fn take(&mut self, within: Duration) -> Option<Instant> {
+        let (when, bytes) = self.output.recv_timeout(within).ok()?;
+        self.screen.process(&bytes);
+        self.bytes += bytes.len();
+        Some(when)
+    }
+
+    fn rest(&mut self, time: Duration) {
+        let end = Instant::now() + time;
+        while self.take(end.saturating_duration_since(Instant::now())).is_some() {}
+    }
+
+    /// Sends keys, and gives the time until the output that makes the screen as wanted.
+    fn time(&mut self, keys: &str, is_done: impl Fn(&vt100::Screen) -> bool) -> Duration {
+        let start = Instant::now();
+        self.input.write_all(keys.as_bytes()).expect("the workstation takes keys");
+        loop {
+            let when = self.take(Duration::from_secs(20));
+            let when = when.unwrap_or_else(|| panic!("waited in vain:\n{}", self.screen.screen().contents()));
+            if is_done(self.screen.screen()) {
+                return when.saturating_duration_since(start);
+            }
+        }
+    }
+
+    fn time_until(&mut self, keys: &str, text: &str) -> Duration {
+        self.time(keys, |screen| screen.contents().contains(text))
+    }
+
+    /// Nanoseconds on a processor, over every thread. Linux only.
+    fn processor_time(&self) -> u64 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.process_id().unwrap_or(0)));
+        let time = |thread: std::fs::DirEntry| {
+            std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<u64>().ok()
+        };
+        threads.into_iter().flatten().flatten().filter_map(time).sum()
+    }
+
+    /// The time to the frame for each key, and the bytes sent until the next.
+    fn type_prose(&mut self) -> (Vec<f64>, Vec<f64>) {
+        let each = |key: char| {
+            let (cursor, bytes) = (self.screen.screen().cursor_position(), self.bytes);
+            let time = self.time(&key.to_string(), |screen| screen.cursor_position() != cursor);
+            self.rest(BETWEEN_KEYS);
+            (milliseconds(time), (self.bytes - bytes) as f64)
+        };
+        PROSE.repeat(ROUNDS).chars().map(each).unzip()
+    }
+
+    fn quit(mut self) {
+        let _ = self.input.write_all(b"\x11");
+        let _ = self.child.wait();
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1000.0
+}
+
+fn report(what: &str, mut values: Vec<f64>) {
+    values.sort_by(f64::total_cmp);
+    let at = |share: f64| values[((values.len() - 1) as f64 * share).round() as usize];
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    println!("  {what:<44} median {:>6.1}  mean {mean:>6.1}  p99 {:>6.1}  most {:>6.1}", at(0.5), at(0.99), at(1.0));
+}
+
+/// Pastes a change of eye colour, and waits for the count of findings to rise.
+fn time_findings(terminal: &mut Terminal) {
+    let (mut near, mut whole) = (Vec::new(), Vec::new());
+    let names = ["Quillon", "Zebedee", "Ormerod", "Yelland", "Wexcombe", "Tarquin", "Jessamy", "Ludovic", "Hesketh"];
+    let count = |screen: &vt100::Screen| {
+        screen.contents().split("Contradictions · ").nth(1)?.split(' ').next()?.parse::<usize>().ok()
+    };
+    for name in names.into_iter().take(TRIALS) {
+        // A new name changes the cast, which is what makes the whole book be read again.
+        let (before, start) = (count(terminal.screen.screen()), terminal.processor_time());
+        let slip =
+            format!("\x1b[200~Mr {name} had grey eyes. Mr {name} sat down. Mr {name} had brown eyes.\r\r\x1b[201~");
+        let typed = Instant::now();
+        near.push(milliseconds(terminal.time(&slip, |screen| count(screen) > before)));
+        // The book is current when the processor falls idle and stays so.
+        let (mut busy, mut used) = (Instant::now(), start);
+        while busy.elapsed() < Duration::from_secs(1) {
+            terminal.rest(Duration::from_millis(20));
+            let now = terminal.processor_time();
+            busy =
+                if now.saturating_sub(std::mem::replace(&mut used, now)) > 10_000_000 { Instant::now() } else { busy };
+        }
+        whole.push(milliseconds(busy - typed));
+    }
+    report("finding at the cursor, with a new name, ms", near);
+    report("whole book read again, ms", whole);
+}
+
+fn measure(text: &str) -> anyhow::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let book = folder.path().join("book.txt");
+    std::fs::write(&book, text)?;
+    let first_frame = || {
+        let start = Instant::now();
+        let mut terminal = Terminal::open(&book)?;
+        terminal.time_until("", "F1 help");
+        let time = milliseconds(start.elapsed());
+        terminal.quit();
+        anyhow::Ok(time)
+    };
+    report("first frame, ms", (0..TRIALS).map(|_| first_frame()).collect::<Result<_, _>>()?);
+    // Typing starts at once, while the book is still being read for the first time.
+    let mut terminal = Terminal::open(&book)?;
+    terminal.time_until("", "F1 help");
+    let (mut times, inside) = terminal.type_prose();
+    terminal.time("\x1b[1;5F\r", |_| true);
+    terminal.rest(Duration::from_secs(2));
+    let (more, at_end) = terminal.type_prose();
+    times.extend(more);
+    report("key to frame, ms", times);
+    report("bytes for a key, at the chapter's end", at_end);
+    report("bytes for a key, before a paragraph's text", inside);
+    terminal.time("\r", |_| true);
+    terminal.rest(Duration::from_secs(2));
+    time_findings(&mut terminal);
+    terminal.quit();
+    let mut terminal = Terminal::open(&book)?;
+    report("first frame with a history, ms", vec![milliseconds(terminal.time_until("", "F1 help"))]);
+    terminal.time_until("x", "Contradictions ·");
+    terminal.rest(Duration::from_secs(3));
+    let (bytes, time) = (terminal.bytes, terminal.processor_time());
+    terminal.rest(Duration::from_secs(5));
+    let used = terminal.processor_time().saturating_sub(time) as f64 / 1e6;
+    println!("  idle for 5 s: {} bytes, {used:.1} ms of processor time", terminal.bytes - bytes);
+    terminal.quit();
+    Ok(())
+}
+
+fn main() -> anyhow::Result<()> {
+    let demo = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/demo/chapters/01.md");
+    let path = std::env::args().skip(1).find(|arg| !arg.starts_with("--")).unwrap_or(demo.into());
+    let text = std::fs::read_to_string(&path)?;
+    let is_heading = |line: &&str| {
+        let starts = ["#", "CHAPTER ", "BOOK ", "PART ", "FIRST EPILOGUE", "SECOND EPILOGUE", "CONTENTS"];
+        starts.iter().any(|start| line.trim_start().to_uppercase().starts_with(start)) && line.len() < 50
+    };
+    let unheaded: String = text.split_inclusive('\n').filter(|line| !is_heading(line)).collect();
+    for (name, text) in [("as it is", &text), ("with no headings", &unheaded)] {
+        println!("{path}, {name}, at {}x{}", SIZE.0, SIZE.1);
+        measure(text)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! The list of chapters, and reshaping the book from it or from the draft.
+
+use super::App;
+use crate::manuscript::counted;
+use crate::tui::actions::{Action, Pane, Scope};
+use crate::tui::dialog::{Choice, Dialog, Item};
+use crate::tui::outline::Part;
+use crate::workflow::{self, Reshape};
+
+impl Part {
+    pub(super) fn size(&self) -> String {
+        self.words.map_or("not checked".into(), |words| counted(words, "word"))
+    }
+}
+
+impl App {
+    pub(super) fn list_chapters(&mut self) {
+        let item = |(at, part): (usize, &Part)| {
+            Item::run(&part.name, part.size(), move |app| {
+                app.outline.opening(at).into_iter().for_each(|it| app.jump(it))
+            })
+        };
+        let items = self.outline.parts.iter().enumerate().map(item).collect();
+        self.open(Dialog::menu("Chapters", items, self.part).within(Scope::Chapters));
+    }
+
+    pub(super) fn act_on_chapter(&mut self, action: Action) {
+        let listed = self.dialog.as_ref().and_then(Dialog::selected);
+        let Some(part) = self.outline.parts.get(listed.unwrap_or(self.part)) else { return };
+        let Some(chapter) = part.chapter else { return self.say("That is not a chapter. Choose one first.") };
+        let (name, title, revision) = (part.name.clone(), part.title.clone(), self.revision);
+        let reshape = move |app: &mut App, what: &str, how: Reshape| match app.revision == revision {
+            true => app.reshape(&what.replace('…', &name), chapter, &how, listed.is_some()),
+            false => app.say("The story changed meanwhile, so nothing was done. Try again."),
+        };
+        let at = self.draft.cursor;
+        let mut dialog = match action {
+            Action::AddChapter => {
+                Dialog::ask("New chapter", "Its title, which may be left blank.", "", move |app, title| {
+                    reshape(app, "Add a chapter after …", Reshape::Add(title.into()))
+                })
+            }
+            Action::RenameChapter => Dialog::ask("Rename", "The chapter's title.", &title, move |app, title| {
+                reshape(app, "Rename …", Reshape::Rename(title.into()))
+            })
+            .replacing(),
+            Action::SplitChapter => {
+                let intro = "A title for the new chapter that starts at the cursor. It may be left blank.";
+                Dialog::ask("Split", intro, "", move |app, title| {
+                    reshape(app, "Split …", Reshape::Split { at, title: title.into() })
+                })
+            }
+            Action::MoveChapterTo => {
+                let item = |part: &Part| {
+                    let (to, reshape) = (part.chapter?, reshape.clone());
+                    Some(Item::run(&part.name, part.size(), move |app| reshape(app, "Move …", Reshape::Move(to))))
+                };
+                Dialog::pick("Move it to the place of", self.outline.parts.iter().filter_map(item).collect(), chapter)
+            }
+            Action::MoveChapterUp => return reshape(self, "Move … earlier", Reshape::Move(chapter.wrapping_sub(1))),
+            Action::MoveChapterDown => return reshape(self, "Move … later", Reshape::Move(chapter + 1)),
+            Action::MergeChapter => return reshape(self, "Merge … with the next", Reshape::MergeWithNext),
+            _ => return reshape(self, "Delete …", Reshape::Delete),
+        };
+        dialog.on_close = listed.map_or(Choice::Nothing, |_| Choice::run(App::list_chapters));
+        self.open(dialog);
+    }
+
+    fn reshape(&mut self, what: &str, chapter: usize, how: &Reshape, from_list: bool) {
+        let folder = self.folder.clone();
+        let Some(shown) = self.change(what, |contents| workflow::reshape(contents, &folder, chapter, how)) else {
+            return;
+        };
+        // Text that has moved takes its underlines along only once it has been read again.
+        self.outline.marks.clear();
+        let part = self.outline.parts.iter().position(|part| part.chapter == Some(shown)).unwrap_or(0);
+        if part != self.part || !matches!(how, Reshape::Rename(_) | Reshape::MergeWithNext) {
+            self.outline.opening(part).into_iter().for_each(|spot| self.go_to(spot));
+        }
+        (self.focus, self.dialog) = (Pane::Draft, None);
+        self.say(format!("{what}: done. {} takes it back.", self.key_for(Action::Undo)));
+        if from_list && !matches!(how, Reshape::Add(_)) {
+            self.list_chapters();
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Which actions are on offer, and where each leads.
+
+use super::{App, Errand, menus};
+use crate::project::Step;
+use crate::tui::actions::{Action, Pane, Scope};
+use crate::tui::dialog::{Dialog, typed_path};
+use crate::tui::jobs::{Awaited, WriteJob};
+use crate::tui::outline::Role;
+use crate::tui::{Next, welcome};
+use crate::workflow::Analysis;
+
+impl App {
+    /// Whether an action would do anything now.
+    pub fn offers(&self, action: Action) -> bool {
+        let entry = self.journal.get(self.selected_entry);
+        let is_replacing = self.dialog.as_ref().is_some_and(|dialog| dialog.fields.len() > 1);
+        match action {
+            Action::GoToPassage | Action::Intend | Action::Passages | Action::Explain => self.finding().is_some(),
+            Action::GoToEvidence => self.finding().is_some_and(|(_, finding)| !finding.evidence.is_empty()),
+            Action::NextFinding => !self.listed.is_empty(),
+            Action::EditEntry | Action::DeleteEntry => entry.is_some(),
+            Action::GoToSource => entry.is_some_and(|entry| entry.source.is_some()),
+            Action::Back => !self.trail.is_empty(),
+            Action::Copy | Action::Cut => !self.draft.selection().is_empty(),
+            Action::Paste => !self.register.is_empty(),
+            Action::Conflicts => !self.conflicts.is_empty(),
+            Action::TakeOver => self.other_window().is_some(),
+            Action::SkipMatch | Action::ReplaceOne => is_replacing,
+            Action::AddReplacement => !is_replacing,
+            _ => true,
+        }
+    }
+
+    pub(super) fn act(&mut self, action: Action) {
+        if !self.offers(action) {
+            let quit = self.key_for(Action::Quit);
+            self.notice =
+                (action == Action::Copy).then(|| format!("Nothing is selected to copy. {quit} saves and quits."));
+            return;
+        }
+        let turn = |by: usize| Pane::ALL[(self.focus as usize + by) % Pane::ALL.len()];
+        match action {
+            Action::GoToPassage => self.go_to_mark(Role::Passage),
+            Action::GoToEvidence => self.go_to_mark(Role::Evidence),
+            Action::NextFinding => self.next_finding(),
+            Action::Intend => self.intend(),
+            Action::Explain => self.dialog = self.finding().map(|(_, finding)| menus::explain(finding.rule)),
+            Action::ShowAll => self.show_all ^= true,
+            Action::AddNote => self.add_note(),
+            Action::EditEntry | Action::DeleteEntry | Action::GoToSource => self.act_on_entry(action),
+            Action::Mark if self.draft.is_marking => self.draft.place(self.draft.cursor),
+            Action::Mark => self.draft.is_marking = true,
+            Action::SelectAll => self.draft.select(self.draft.bounds.clone()),
+            Action::Copy | Action::Cut => self.copy(action == Action::Cut),
+            Action::Paste => self.paste(&self.register.clone()),
+            Action::Complete => self.complete(),
+            Action::Back => {
+                if let Some((spot, pane)) = self.trail.pop() {
+                    self.go_to(spot);
+                    self.focus = pane;
+                }
+            }
+            Action::Help => self.open(menus::help(self)),
+            Action::Palette => self.open(menus::palette(self)),
+            Action::GoTo => self.open(menus::go_to(self)),
+            Action::NextPane => self.focus = turn(1),
+            Action::PreviousPane => self.focus = turn(Pane::ALL.len() - 1),
+            Action::Chapters => self.list_chapters(),
+            Action::NextChapter => self.outline.opening(self.part + 1).into_iter().for_each(|spot| self.go_to(spot)),
+            Action::PreviousChapter => {
+                self.outline.opening(self.part.wrapping_sub(1)).into_iter().for_each(|spot| self.go_to(spot))
+            }
+            Action::Find | Action::Replace => self.start_search(action == Action::Replace),
+            Action::FindNext | Action::FindPrevious => self.find_again(action == Action::FindNext),
+            Action::Undo => self.wait_for(Awaited::Step { step: Step::Undo, confirmed: false }),
+            Action::Redo => self.wait_for(Awaited::Step { step: Step::Redo, confirmed: false }),
+            Action::History => self.write(WriteJob::History),
+            Action::Snapshot => self.name_snapshot(),
+            Action::Save | Action::Quit => self.wait_for(Awaited::Before(action)),
+            Action::ExternalEditor => {
+                self.may_write().into_iter().for_each(|()| self.wait_for(Awaited::Before(action)))
+            }
+            Action::Zoom => self.zoomed ^= true,
+            Action::FocusMode => {
+                (self.in_focus_mode, self.focus) = (!self.in_focus_mode, Pane::Draft);
+                self.notice = self.in_focus_mode.then(|| format!("{} brings the panes back.", self.key_for(action)));
+            }
+            Action::Escape => {
+                (self.focus, self.zoomed) = (Pane::Draft, self.zoomed && self.focus == Pane::Draft);
+                self.draft.place(self.draft.cursor);
+            }
+            Action::Redraw => self.errands.push(Errand::Redraw),
+            Action::Passages | Action::Facts | Action::Borderline | Action::Cast | Action::Problems => {
+                self.once_read(move |app, analysis| app.browse(action, &analysis))
+            }
+            Action::Rules => self.open(menus::rules()),
+            Action::DayGoal | Action::BookGoal => self.ask_goal(action == Action::DayGoal),
+            Action::Theme | Action::Typewriter | Action::Measure | Action::ViKeys | Action::Mouse => {
+                self.prefer(action)
+            }
+            Action::EditConfig => self.errands.push(Errand::EditConfig),
+            Action::Reload => self.wait_for(Awaited::Reload(None)),
+            Action::Conflicts => self.choose_version(),
+            Action::TakeOver => self.offer_take_over(),
+            Action::SaveElsewhere => self.ask_elsewhere(),
+            Action::Import => self.ask_import(),
+            Action::Open => self.open(welcome::menu()),
+            _ => match action.binding().scope {
+                Scope::Search => self.act_in_search(action),
+                Scope::Typing => self.act_in_text(action, false),
+                _ => self.act_on_chapter(action),
+            },
+        }
+    }
+
+    fn ask_import(&mut self) {
+        let intro = match self.folder.is_loose() {
+            true => "A name for a new project folder. This manuscript is copied into it, a file for each chapter.",
+            false => "The .md or .txt file, or the folder, whose chapters go after these.",
+        };
+        self.open(Dialog::ask("Import", intro, "", |app, answer| match typed_path(answer) {
+            Some(into) if app.folder.is_loose() => {
+                app.leaving = Some(Next::Import { source: app.folder.given.clone(), into })
+            }
+            Some(source) => app.wait_for(Awaited::Import(source)),
+            None => {}
+        }));
+    }
+
+    fn browse(&mut self, action: Action, analysis: &Analysis) {
+        self.dialog = match action {
+            Action::Passages => self.finding().map(|(_, finding)| menus::passages(analysis, finding)),
+            Action::Cast => Some(menus::cast(analysis)),
+            Action::Problems => Some(menus::problems(analysis, &self.settings.preferences.warnings)),
+            _ => self.paragraph().map(|paragraph| menus::facts(analysis, paragraph, action == Action::Borderline)),
+        };
+    }
+}

@@ -1,0 +1,154 @@
+//! What the other threads report, and how new text and new readings take the place of the old.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::App;
+use crate::manuscript::{Edit, Manuscript, diff};
+use crate::project::{Contents, Step};
+use crate::tui::Next;
+use crate::tui::actions::{Action, Pane};
+use crate::tui::dialog::{Choice, Dialog, Item};
+use crate::tui::jobs::{Answer, Awaited, Event, Job, ReadJob, WriteJob};
+use crate::tui::outline::{Outline, Spot};
+use crate::workflow::{Analysis, NOT_ENGLISH};
+
+const RETRY_AFTER: Duration = Duration::from_secs(3);
+
+impl App {
+    pub fn update(&mut self, event: Event) {
+        match event {
+            Event::Input(input) => self.input(input),
+            // The second test rules out a late result for the story that was open before this one.
+            Event::Analysed { revision, analysis }
+                if revision == self.revision
+                    && analysis.work.files.iter().all(|it| *it.text == self.contents.text(&it.name)) =>
+            {
+                self.adopt(analysis)
+            }
+            Event::Analysed { analysis, .. } => self.jobs.push(Job::Read(ReadJob::Discard(analysis))),
+            Event::Looked { card, journal } => {
+                let wanted =
+                    self.wanted_entry.take().or_else(|| Some(self.journal.get(self.selected_entry)?.id.clone()));
+                let selected = journal.iter().position(|entry| Some(&entry.id) == wanted.as_ref());
+                let kept = selected.unwrap_or(self.selected_entry.min(journal.len().saturating_sub(1)));
+                self.selected_entry = if self.focus == Pane::Journal { kept } else { 0 };
+                (self.card, self.journal) = (card, journal);
+            }
+            Event::Saved { revision, failure: None } => (self.saved_revision, self.save_failure) = (revision, None),
+            Event::Saved { failure, .. } => {
+                self.alert.take_if(|_| self.save_failure.is_none());
+                (self.save_failure, self.save_at) = (failure, self.save_at.or(Some(Instant::now() + RETRY_AFTER)))
+            }
+            Event::Answered(answer) => {
+                self.awaited -= 1;
+                self.take_answer(answer);
+                self.release_keys();
+            }
+            // What is awaited may bring the same news.
+            Event::ChangedOutside if self.awaited > 0 => self.write(WriteJob::Poll),
+            Event::ChangedOutside => self.wait_for(Awaited::Reload(None)),
+            Event::Conflicts(conflicts) => self.conflicts = conflicts,
+            Event::History(operations) => self.show_history(operations),
+            Event::Compared { id, difference, removed } => self.show_comparison(id, difference, removed),
+            Event::SavedElsewhere(path) => (self.save_failure, self.leaving) = (None, Some(Next::Open(path))),
+            Event::ReadingFailed(notice) => {
+                self.after_reading = None;
+                self.release_keys();
+                self.say(notice);
+            }
+            Event::Said(notice) => self.say(notice),
+            Event::Notice(notice) => self.alert = Some(notice),
+            Event::Hangup | Event::Interrupt | Event::Redraw | Event::Returned(_) => {}
+        }
+    }
+
+    fn take_answer(&mut self, answer: Answer) {
+        match answer {
+            Answer::Replaced { contents, message, shows_change } => {
+                self.replace(contents, shows_change);
+                self.saved_revision = self.revision;
+                self.notice = Some(message).filter(|it| !it.is_empty()).or(self.notice.take());
+            }
+            Answer::TookOver { contents, place } => {
+                self.replace(contents, false);
+                (self.holder, self.save_failure, self.saved_revision) = (None, None, self.revision);
+                self.resume(place);
+                self.say("The other window has saved and closed. The story is yours.");
+            }
+            Answer::CrossesOutsideEdit(what) => {
+                let undo = |app: &mut App| app.wait_for(Awaited::Step { step: Step::Undo, confirmed: true });
+                let back = format!("{} brings it back", self.key_for(Action::Redo));
+                let items = vec![Item::new("Keep it", "", Choice::Nothing), Item::run("Undo it", back, undo)];
+                let intro = format!("The last change was made by another program: {what}.");
+                self.open(Dialog::menu("Undo an outside edit?", items, 0).introduced(&intro));
+                self.wait_for(Awaited::Reload(None));
+            }
+            Answer::Proceed(Action::ExternalEditor) => self.hand_over(),
+            Answer::Proceed(action) => self.after_saving(action),
+            Answer::Refused(reason) => self.say(reason),
+        }
+    }
+
+    /// Takes new text for the story. The cursor goes to the change, or else stays on its words, as every mark does.
+    pub(super) fn replace(&mut self, contents: Contents, shows_change: bool) {
+        let old = std::mem::replace(&mut self.contents, contents);
+        if old == self.contents {
+            return;
+        }
+        let (work, mut spot) = (self.contents.work(), self.spot());
+        self.revision += 1;
+        (self.run, self.read_at, self.look_at) = (None, Some(Instant::now()), None);
+        let names = || work.files.iter().map(|file| &file.name);
+        let changed: Vec<&String> = names().filter(|name| old.text(name) != self.contents.text(name)).collect();
+        let listed = self.outline.parts.chunk_by(|a, b| a.file == b.file).map(|parts| &parts[0].file);
+        if changed.is_empty() && names().eq(listed) {
+            return;
+        }
+        for &name in &changed {
+            for edit in diff::edits(old.text(name), self.contents.text(name)).iter().rev() {
+                self.outline.follow_marks(name, edit);
+                let spots = self.trail.iter_mut().map(|(spot, _)| spot).chain([&mut spot]);
+                spots.filter(|spot| spot.file == *name).for_each(|spot| spot.byte = edit.follow(spot.byte));
+                self.draft.top = if self.draft.file == *name { edit.follow(self.draft.top) } else { self.draft.top };
+            }
+        }
+        if let Some(&name) = changed.iter().min_by_key(|name| ***name != spot.file).filter(|_| shows_change) {
+            let edit = Edit::between(old.text(name), self.contents.text(name));
+            // The end of a change across the book is nowhere that the author has been.
+            spot =
+                Spot { file: name.clone(), byte: if edit.insert.len() < 4000 { edit.end() } else { edit.bytes.start } };
+        }
+        let before = (self.outline.chapters(), self.outline.words());
+        self.outline.parts = Outline::of_book(&Manuscript::new(work.files)).parts;
+        // Importing or deleting a chapter is not a day's writing.
+        if before.0 == self.outline.chapters() {
+            self.count_written(self.outline.words() as isize - before.1 as isize);
+        }
+        self.go_to(spot);
+        self.refresh_dialog();
+    }
+
+    fn adopt(&mut self, analysis: Arc<Analysis>) {
+        let known = self.analysis.as_ref().map(|old| (&old.work.warnings, old.ledger.is_english));
+        if let Some(warning) =
+            analysis.work.warnings.first().filter(|_| known.is_none_or(|(old, _)| *old != analysis.work.warnings))
+        {
+            self.say(warning);
+        } else if !analysis.ledger.is_english && known.is_none_or(|(_, was_english)| was_english) {
+            self.say(NOT_ENGLISH);
+        }
+        let selected = self.finding().map(|(_, finding)| finding.id.clone());
+        (self.outline, self.title, self.goal) =
+            (Outline::of(&analysis), analysis.work.title.clone(), analysis.work.goal);
+        self.jobs.extend(self.analysis.replace(analysis.clone()).map(|old| Job::Read(ReadJob::Discard(old))));
+        (self.analysed_revision, self.looked_at) = (Some(self.revision), None);
+        self.show_part_at(&self.spot());
+        self.list_findings();
+        let same = self.listed.iter().position(|&at| Some(&analysis.findings[at].id) == selected.as_ref());
+        self.selected_finding = same.unwrap_or(self.selected_finding);
+        self.select_finding_at_cursor();
+        self.after_reading.take().into_iter().for_each(|then| self.once_read(then));
+        self.release_keys();
+    }
+}

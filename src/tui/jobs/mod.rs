@@ -1,0 +1,174 @@
+//! Work done off the screen's thread: one thread reads the story, and one writes it.
+
+mod reading;
+mod saving;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Sender, channel};
+use std::thread::JoinHandle;
+
+use anyhow::{Result, anyhow};
+
+use super::actions::Action;
+use super::theme::Toned;
+use crate::brief::Card;
+use crate::ledger::Entry;
+use crate::project::{Change, Conflict, Contents, Folder, Holder, Place, Step, Summary, Watch};
+use crate::workflow::Analysis;
+
+pub type Events = tokio::sync::mpsc::UnboundedSender<Event>;
+
+pub enum Job {
+    Read(ReadJob),
+    Write(WriteJob),
+}
+
+pub enum ReadJob {
+    Analyse {
+        revision: u64,
+        contents: Contents,
+    },
+    Look {
+        analysis: Arc<Analysis>,
+        paragraph: u32,
+    },
+    /// Freeing a novel's analysis takes longer than a frame may.
+    Discard(Arc<Analysis>),
+}
+
+pub enum WriteJob {
+    Save {
+        revision: u64,
+        change: Change,
+    },
+    KeepPlace(Place),
+    /// Looks for another program's changes.
+    Poll,
+    History,
+    Compare(u64),
+    Snapshot(String),
+    Settle(Conflict),
+    Prefer(&'static str, toml_edit::Value),
+    SaveElsewhere {
+        contents: Contents,
+        place: Place,
+        to: PathBuf,
+    },
+    /// The screen holds keys back until one of these is answered, with `Event::Answered`.
+    Awaited(Awaited),
+    Close,
+}
+
+pub enum Awaited {
+    Step {
+        step: Step,
+        confirmed: bool,
+    },
+    /// With a description, what changed on disk is the author's own work.
+    Reload(Option<String>),
+    Restore(u64),
+    Import(PathBuf),
+    TakeOver,
+    /// Asks for nothing, so that the action follows everything saved before it.
+    Before(Action),
+}
+
+pub enum Answer {
+    /// `shows_change` puts the cursor where the text differs; otherwise it stays on its words.
+    Replaced {
+        contents: Contents,
+        message: String,
+        shows_change: bool,
+    },
+    TookOver {
+        contents: Contents,
+        place: Option<Place>,
+    },
+    CrossesOutsideEdit(String),
+    Proceed(Action),
+    Refused(String),
+}
+
+pub struct SaveFailure {
+    pub cause: String,
+    /// Where the unsaved text is kept meanwhile.
+    pub rescue: Option<PathBuf>,
+    pub holder: Option<Holder>,
+}
+
+pub enum Event {
+    Input(crossterm::event::Event),
+    Hangup,
+    Interrupt,
+    Redraw,
+    /// A program that had the terminal has ended.
+    Returned(std::io::Result<std::process::ExitStatus>),
+    Analysed {
+        revision: u64,
+        analysis: Arc<Analysis>,
+    },
+    Looked {
+        card: Card,
+        journal: Vec<Entry>,
+    },
+    Saved {
+        revision: u64,
+        failure: Option<SaveFailure>,
+    },
+    Answered(Answer),
+    ChangedOutside,
+    Conflicts(Vec<Conflict>),
+    History(Vec<Summary>),
+    Compared {
+        id: u64,
+        difference: Vec<Toned>,
+        removed: String,
+    },
+    SavedElsewhere(PathBuf),
+    ReadingFailed(String),
+    /// Shown until the next key.
+    Said(String),
+    /// Shown until it is dismissed.
+    Notice(String),
+}
+
+pub struct Jobs {
+    reads: Sender<ReadJob>,
+    writes: Sender<WriteJob>,
+    /// The revision last asked for, which makes any other reading stale.
+    latest: Arc<AtomicU64>,
+    saver: JoinHandle<Result<()>>,
+    _watch: Watch,
+}
+
+impl Jobs {
+    pub fn start(folder: Folder, seen: Contents, is_read_only: bool, events: Events) -> Jobs {
+        let ((reads, to_read), (writes, to_write), latest) = (channel(), channel(), Arc::new(AtomicU64::new(0)));
+        let (for_reader, wanted, for_watch) = (events.clone(), latest.clone(), writes.clone());
+        std::thread::spawn(move || reading::run(&to_read, &wanted, &for_reader));
+        let watch = Watch::start(folder.clone(), move || drop(for_watch.send(WriteJob::Poll)));
+        let saver = saving::Saver::new(folder, seen, is_read_only, events);
+        Jobs { reads, writes, latest, saver: std::thread::spawn(move || saver.run(&to_write)), _watch: watch }
+    }
+
+    pub fn submit(&self, job: Job) {
+        if let Job::Read(ReadJob::Analyse { revision, .. }) = job {
+            self.latest.store(revision, Ordering::Relaxed);
+        }
+        // A thread that has ended has already said why.
+        match job {
+            Job::Read(job) => drop(self.reads.send(job)),
+            Job::Write(job) => drop(self.writes.send(job)),
+        }
+    }
+
+    /// Waits until everything submitted is on disk.
+    pub fn finish(self) -> Result<()> {
+        self.submit(Job::Write(WriteJob::Close));
+        self.saver
+            .join()
+            .map_err(|_| anyhow!("saving stopped on a fault of its own. Check the last thing you typed"))?
+    }
+}

@@ -1,0 +1,65 @@
+//! The thread that reads the story. Only the newest job of each kind is done, so fast typing causes no backlog.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use super::{Event, Events, ReadJob};
+use crate::project::Contents;
+use crate::reader::{Haste, Reader};
+use crate::tui::fault;
+use crate::workflow::Analysis;
+
+/// The further pause after which a reading of the text near the cursor is followed by one of the whole book.
+const SETTLE_AFTER: Duration = Duration::from_millis(250);
+
+/// Lets the screen's thread go first. Only Linux keeps a priority for each thread.
+fn yield_to_typing() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
+}
+
+pub fn run(jobs: &Receiver<ReadJob>, latest: &AtomicU64, events: &Events) {
+    // The pool's threads take their priority from this one.
+    yield_to_typing();
+    let Ok(pool) = rayon::ThreadPoolBuilder::new().build() else { return };
+    let (mut reader, mut has_read) = (Reader::default(), false);
+    let mut unsettled: Option<(u64, Contents)> = None;
+    loop {
+        let first = jobs.recv_timeout(if unsettled.is_some() { SETTLE_AFTER } else { Duration::MAX });
+        let (nearby, mut analyse, mut look) = match first {
+            Ok(_) => (true, None, None),
+            Err(RecvTimeoutError::Timeout) => (false, unsettled.take(), None),
+            Err(RecvTimeoutError::Disconnected) => return,
+        };
+        for job in first.into_iter().chain(jobs.try_iter()) {
+            match job {
+                ReadJob::Analyse { revision, contents } => analyse = Some((revision, contents)),
+                ReadJob::Look { analysis, paragraph } => look = Some((analysis, paragraph)),
+                ReadJob::Discard(analysis) => drop(analysis),
+            }
+        }
+        let work = AssertUnwindSafe(|| {
+            if let Some((analysis, paragraph)) = look {
+                let journal = analysis.journal(paragraph);
+                let _ = events.send(Event::Looked { card: analysis.card(&journal, paragraph), journal });
+            }
+            let (revision, contents) = analyse?;
+            // The first reading fills the caches, so it is seen through even if the author has typed on.
+            let is_stale = || has_read && latest.load(Ordering::Relaxed) != revision;
+            let analysis =
+                pool.install(|| Analysis::in_haste(&contents, &mut reader, Haste { nearby, is_stale: &is_stale }))?;
+            (has_read, unsettled) = (true, (!analysis.ledger.is_settled).then_some((revision, contents)));
+            events.send(Event::Analysed { revision, analysis: Arc::new(analysis) }).ok()
+        });
+        if catch_unwind(work).is_err() {
+            reader = Reader::default();
+            let _ = events.send(Event::ReadingFailed(format!(
+                "The checker stopped on {}. Writing and saving go on.",
+                fault::last()
+            )));
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! The thread that owns the story's files and its history.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
+
+use anyhow::{Result, anyhow, bail};
+
+use super::{Answer, Awaited, Event, Events, SaveFailure, WriteJob};
+use crate::manuscript::diff;
+use crate::project::{self, Change, Contents, Error, Folder, Outcome, Preferences, Writer};
+use crate::tui::{difference, fault};
+use crate::workflow;
+
+pub struct Saver {
+    folder: Folder,
+    /// What the screen was last given, while there is no writer to know it.
+    seen: Contents,
+    /// A loose manuscript gets its store at the first change.
+    writer: Option<Writer>,
+    is_read_only: bool,
+    /// Everything whose save has failed. It goes with the next.
+    unsaved: Option<Change>,
+    rescue: Option<PathBuf>,
+    events: Events,
+}
+
+impl Saver {
+    pub fn new(folder: Folder, seen: Contents, is_read_only: bool, events: Events) -> Saver {
+        Saver { folder, seen, writer: None, is_read_only, unsaved: None, rescue: None, events }
+    }
+
+    pub fn run(mut self, jobs: &Receiver<WriteJob>) -> Result<()> {
+        if self.folder.has_store() || !self.folder.is_loose() {
+            // A story that cannot be written can still be read; the first save says what is wrong.
+            let _ = self.guarded(|saver| saver.writer().map(drop));
+        }
+        self.tell_conflicts(&self.seen);
+        for job in jobs.iter().take_while(|job| !matches!(job, WriteJob::Close)) {
+            if let Err(error) = self.guarded(|saver| saver.work(job)) {
+                self.tell(Event::Notice(error.to_string()));
+            }
+            let notices = self.writer.iter_mut().flat_map(|writer| writer.notices.drain(..));
+            notices.for_each(|notice| drop(self.events.send(Event::Notice(notice))));
+        }
+        match self.save(None) {
+            None => Ok(()),
+            Some(SaveFailure { cause, rescue: Some(rescue), .. }) => {
+                bail!("{cause}. Your unsaved text is in {}", rescue.display())
+            }
+            Some(SaveFailure { cause, .. }) => {
+                bail!("{cause}. Your last changes could not be saved anywhere else either")
+            }
+        }
+    }
+
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Saver) -> Result<T>) -> Result<T> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
+        outcome.unwrap_or_else(|_| Err(anyhow!("saving stopped on {}", fault::last())))
+    }
+
+    fn tell(&self, event: Event) {
+        let _ = self.events.send(event);
+    }
+
+    fn tell_conflicts(&self, contents: &Contents) {
+        let mut conflicts = self.folder.conflicts(contents);
+        conflicts.retain(|it| !self.is_read_only && it.copy.parent() != self.rescue.as_deref());
+        self.tell(Event::Conflicts(conflicts));
+    }
+
+    fn writer(&mut self) -> Result<&mut Writer> {
+        if self.is_read_only {
+            bail!("The story is open read-only. Take it over first");
+        }
+        Ok(match &mut self.writer {
+            Some(writer) => writer,
+            none => none.insert(Writer::open(&self.folder, &self.seen)?),
+        })
+    }
+
+    fn work(&mut self, job: WriteJob) -> Result<()> {
+        let event = match job {
+            WriteJob::Save { revision, change } => Event::Saved { revision, failure: self.save(Some(change)) },
+            WriteJob::KeepPlace(place) => {
+                self.writer.iter().for_each(|_| self.folder.keep_place(&place));
+                return Ok(());
+            }
+            WriteJob::Poll if self.unsaved.is_none() && self.has_news() => Event::ChangedOutside,
+            WriteJob::Poll | WriteJob::Close => return Ok(()),
+            WriteJob::History if !self.folder.has_store() => Event::History(Vec::new()),
+            WriteJob::History => Event::History(self.writer()?.operations()?),
+            WriteJob::Compare(id) => {
+                let revisions = self.writer()?.revisions(id)?;
+                let prose = revisions.iter().filter(|it| !it.file.ends_with(".toml"));
+                let removed =
+                    prose.flat_map(|it| diff::edits(&it.old, &it.new).into_iter().map(|edit| &it.old[edit.bytes]));
+                let removed = removed.filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join("\n\n");
+                let difference = revisions.iter().flat_map(|it| difference::of(&it.file, &it.old, &it.new)).collect();
+                Event::Compared { id, difference, removed }
+            }
+            WriteJob::Snapshot(name) => {
+                self.writer()?.snapshot(&name)?;
+                Event::Said(format!("Took the snapshot “{name}”. It is in the history."))
+            }
+            // The copy stays until the choice is safely on disk.
+            WriteJob::Settle(_) if self.unsaved.is_some() => return Ok(()),
+            WriteJob::Settle(conflict) => return Ok(self.folder.settle(&conflict)?),
+            WriteJob::Prefer(key, value) => return Ok(Preferences::store(key, value)?),
+            WriteJob::SaveElsewhere { contents, place, to } => {
+                let copy = workflow::save_copy(&contents, &self.folder, &to)?;
+                copy.keep_place(&place);
+                self.forget_unsaved();
+                Event::SavedElsewhere(copy.given)
+            }
+            WriteJob::Awaited(job) => {
+                let answer = self.guarded(|saver| saver.answer(job));
+                Event::Answered(answer.unwrap_or_else(|error| Answer::Refused(error.to_string())))
+            }
+        };
+        self.tell(event);
+        Ok(())
+    }
+
+    fn has_news(&self) -> bool {
+        self.writer.as_ref().map_or_else(|| self.folder.read().is_ok_and(|it| it != self.seen), Writer::has_news)
+    }
+
+    fn save(&mut self, change: Option<Change>) -> Option<SaveFailure> {
+        let is_news = change.as_ref().is_some_and(|change| !change.files.is_empty());
+        match (&mut self.unsaved, change.filter(|_| is_news)) {
+            (Some(unsaved), Some(change)) => unsaved.files.extend(change.files),
+            (unsaved, change) => *unsaved = unsaved.take().or(change),
+        }
+        let change = self.unsaved.clone()?;
+        let error = match self.guarded(|saver| Ok(saver.writer()?.commit(&change)?)) {
+            Ok(clashed) => {
+                self.forget_unsaved();
+                clashed.then(|| self.folder.read().ok()).flatten().iter().for_each(|it| self.tell_conflicts(it));
+                return None;
+            }
+            Err(error) => error,
+        };
+        if is_news || self.rescue.is_none() {
+            let texts = change.files.iter().filter_map(|(name, text)| Some((name, text.as_ref()?)));
+            let folder = self.rescue.take().or_else(|| self.folder.rescue_folder().ok());
+            self.rescue = folder.filter(|folder| {
+                project::rescue(folder, texts).inspect_err(|_| drop(std::fs::remove_dir(folder))).is_ok()
+            });
+        }
+        let holder = if let Some(Error::Held(holder)) = error.downcast_ref() { Some(holder.clone()) } else { None };
+        Some(SaveFailure { cause: error.to_string(), rescue: self.rescue.clone(), holder })
+    }
+
+    fn forget_unsaved(&mut self) {
+        self.unsaved = None;
+        self.rescue.take().into_iter().for_each(|folder| drop(std::fs::remove_dir_all(folder)));
+    }
+
+    fn contents(&mut self) -> Result<Contents> {
+        self.seen = self.writer.as_mut().map_or_else(|| self.folder.read(), Writer::contents)?;
+        Ok(self.seen.clone())
+    }
+
+    fn answer(&mut self, job: Awaited) -> Result<Answer> {
+        let shows_change = !matches!(job, Awaited::Reload(None));
+        let message = match job {
+            Awaited::Before(action) => return Ok(Answer::Proceed(action)),
+            Awaited::TakeOver => return self.take_over(),
+            _ if self.unsaved.is_some() => bail!("That has to wait until your text can be saved"),
+            Awaited::Step { step, .. } if !self.folder.has_store() => Outcome::NothingToStep.describe(step),
+            Awaited::Step { step, confirmed } => match self.writer()?.step(step, confirmed)? {
+                Outcome::CrossesOutsideEdit(what) => return Ok(Answer::CrossesOutsideEdit(what)),
+                outcome => outcome.describe(step),
+            },
+            Awaited::Reload(None) if self.has_news() => "Reloaded a change made by another program.".into(),
+            Awaited::Reload(own) => {
+                own.zip(self.writer.as_mut()).map(|(what, writer)| writer.own_outside_edits(what)).transpose()?;
+                String::new()
+            }
+            Awaited::Restore(id) => self.writer()?.restore(id)?,
+            Awaited::Import(source) => workflow::import_with(&source, &self.folder.clone(), self.writer()?)?.describe(),
+        };
+        Ok(Answer::Replaced { contents: self.contents()?, message, shows_change })
+    }
+
+    fn take_over(&mut self) -> Result<Answer> {
+        if self.writer.is_none() {
+            self.folder.dismiss_holder()?;
+            self.writer = Some(Writer::open(&self.folder, &self.seen)?);
+        }
+        let place = self.folder.last_place().filter(|_| std::mem::take(&mut self.is_read_only));
+        self.is_read_only = false;
+        if let Some(failure) = self.save(None) {
+            bail!(failure.cause);
+        }
+        let contents = self.contents()?;
+        self.tell_conflicts(&contents);
+        Ok(Answer::TookOver { contents, place })
+    }
+}
