@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::history::Operation;
-use super::{Error, Files, Result};
+use super::{Error, Files, Result, atomic};
 
 #[derive(Serialize, Deserialize)]
 enum Stored<T> {
@@ -47,8 +47,6 @@ pub struct Store {
     operations: sled::Tree,
     /// By the number of the operation that they come just before: each file's name and hash.
     snapshots: sled::Tree,
-    /// File contents, by hash.
-    blobs: sled::Tree,
 }
 
 fn number(key: &[u8]) -> Result<u64> {
@@ -77,8 +75,8 @@ impl Store {
         let config = sled::Config::new().path(path).cache_capacity(16 << 20).flush_every_ms(None);
         let db = config.open().map_err(refused(path))?;
         let tree = |name: &str| db.open_tree(name).map_err(refused(path));
-        let (operations, snapshots, blobs) = (tree("operations")?, tree("snapshots")?, tree("blobs")?);
-        Ok(Store { path: path.to_owned(), operations, snapshots, blobs, db })
+        let (operations, snapshots) = (tree("operations")?, tree("snapshots")?);
+        Ok(Store { path: path.to_owned(), operations, snapshots, db })
     }
 
     /// Writes and syncs on a thread of its own, so that a store that hangs cannot stop the text from being saved.
@@ -109,12 +107,19 @@ impl Store {
         })
     }
 
+    /// A snapshot's files lie beside the database, by hash. Inside it, sled would keep several copies of each.
+    fn text_path(&self, hash: &[u8]) -> PathBuf {
+        self.path.join("texts").join(hash.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+    }
+
     pub fn put_snapshot(&self, before: u64, files: &Files) -> Result<()> {
         let mut listing: Vec<(&String, Vec<u8>)> = Vec::new();
         for (name, bytes) in files {
             let hash = Sha256::digest(bytes).to_vec();
-            if !self.blobs.contains_key(&hash).map_err(failed)? {
-                self.write(&self.blobs, hash.clone(), bytes.clone())?;
+            let path = self.text_path(&hash);
+            if !path.exists() {
+                atomic::replace(&path, Some(bytes))
+                    .map_err(|cause| Error::StoreUnwritable { path: path.clone(), cause })?;
             }
             listing.push((name, hash));
         }
@@ -126,8 +131,9 @@ impl Store {
         let last = self.snapshots.range(..=id.to_be_bytes()).next_back().transpose().map_err(failed)?;
         let Some((key, listing)) = last else { return Ok(None) };
         let file = |(name, hash): (String, Vec<u8>)| {
-            let bytes = self.blobs.get(&hash).map_err(failed)?.filter(|bytes| Sha256::digest(bytes).as_slice() == hash);
-            Ok((name, bytes.ok_or_else(|| failed("a stored file is damaged"))?.to_vec()))
+            let bytes =
+                std::fs::read(self.text_path(&hash)).ok().filter(|bytes| Sha256::digest(bytes).as_slice() == hash);
+            Ok((name, bytes.ok_or_else(|| failed("a stored file is damaged"))?))
         };
         let files = decode::<Vec<(String, Vec<u8>)>>(&listing)?.into_iter().map(file).collect::<Result<Files>>()?;
         Ok(Some((number(&key)?, files)))

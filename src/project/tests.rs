@@ -161,6 +161,7 @@ fn a_year_of_daily_writing_fits_in_100_mb() {
     let (opened, count) = (start.elapsed(), writer.operations().unwrap().len());
     let bytes = size(&folder.private());
     println!("{count} operations in {} MB; opened in {opened:?}, listed by {:?}", bytes / 1_000_000, start.elapsed());
+    println!("of which the database is {} MB", size(&folder.private().join("store/db")) / 1_000_000);
     assert!(bytes < 100_000_000);
     assert_eq!(writer.revisions(20_001).unwrap().len(), 1);
 }
