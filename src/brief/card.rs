@@ -1,7 +1,7 @@
 //! The state card: who is in the scene and what holds, on one screen.
 
 use super::wording::Record;
-use crate::ledger::{Assertion, Category, EntityId, EntityKind, Entry, EntryKind, Ledger, Moment};
+use crate::ledger::{Assertion, Category, EntityId, EntityKind, Entry, EntryKind, Ledger};
 use crate::manuscript::{Manuscript, capitalise, one_line};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +27,7 @@ impl Card {
     /// `journal` is the journal at the same paragraph, so that the author's notes and strikings-out hold here too.
     pub fn at(book: &Manuscript, ledger: &Ledger, journal: &[Entry], paragraph: u32) -> Card {
         let Some(here) = book.paragraphs.get(paragraph as usize) else { return Card::default() };
-        let record = Record::at(book, ledger, Moment::after(paragraph));
+        let record = Record::at(book, ledger, ledger.moment(paragraph));
         let scene_start = book.paragraphs.partition_point(|it| it.scene < here.scene) as u32;
         let scene = scene_start.max(paragraph.saturating_sub(SCENE_MEMORY))..paragraph + 1;
         let claims = ledger.claims_in(scene.clone());
@@ -63,18 +63,31 @@ impl Card {
             items
         };
         let plain = |text: String| (String::new(), one_line(&text));
-        let rules = record
-            .facts
-            .iter()
-            .rev()
-            .filter(|fact| fact.category == Category::WorldRules)
-            .filter_map(|fact| record.statement(fact));
+        let mut rules: Vec<_> =
+            record.facts.iter().rev().filter(|fact| fact.category == Category::WorldRules).collect();
+        rules.sort_by_key(|fact| (!fact.claim.locked, fact.claim.voice != crate::ledger::Voice::Author));
+        let rules = rules.into_iter().filter_map(|fact| record.statement(fact));
         let kept = |text: &String| journal.iter().any(|entry| entry.text == one_line(text));
         let entries = |wanted: fn(&Entry) -> bool| {
             journal.iter().filter(|entry| wanted(entry)).map(|entry| plain(entry.text.clone())).collect::<Vec<_>>()
         };
+        let now = book.chapter_number(ledger.plot.time_of(paragraph));
+        let hidden = ledger.plot.secrets.iter().filter_map(|secret| {
+            let unaware = secret
+                .known
+                .iter()
+                .filter(|(who, learnt)| present.contains(who) && learnt.is_none_or(|it| it.chapter > now));
+            let names: Vec<&str> = unaware.map(|(who, _)| ledger.entity(*who).short_name.as_str()).collect();
+            (!names.is_empty()).then(|| (names.join(", "), secret.name.clone()))
+        });
+        let hidden = hidden.collect();
         let mut sections = vec![
             ("In the scene", items(present)),
+            (
+                "When",
+                ledger.plot.scene_at(paragraph).map(|scene| plain(super::when(book, scene))).into_iter().collect(),
+            ),
+            ("Does not know yet", hidden),
             ("Place", items(places.into_iter().take(2).collect())),
             ("Rules in force", rules.filter(kept).map(plain).collect()),
             ("Open promises", entries(|entry| entry.kind == EntryKind::Promise)),

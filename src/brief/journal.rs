@@ -2,7 +2,8 @@
 
 use super::wording::Record;
 use crate::ledger::{
-    Assertion, Claim, EntityId, EntityKind, Entry, EntryKind, Fate, Ledger, Moment, Note, Passage, Status, stable_id,
+    Assertion, Claim, EntityId, EntityKind, Entry, EntryKind, Fate, Ledger, Note, Passage, Placed, PlacedThread,
+    Status, stable_id,
 };
 use crate::manuscript::{Manuscript, capitalise, one_line};
 
@@ -11,8 +12,9 @@ const PLAINLY_TOLD: f32 = 0.85;
 
 /// By kind; within a kind the author's notes come first, then whatever came up most recently.
 pub fn journal(book: &Manuscript, ledger: &Ledger, notes: &[Note], paragraph: u32) -> Vec<Entry> {
-    let record = Record::at(book, ledger, Moment::after(paragraph));
+    let record = Record::at(book, ledger, ledger.moment(paragraph));
     let mut derived = named(&record, paragraph);
+    derived.extend(threads(&record, paragraph));
     derived.extend(happenings(&record));
     derived.retain(|entry| !notes.iter().any(|note| note.replaces.as_ref() == Some(&entry.id)));
     let own = notes.iter().filter(|note| !note.text.trim().is_empty());
@@ -70,6 +72,31 @@ fn named(record: &Record, paragraph: u32) -> Vec<Entry> {
         Some(entry(record, kind, id, "", &format!("{}: {about}", entity.name), Some(first)))
     };
     met.into_iter().filter_map(line).collect()
+}
+
+/// Those still open, the soonest due first.
+fn threads(record: &Record, paragraph: u32) -> Vec<Entry> {
+    let (book, chapter) = (record.book, record.book.chapter_number(paragraph));
+    let has_come = |it: Placed| it.passage.map_or(it.chapter <= chapter, |it| it.quote.paragraph <= paragraph);
+    let mut open: Vec<_> =
+        record.ledger.plot.threads.iter().filter(|it| has_come(it.planted) && !it.paid.is_some_and(has_come)).collect();
+    open.sort_by_key(|thread| thread.deadline.unwrap_or(u32::MAX));
+    let line = |thread: &PlacedThread| {
+        let when = match (thread.earliest.filter(|&earliest| earliest > chapter), thread.deadline) {
+            (Some(earliest), _) => format!(" (not before {})", book.chapter_label(earliest)),
+            (None, Some(due)) => format!(" (due by {})", book.chapter_label(due)),
+            (None, None) => String::new(),
+        };
+        entry(
+            record,
+            EntryKind::Promise,
+            EntityId::WORLD,
+            &thread.id,
+            &format!("{}{when}", thread.text),
+            thread.planted.passage,
+        )
+    };
+    open.into_iter().map(line).collect()
 }
 
 fn happenings(record: &Record) -> Vec<Entry> {

@@ -6,3 +6,4 @@ mod wording;
 
 pub use card::{Card, CardLine};
 pub use journal::journal;
+pub use wording::when;

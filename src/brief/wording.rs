@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{Assertion, EntityId, Fact, Feature, Ledger, Moment, Status};
+use crate::ledger::{Assertion, EntityId, Fact, Feature, Ledger, Moment, SceneKind, Status, TimedScene};
 use crate::manuscript::Manuscript;
 
 /// The facts at one moment, by entity.
@@ -31,7 +31,12 @@ impl<'a> Record<'a> {
 
     /// What is known of an entity, the most telling first.
     pub fn details(&self, entity: EntityId) -> Vec<String> {
-        let mut details: Vec<(u8, String)> = self.about(entity).filter_map(|fact| self.phrase(fact)).collect();
+        let mut details: Vec<(u8, String)> = self
+            .about(entity)
+            .filter_map(|fact| {
+                self.phrase(fact).map(|(rank, phrase)| (if fact.claim.locked { 0 } else { rank }, phrase))
+            })
+            .collect();
         details.sort_by_key(|(rank, _)| *rank);
         details.into_iter().map(|(_, phrase)| phrase).collect()
     }
@@ -62,6 +67,10 @@ impl<'a> Record<'a> {
             Assertion::HasKin { kinship, .. } => (5, format!("no {}", kinship.word)),
             Assertion::At { place, .. } => (6, format!("last at {}", short(place))),
             Assertion::Bearing { from: Some(from), .. } => (2, format!("{value} from {}", short(from))),
+            Assertion::Stated { attribute, .. } if attribute.starts_with("relation to ") => {
+                (4, format!("{}: {value}", attribute.trim_start_matches("relation ")))
+            }
+            Assertion::Stated { attribute, .. } if attribute == "wants" => (1, format!("wants {value}")),
             Assertion::Stated { attribute, .. } => (1, format!("{}: {value}", attribute.replace('_', " "))),
             _ => return None,
         })
@@ -78,4 +87,15 @@ impl<'a> Record<'a> {
             _ => None,
         }
     }
+}
+
+/// "Flashback, 1938, just before chapter 3".
+pub fn when(book: &Manuscript, scene: &TimedScene) -> String {
+    let kind = (scene.kind != SceneKind::Present).then(|| crate::manuscript::capitalise(scene.kind.key()));
+    let place = scene.before.map(|before| match book.paragraphs.get(before as usize) {
+        _ if before == 0 => "before the story".into(),
+        Some(_) => format!("just before {}", book.chapter_of(before).label),
+        None => "after the story".into(),
+    });
+    kind.into_iter().chain(scene.date.clone().map(String::from)).chain(place).collect::<Vec<_>>().join(", ")
 }

@@ -1,8 +1,10 @@
 //! A contradiction, with its passages and its explanation.
 
+use std::sync::Arc;
+
 use super::story::Story;
 use super::{Rule, Settings, Severity};
-use crate::ledger::{Claim, EntityId, Passage};
+use crate::ledger::{Citation, Claim, EntityId, Passage};
 use crate::manuscript::{Manuscript, one_line};
 
 /// What a rule reports: one root cause.
@@ -16,6 +18,7 @@ pub struct Conflict {
     pub message: String,
     pub confidence: f32,
     pub breaks_lock: bool,
+    pub cited: Option<Arc<Citation>>,
 }
 
 impl Conflict {
@@ -29,6 +32,7 @@ impl Conflict {
             message,
             confidence: earlier.confidence * later.confidence,
             breaks_lock: earlier.locked,
+            cited: earlier.cited.clone(),
         })
     }
 
@@ -75,8 +79,11 @@ pub struct Finding {
     pub evidence: Vec<Passage>,
     /// Other passages with the same cause.
     pub further: Vec<Passage>,
+    /// Evidence in an earlier book.
+    pub cited: Option<Arc<Citation>>,
+    pub breaks_lock: bool,
     pub is_doubtful: bool,
-    /// The author's decision that it is intended.
+    /// The id of the author's decision that it is intended, or of the mute that covers it.
     pub decision: Option<String>,
 }
 
@@ -93,6 +100,8 @@ impl Finding {
             passage: conflict.passage,
             evidence: conflict.evidence,
             further: conflict.further,
+            cited: conflict.cited,
+            breaks_lock: conflict.breaks_lock,
             is_doubtful: conflict.confidence < settings.min_confidence(rule),
             decision: None,
         }
@@ -107,10 +116,17 @@ impl Finding {
         !self.is_doubtful && self.decision.is_none()
     }
 
+    /// "The Light, chapter 7 has: Mara died."
+    pub fn earlier_book(&self) -> Option<String> {
+        let cited = self.cited.as_ref()?;
+        Some(format!("{} has: {}", cited.place, one_line(&cited.location.as_ref()?.quote)))
+    }
+
     pub fn reasoning(&self, book: &Manuscript) -> String {
         let quoted =
             |passage: &Passage| format!("{} has: {}", book.place(passage.quote), one_line(book.quote(passage.quote)));
-        let quotes: Vec<String> = self.evidence.iter().chain([&self.passage]).map(quoted).collect();
+        let quotes: Vec<String> =
+            self.earlier_book().into_iter().chain(self.evidence.iter().chain([&self.passage]).map(quoted)).collect();
         format!("{} {}", quotes.join(" "), self.rule.reason)
     }
 }

@@ -14,7 +14,7 @@ pub use rules::{RULES, Rule};
 pub use settings::{RuleSettings, Settings};
 pub use taxonomy::Severity;
 
-use crate::ledger::{Anchor, Decision, Ledger, stable_id};
+use crate::ledger::{Anchor, Canon, Ledger, stable_id};
 use crate::manuscript::{Manuscript, one_line};
 use story::Story;
 
@@ -22,28 +22,50 @@ use story::Story;
 const LEAST_CONFIDENCE: f32 = 0.25;
 
 /// Every finding, doubtful and dismissed ones too, in the order of the book.
-pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, decisions: &[Decision]) -> Vec<Finding> {
+pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Canon) -> Vec<Finding> {
     let story = Story::new(book, ledger);
     let found_by = |rule: &&'static Rule| {
         let conflicts = (rule.check)(&story)
             .into_iter()
             .map(|it| if rule.tempered { it.tempered(&story) } else { it })
-            .filter(|conflict| conflict.confidence >= LEAST_CONFIDENCE);
+            .filter(|conflict| conflict.confidence >= LEAST_CONFIDENCE && !spans_a_change(ledger, rule, conflict));
         conflicts.map(|conflict| Finding::new(rule, conflict, book, settings)).collect::<Vec<_>>()
     };
     let mut findings: Vec<Finding> =
         RULES.par_iter().filter(|rule| settings.is_enabled(rule)).flat_map_iter(found_by).collect();
     findings.sort_by(|a, b| a.passage.cmp(&b.passage).then(b.confidence.total_cmp(&a.confidence)));
-    findings.dedup_by(|later, earlier| later.passage.focus == earlier.passage.focus);
+    // Threads are found at a chapter's first words, which several may share.
+    findings.dedup_by(|later, earlier| {
+        later.passage.focus == earlier.passage.focus
+            && later.rule.subtype != taxonomy::Subtype::ABANDONED
+            && earlier.rule.subtype != taxonomy::Subtype::ABANDONED
+    });
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
+    let mutes: Vec<_> =
+        canon.mutes.iter().map(|mute| (mute, mute.entity.as_ref().map(|name| ledger.find(name)))).collect();
     for finding in &mut findings {
         let quoted = |span| one_line(book.quote(span));
         let id = stable_id(&[finding.rule.name, &quoted(finding.passage.quote), &quoted(finding.passage.focus)]);
         let count = repeats.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
         finding.id = if *count == 1 { id } else { format!("{id}-{count}") };
-        let mut on_rule = decisions.iter().filter(|decision| decision.rule == finding.rule.name);
+        let mut on_rule = canon.decisions.iter().filter(|decision| decision.rule == finding.rule.name);
         let decision = on_rule.find(|decision| decision.anchor.matches(&Anchor::of(book, finding.passage.quote)));
-        finding.decision = decision.map(|decision| decision.id.clone());
+        let mute = mutes.iter().find(|(mute, subjects)| {
+            mute.rule.as_ref().is_none_or(|rule| rule == finding.rule.name)
+                && subjects.as_ref().map_or(mute.rule.is_some(), |subjects| subjects.contains(&finding.subject))
+        });
+        finding.decision = decision.map(|it| it.id.clone()).or(mute.map(|(it, _)| it.id.clone()));
     }
     findings
+}
+
+/// Whether the author has said that the story changes between a conflict's two sides. No change breaks a lock.
+fn spans_a_change(ledger: &Ledger, rule: &Rule, conflict: &finding::Conflict) -> bool {
+    let spans = |at: u32| {
+        conflict.passage.quote.paragraph >= at
+            && conflict.evidence.iter().all(|it| it.quote.paragraph < at || conflict.passage.quote.paragraph == at)
+    };
+    let mut changes = ledger.plot.changes.iter();
+    !conflict.breaks_lock
+        && changes.any(|(name, subject, at)| name == rule.name && *subject == conflict.subject && spans(*at))
 }

@@ -48,6 +48,9 @@ impl<'a> Story<'a> {
 
     /// Where an earlier claim is, as seen from a later: "in chapter 7", "in paragraph 2", "in your record".
     pub fn source(&self, earlier: &Claim, later: &Claim) -> String {
+        if let Some(cited) = &earlier.cited {
+            return format!("in {}", cited.place);
+        }
         let Some(at) = earlier.paragraph() else {
             return if earlier.locked { "in a fact you locked" } else { "in your record" }.into();
         };

@@ -28,6 +28,9 @@ pub struct Subtype {
 
 impl Subtype {
     pub const MEMORY: Subtype = Subtype { category: "characterization", key: "memory_contradictions" };
+    pub const KNOWLEDGE: Subtype = Subtype { category: "characterization", key: "knowledge_contradictions" };
+    pub const ABANDONED: Subtype = Subtype { category: "timeline_plot", key: "abandoned_plot_elements" };
+    pub const CORE_RULES: Subtype = Subtype { category: "world_building", key: "core_rules_violations" };
     pub const APPEARANCE: Subtype = Subtype { category: "factual_detail", key: "appearance_mismatches" };
     pub const NOMENCLATURE: Subtype = Subtype { category: "factual_detail", key: "nomenclature_confusions" };
     pub const QUANTITY: Subtype = Subtype { category: "factual_detail", key: "quantitative_mismatches" };

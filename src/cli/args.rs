@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
+use crate::workflow::bible::{Amendment, View};
+
 /// A terminal workstation for long fiction. It keeps a record of what is true and catches contradictions.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
@@ -43,6 +45,8 @@ pub enum Command {
     },
     /// Query the record of what is true
     Facts(FactsArgs),
+    /// Browse and correct the story bible, and resolve findings
+    Bible(BibleArgs),
     /// Print the state card
     Card {
         path: PathBuf,
@@ -97,6 +101,33 @@ pub struct CheckArgs {
     /// Keep running, and report again whenever the files change
     #[arg(long)]
     pub watch: bool,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "A CHAPTER is its number, its label or some words in it.")]
+pub struct BibleArgs {
+    pub path: PathBuf,
+    #[command(subcommand)]
+    pub command: Option<BibleCommand>,
+    /// Only the rows that have these words
+    #[arg(long, global = true, value_name = "WORDS")]
+    pub search: Option<String>,
+    /// Only the findings and reviews that are new since the workstation was last closed
+    #[arg(long, global = true)]
+    pub new: bool,
+    /// Make a change to the prose, instead of only showing it
+    #[arg(long, global = true)]
+    pub yes: bool,
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Clone, Subcommand)]
+pub enum BibleCommand {
+    #[command(flatten)]
+    View(View),
+    #[command(flatten)]
+    Amend(Amendment),
 }
 
 #[derive(clap::Args)]

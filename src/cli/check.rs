@@ -72,13 +72,21 @@ fn output(args: &CheckArgs, folder: &Folder, analysis: &Analysis) -> Result<Outp
 fn as_json(analysis: &Analysis, shown: &[&Finding]) -> Value {
     let book = &analysis.book;
     let spans = |passages: &[Passage]| passages.iter().map(|it| book.locate(it.quote)).collect::<Vec<_>>();
+    let evidence = |it: &Finding| {
+        let earlier = it.cited.iter().filter_map(|cited| {
+            let mut span = json!(cited.location.as_ref()?);
+            span["book"] = json!(cited.book);
+            Some(span)
+        });
+        earlier.chain(spans(&it.evidence).into_iter().map(|span| json!(span))).collect::<Vec<_>>()
+    };
     let finding = |it: &&Finding| {
         json!({
             "id": it.id, "rule": it.rule.name, "source": "rule",
             "category": it.rule.subtype.category, "subtype": it.rule.subtype.key,
             "severity": it.severity, "confidence": rounded(it.confidence.into()), "doubtful": it.is_doubtful,
             "message": it.message(), "reasoning": it.reasoning(book),
-            "passage": book.locate(it.passage.quote), "evidence": spans(&it.evidence), "further": spans(&it.further),
+            "passage": book.locate(it.passage.quote), "evidence": evidence(it), "further": spans(&it.further),
         })
     };
     let standing = shown.iter().filter(|it| it.stands()).count();

@@ -47,16 +47,15 @@ pub fn list(path: &Path, format: Format) -> Result<Output> {
     Ok(if text.is_empty() { "No changes yet.\n".into() } else { text }.into())
 }
 
+pub fn difference(file: &str, old: &str, new: &str) -> String {
+    let marked = |(text, wording): &(String, Wording)| wording.marked(&safe(text));
+    let line = |passage: &Vec<_>| format!("  {}\n", passage.iter().map(marked).collect::<String>());
+    format!("{}\n{}", safe(file), diff::passages(old, new).iter().map(line).collect::<String>())
+}
+
 pub fn show(path: &Path, change: &str) -> Result<Output> {
     let (writer, id) = find(path, change)?;
-    let marked = |(text, wording): &(String, Wording)| wording.marked(&safe(text));
-    let mut text = String::new();
-    for revision in writer.revisions(id)? {
-        text += &format!("{}\n", safe(&revision.file));
-        for passage in diff::passages(&revision.old, &revision.new) {
-            text += &format!("  {}\n", passage.iter().map(marked).collect::<String>());
-        }
-    }
+    let text: String = writer.revisions(id)?.iter().map(|it| difference(&it.file, &it.old, &it.new)).collect();
     Ok(if text.is_empty() { "No difference.\n".into() } else { text }.into())
 }
 

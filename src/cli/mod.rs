@@ -1,6 +1,7 @@
 //! The command line: a front end over `workflow`.
 
 mod args;
+mod bible;
 mod check;
 mod history;
 mod inspect;
@@ -67,6 +68,7 @@ fn dispatch(args: Args) -> Result<Output> {
         Command::Check(args) => check::run(&args),
         Command::Inspect { path, format } => inspect::run(analyse(&path)?.1, format),
         Command::Facts(args) => record::facts(&args),
+        Command::Bible(args) => bible::run(&args),
         Command::Card { path, at } => record::card(analyse(&path)?.1, at.as_deref()),
         Command::Journal(args) => record::journal(&args),
         Command::Explain { rule } => explain(rule.as_deref()),

@@ -1,56 +1,30 @@
 //! `throughline facts`, `card` and `journal`.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::args::{FactsArgs, Format, JournalArgs};
 use super::{Output, rounded, safe};
 use crate::brief::CardLine;
 use crate::ledger::{Claim, Entry, Fact, Moment, Voice};
-use crate::manuscript::{counted, one_line, wrap};
+use crate::manuscript::{one_line, wrap};
 use crate::workflow::Analysis;
 
 const CARD_SIZE: (usize, usize) = (78, 22);
 
 /// The last paragraph of a chapter, or of the book.
 fn end_of(analysis: &Analysis, chapter: Option<&str>) -> Result<u32> {
-    let chapters = &analysis.book.chapters;
-    let Some(wanted) = chapter else { return Ok((analysis.book.paragraphs.len() as u32).saturating_sub(1)) };
-    let by_number = wanted.parse::<usize>().ok().and_then(|number| chapters.get(number.checked_sub(1)?));
-    let by_name = || {
-        chapters
-            .iter()
-            .find(|it| [&it.label, &it.title].iter().any(|name| name.to_lowercase() == wanted.to_lowercase()))
-    };
-    let found = by_number.or_else(by_name).map(|it| it.paragraphs.end.saturating_sub(1));
-    found.ok_or_else(|| {
-        anyhow!(
-            "there is no chapter `{wanted}`. The book has {}; `throughline inspect` lists them",
-            counted(chapters.len(), "chapter")
-        )
-    })
+    let end = chapter.map(|it| analysis.chapter(it)).transpose()?.map(|at| analysis.book.chapters[at].paragraphs.end);
+    Ok(end.unwrap_or(analysis.book.paragraphs.len() as u32).saturating_sub(1))
 }
 
 pub fn facts(args: &FactsArgs) -> Result<Output> {
     let (_, analysis) = super::analyse(&args.path)?;
-    let (book, ledger) = (&analysis.book, &analysis.ledger);
-    let moment = Moment::after(end_of(analysis, args.at.as_deref())?);
+    let ledger = &analysis.ledger;
+    let moment = if args.at.is_some() { ledger.moment(end_of(analysis, args.at.as_deref())?) } else { Moment::END };
     let mut facts = if args.borderline { ledger.borderline_facts(moment) } else { ledger.facts(moment) };
     if let Some(name) = &args.entity {
-        let entities = ledger.find(name);
-        if entities.is_empty() {
-            let likeness = |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &name.to_lowercase());
-            let nearest = ledger
-                .entities
-                .iter()
-                .skip(1)
-                .flat_map(|it| it.names())
-                .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-            bail!(
-                "nobody and nothing is called `{name}`{}. `throughline inspect` lists the cast",
-                nearest.map_or(String::new(), |it| format!("; the nearest is `{it}`"))
-            );
-        }
+        let entities: Vec<_> = ledger.find(name).into_iter().chain([analysis.entity(name)?]).collect();
         facts.retain(|fact| entities.contains(&fact.claim.subject));
     }
     facts.retain(|fact| args.category.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(fact.category.key())));
@@ -60,7 +34,7 @@ pub fn facts(args: &FactsArgs) -> Result<Output> {
             &json!({"version": 1, "facts": facts.iter().map(|fact| fact_json(analysis, fact)).collect::<Vec<_>>()}),
         );
     }
-    let source = |claim: &Claim| claim.passage.map_or("your record".into(), |it| book.place(it.quote));
+    let source = |claim: &Claim| analysis.source(claim);
     let mut text = String::new();
     for group in facts.chunk_by(|a, b| a.claim.subject == b.claim.subject) {
         text += &format!("{}\n", one_line(ledger.name(group[0].claim.subject)));
@@ -84,7 +58,9 @@ pub fn facts(args: &FactsArgs) -> Result<Output> {
 
 fn fact_json(analysis: &Analysis, fact: &Fact) -> Value {
     let (book, ledger, claim) = (&analysis.book, &analysis.ledger, fact.claim);
-    let source = |claim: &Claim| claim.passage.map(|it| book.locate(it.quote));
+    let source = |claim: &Claim| {
+        claim.passage.map(|it| book.locate(it.quote)).or_else(|| claim.cited.as_ref()?.location.clone())
+    };
     let (asserted_by, speaker) = match claim.voice {
         Voice::Narration => ("narration", None),
         Voice::Speaker(speaker) => ("speaker", speaker.map(|id| ledger.name(id))),
@@ -96,7 +72,7 @@ fn fact_json(analysis: &Analysis, fact: &Fact) -> Value {
         "entity": ledger.name(claim.subject), "category": fact.category, "attribute": fact.attribute, "value": fact.value,
         "confidence": rounded(claim.confidence.into()), "locked": claim.locked, "source": source(claim),
         "history": fact.history.iter().map(|(value, claim)| json!({"value": value, "source": source(claim)})).collect::<Vec<_>>(),
-        "frame": claim.frame, "asserted_by": asserted_by, "speaker": speaker,
+        "book": claim.cited.as_ref().map(|it| &it.book), "frame": claim.frame, "asserted_by": asserted_by, "speaker": speaker,
         "known_by": claim.known_by.iter().map(|&id| ledger.name(id)).collect::<Vec<_>>(),
         "story_time": moment.map(|it| json!({"chapter": it.chapter + 1, "paragraph": it.number, "earlier": claim.time.earlier})),
     })

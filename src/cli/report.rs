@@ -65,7 +65,7 @@ pub fn summary(analysis: &Analysis, shown: &[&Finding]) -> Vec<String> {
     let intended = analysis.findings.iter().filter(|it| it.decision.is_some()).count();
     let hidden = analysis.findings.len() - intended - shown.len();
     lines.extend((hidden > 0).then(|| format!("{} hidden; --all shows them.", counted(hidden, "doubtful finding"))));
-    lines.extend((intended > 0).then(|| format!("{} marked as intended.", counted(intended, "finding"))));
+    lines.extend((intended > 0).then(|| format!("{} marked as intended, or muted.", counted(intended, "finding"))));
     let outside = book.words_outside_chapters();
     lines.extend((outside > 0).then(|| {
         format!("Not checked: {} outside the chapters (title page, preface and the like).", counted(outside, "word"))
@@ -99,6 +99,7 @@ impl Printer<'_> {
         let mut text = format!("{title}: {}\n", self.paint(&finding.message(), bold));
         text += &self.snippet("-->", finding.passage, '^', accent);
         text.extend(finding.evidence.iter().map(|&evidence| self.snippet(":::", evidence, '-', bold.blue())));
+        text.extend(finding.earlier_book().map(|quote| format!("      = {}\n", super::safe(&quote))));
         for &passage in finding.further.iter().take(MOST_FURTHER) {
             text += &format!("      = also at {} ({})\n", self.address(passage), self.book.place(passage.quote));
         }

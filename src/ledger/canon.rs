@@ -1,10 +1,12 @@
 //! What the author has laid down: the cast list, facts, notes and decisions about findings.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Category, EntityKind, Gender, Note};
-use crate::manuscript::{Manuscript, Span, one_line};
+use super::{Category, Correction, Dependency, EntityKind, Gender, Mute, Note, Point, SceneMark, Secret, Thread};
+use crate::manuscript::{Location, Manuscript, Span, one_line};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Canon {
@@ -12,6 +14,13 @@ pub struct Canon {
     pub facts: Vec<CanonFact>,
     pub notes: Vec<Note>,
     pub decisions: Vec<Decision>,
+    pub corrections: Vec<Correction>,
+    pub mutes: Vec<Mute>,
+    pub scenes: Vec<SceneMark>,
+    pub secrets: Vec<Secret>,
+    pub threads: Vec<Thread>,
+    pub dependencies: Vec<Dependency>,
+    pub is_finished: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,16 +35,34 @@ pub struct CanonEntity {
     pub gender: Option<Gender>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CanonFact {
+    pub id: String,
     /// A name, alias or id. Without one, the fact is about the world.
     pub entity: Option<String>,
     pub category: Option<Category>,
     pub attribute: String,
     pub value: String,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub locked: bool,
+    /// Without one, it holds from the first page.
+    pub from: Option<Point>,
+    /// Phrases that go against it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub broken_by: Vec<String>,
+    /// Set for a fact that comes from an earlier book, and is not in this one's files.
+    #[serde(skip)]
+    pub cited: Option<Arc<Citation>>,
+}
+
+/// A place in an earlier book of the series.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Citation {
+    pub book: String,
+    /// "The Light, chapter 7".
+    pub place: String,
+    pub location: Option<Location>,
 }
 
 /// The author's word that a finding is intended.
@@ -82,10 +109,11 @@ impl Anchor {
         self.quote == other.quote && (self.before == other.before || self.after == other.after)
     }
 
-    pub fn is_in(&self, book: &Manuscript) -> bool {
-        let longest = self.quote.split(' ').max_by_key(|word| word.len()).unwrap_or_default();
-        let holding = (0..book.paragraphs.len() as u32).filter(|&at| book.text(at).contains(longest));
-        holding.into_iter().any(|at| one_line(book.text(at)).contains(&self.quote))
+    /// Where it is now. Its neighbours choose among several copies of its words.
+    pub fn find(&self, book: &Manuscript) -> Option<Span> {
+        let found = book.find_quote(&self.quote);
+        let beside = found.iter().find(|&&span| self.matches(&Anchor::of(book, span)));
+        beside.or(found.first().filter(|_| found.len() == 1)).copied()
     }
 }
 

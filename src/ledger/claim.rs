@@ -1,8 +1,10 @@
 //! One thing that one passage says, typed so that rules can compare it with another.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Category, EntityId, Gender};
+use super::{Category, Citation, EntityId, Gender};
 use crate::manuscript::Span;
 
 /// A word in its dictionary form.
@@ -20,6 +22,12 @@ pub struct Passage {
     pub focus: Span,
 }
 
+impl Passage {
+    pub fn whole(quote: Span) -> Passage {
+        Passage { quote, focus: quote }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Claim {
     pub subject: EntityId,
@@ -33,6 +41,8 @@ pub struct Claim {
     pub known_by: Vec<EntityId>,
     pub confidence: f32,
     pub locked: bool,
+    /// Where an earlier book of the series has it.
+    pub cited: Option<Arc<Citation>>,
 }
 
 impl Claim {
@@ -157,6 +167,11 @@ pub enum Assertion {
     },
     Promise(String),
     Rule(String),
+    /// The subject learns of something or, if not `knows`, is said not to know of it.
+    Knows {
+        matter: String,
+        knows: bool,
+    },
     /// A fact of a kind that no rule reads.
     Stated {
         category: Category,

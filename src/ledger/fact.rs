@@ -66,10 +66,25 @@ pub struct Fact<'a> {
     pub history: Vec<(String, &'a Claim)>,
 }
 
+impl Fact<'_> {
+    /// "eye color", and just "rule" or "promise" for those, whose attribute also has an id.
+    pub fn label(&self) -> String {
+        match self.claim.assertion {
+            Assertion::Rule(_) => "rule".into(),
+            Assertion::Promise(_) => "promise".into(),
+            _ => self.attribute.replace('_', " "),
+        }
+    }
+}
+
 impl Ledger {
     /// The record at a moment, in the order in which its facts were first told.
     pub fn facts(&self, moment: Moment) -> Vec<Fact<'_>> {
         self.fold(|claim| moment.includes(claim) && claim.confidence >= CONFIDENT)
+    }
+
+    pub fn facts_about(&self, subject: EntityId, moment: Moment) -> Vec<Fact<'_>> {
+        self.fold(|claim| claim.subject == subject && moment.includes(claim) && claim.confidence >= CONFIDENT)
     }
 
     /// What the reader noticed by that moment but is not sure enough of to record.
@@ -79,7 +94,7 @@ impl Ledger {
 
     fn fold(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
         let groups = self.grouped(|claim| {
-            let (category, attribute, _) = self.describe(claim).filter(|_| admit(claim))?;
+            let (category, attribute, _) = admit(claim).then(|| self.describe(claim))??;
             Some((claim.subject, category, attribute))
         });
         let mut facts = Vec::new();
@@ -100,6 +115,10 @@ impl Ledger {
                         fact.history.push((std::mem::replace(&mut fact.value, value), fact.claim));
                         fact.claim = claim;
                     }
+                    // The author's word on it, or their lock, is the better source for the same value.
+                    Some(fact) if value == fact.value && claim.voice == Voice::Author && !fact.claim.locked => {
+                        fact.claim = claim
+                    }
                     Some(_) => continue,
                 }
                 explained = false;
@@ -110,7 +129,7 @@ impl Ledger {
     }
 
     /// The category, attribute and value that a claim sets, if it is of a kind that lasts.
-    fn describe(&self, claim: &Claim) -> Option<(Category, String, String)> {
+    pub fn describe(&self, claim: &Claim) -> Option<(Category, String, String)> {
         let name = |id: &EntityId| self.name(*id).to_owned();
         let looks = match self.entity(claim.subject).kind {
             EntityKind::Character => Category::Appearance,
@@ -150,6 +169,9 @@ impl Ledger {
             Assertion::Promise(text) => {
                 (Category::Timeline, format!("promise {}", super::stable_id(&[text])), text.clone())
             }
+            Assertion::Knows { matter, knows } => {
+                (Category::Status, format!("knows of {matter}"), if *knows { "yes" } else { "no" }.into())
+            }
             Assertion::Stated { category, attribute, value } => (*category, attribute.clone(), value.clone()),
             _ => return None,
         })
@@ -167,6 +189,12 @@ fn supersedes(new: &Claim, old: &Claim, explained: bool) -> bool {
     let outranks = authority(new) > authority(old);
     match (&old.assertion, &new.assertion) {
         _ if old.locked => false,
+        _ if new.voice == Voice::Author
+            && new.cited.is_none()
+            && (old.voice != Voice::Author || old.passage.is_some() || explained || new.passage.is_none()) =>
+        {
+            true
+        }
         (Assertion::Status(Status::Dead), Assertion::Status(status)) => *status == Status::Alive,
         (Assertion::Status(Status::Imprisoned), Assertion::Status(Status::Found)) => false,
         (_, Assertion::Looks { .. } | Assertion::Kin { .. } | Assertion::Bearing { .. } | Assertion::Called(_)) => {
@@ -179,7 +207,8 @@ fn supersedes(new: &Claim, old: &Claim, explained: bool) -> bool {
 
 fn authority(claim: &Claim) -> u8 {
     match (claim.voice, claim.frame) {
-        (Voice::Author, _) => 3,
+        (Voice::Author, _) if claim.cited.is_none() => 3,
+        (Voice::Author, _) => 2,
         (Voice::Narration | Voice::Model, Frame::Narration) => 2,
         _ => 1,
     }

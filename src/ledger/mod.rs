@@ -1,14 +1,19 @@
 //! What the story claims, and what is true at any point of it. No I/O, and no knowledge of English.
 
+mod bible;
 mod canon;
 mod claim;
 mod entity;
 mod fact;
 mod journal;
+mod plot;
 
 use rustc_hash::FxHashMap;
 
-pub use canon::{Anchor, Canon, CanonEntity, CanonFact, Decision, stable_id};
+pub use bible::{
+    Correction, Dependency, Mute, Placed, Point, SceneDate, SceneKind, SceneMark, Secret, Thread, Verdict,
+};
+pub use canon::{Anchor, Canon, CanonEntity, CanonFact, Citation, Decision, stable_id};
 pub use claim::{
     Act, Assertion, CONFIDENT, Claim, Date, Fate, Feature, Frame, Kinship, Measure, Passage, Person, Status, StoryTime,
     Tense, Term, Topic, Voice,
@@ -16,6 +21,7 @@ pub use claim::{
 pub use entity::{Entity, EntityId, EntityKind, Gender, Mention, Name, Speech};
 pub use fact::{Category, Fact, Moment, compass};
 pub use journal::{Entry, EntryKind, Note};
+pub use plot::{PlacedSecret, PlacedThread, Plot, TimedScene};
 
 /// Everything read from the prose, with the author's own facts laid on top. Derived afresh from both.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +38,7 @@ pub struct Ledger {
     pub spread: FxHashMap<Term, u32>,
     /// Whoever the narration calls "I", or "you".
     pub narrator: EntityId,
+    pub plot: Plot,
     pub paragraphs: u32,
     pub is_english: bool,
     /// False for a quick reading that a fuller one is to follow.
@@ -47,22 +54,33 @@ impl Ledger {
         &self.entity(id).name
     }
 
-    /// The entities that go by this name or alias, in any letter case.
+    /// The entities that go by this name, alias or id, in any letter case. Failing that, the only one with this word in
+    /// a name: "Ionescu" for "Mr Ionescu".
     pub fn find(&self, name: &str) -> Vec<EntityId> {
         let plain = |name: &str| name.to_lowercase().replace('’', "'").replace('.', "");
         let wanted = plain(name.trim());
-        let goes_by = |entity: &Entity| entity.names().any(|name| plain(name) == wanted);
-        (0..self.entities.len()).map(EntityId::new).filter(|&id| goes_by(self.entity(id))).collect()
+        let goes_by = |entity: &Entity| {
+            entity.lasting_id.as_deref() == Some(name) || entity.names().any(|name| plain(name) == wanted)
+        };
+        let all = || (0..self.entities.len()).map(EntityId::new);
+        let found: Vec<EntityId> = all().filter(|&id| goes_by(self.entity(id))).collect();
+        if !found.is_empty() {
+            return found;
+        }
+        let has_it =
+            |it: &Entity| it.is_named && it.names().any(|name| plain(name).split(' ').any(|word| word == wanted));
+        let bearers: Vec<EntityId> = all().filter(|&id| has_it(self.entity(id))).collect();
+        if bearers.len() == 1 { bearers } else { Vec::new() }
     }
 
-    /// The claims that `pick` accepts, grouped by its key. Groups come in order of first claim.
+    /// The claims that `pick` accepts, grouped by its key. Both groups and claims come in order of story time.
     pub fn grouped<'a, K: std::hash::Hash + Eq + Clone>(
         &'a self,
         mut pick: impl FnMut(&'a Claim) -> Option<K>,
     ) -> Vec<(K, Vec<&'a Claim>)> {
         let mut places = FxHashMap::default();
         let mut groups: Vec<(K, Vec<&Claim>)> = Vec::new();
-        for claim in &self.claims {
+        for claim in self.in_story_order() {
             let Some(key) = pick(claim) else { continue };
             let place = *places.entry(key.clone()).or_insert(groups.len());
             if place == groups.len() {

@@ -7,6 +7,7 @@ mod emphasis;
 mod encoding;
 mod heading;
 mod layout;
+mod locate;
 mod numerals;
 mod restyle;
 mod search;
@@ -25,7 +26,7 @@ pub use layout::{Layout, ends_sentence, line_ending};
 pub use numerals::small_number;
 pub use restyle::Headline;
 pub use search::Query;
-pub use span::Span;
+pub use span::{Location, Span};
 pub use words::{capitalise, columns, count_words, counted, graphemes, grouped, one_line, printable, wrap};
 
 use chapters::{Division, Role};

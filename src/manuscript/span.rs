@@ -16,7 +16,7 @@ pub struct Span {
 }
 
 /// A span as JSON gives it: offsets in code points of the decoded file.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Location {
     pub file: String,
     pub chapter: u32,

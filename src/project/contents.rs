@@ -1,7 +1,7 @@
 //! The decoded text of every file of a story, and the manuscript and record that it amounts to.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::record::{self, Goal, MANIFEST, Manifest, RECORD_FILES};
 use super::{Files, Folder, Result, unreadable};
@@ -19,7 +19,22 @@ pub struct Text {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Contents {
     pub texts: BTreeMap<String, Text>,
+    /// The books before this one in its series, or why each could not be read.
+    pub earlier: Vec<std::result::Result<Arc<EarlierBook>, String>>,
     fallback_title: String,
+}
+
+#[derive(Debug)]
+pub struct EarlierBook {
+    pub contents: Contents,
+    /// Its cast and its final facts, once it has been read.
+    pub legacy: OnceLock<Canon>,
+}
+
+impl PartialEq for EarlierBook {
+    fn eq(&self, other: &EarlierBook) -> bool {
+        self.contents == other.contents
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -30,12 +45,27 @@ pub struct Work {
     pub canon: Canon,
     pub settings: Settings,
     pub goal: Goal,
+    pub earlier_books: Vec<String>,
     /// Faults in the record, each with its file and line. The rest of the record is still used.
     pub warnings: Vec<String>,
 }
 
 impl Contents {
+    /// An earlier book's own list of earlier books is not followed, so no series can loop.
     pub(super) fn decode(folder: &Folder, files: &Files) -> Result<Contents> {
+        let mut contents = Contents::decode_alone(folder, files)?;
+        let read = |path: String| {
+            let book = Folder::locate(&folder.path(MANIFEST).with_file_name(&path));
+            let contents = book.and_then(|book| Contents::decode_alone(&book, &book.read_files()?));
+            let fault = |error| format!("{MANIFEST}: the earlier book “{path}” is left out: {error}");
+            contents.map(|contents| Arc::new(EarlierBook { contents, legacy: OnceLock::new() })).map_err(fault)
+        };
+        contents.earlier =
+            Manifest::read(contents.text(MANIFEST), &mut Vec::new()).earlier_books.into_iter().map(read).collect();
+        Ok(contents)
+    }
+
+    fn decode_alone(folder: &Folder, files: &Files) -> Result<Contents> {
         let mut contents = Contents::empty(folder);
         for (name, bytes) in files {
             let (text, encoding) = decode(bytes).map_err(|error| unreadable(&folder.path(name), error))?;
@@ -50,7 +80,7 @@ impl Contents {
     }
 
     pub fn empty(folder: &Folder) -> Contents {
-        Contents { texts: BTreeMap::new(), fallback_title: folder.name() }
+        Contents { texts: BTreeMap::new(), earlier: Vec::new(), fallback_title: folder.name() }
     }
 
     pub fn text(&self, name: &str) -> &str {
@@ -87,6 +117,7 @@ impl Contents {
             warnings
                 .push(format!("{MANIFEST} lists {}, which is not there. Restore it, or remove its entry", absent.file));
         }
+        warnings.extend(self.earlier.iter().filter_map(|book| book.clone().err()));
         let source = |name: &String| {
             let listing = match listed.get(name.as_str()).map(|&at| &manifest.chapters[at]) {
                 None => Listing::Unlisted,
@@ -97,10 +128,11 @@ impl Contents {
         };
         Work {
             files: names.into_iter().map(source).collect(),
-            canon: record::read_canon(self, &mut warnings),
+            canon: Canon { is_finished: manifest.is_finished, ..record::read_canon(self, &mut warnings) },
             title: manifest.title.unwrap_or_else(|| self.fallback_title.clone()),
             settings: manifest.rules,
             goal: manifest.goal,
+            earlier_books: manifest.earlier_books,
             warnings,
         }
     }

@@ -117,7 +117,7 @@ impl Summary {
     }
 }
 
-const EXCERPT: usize = 80;
+const EXCERPT: usize = 60;
 /// Reaching any state replays at most this many operations on top of a whole snapshot.
 const SNAPSHOT_EVERY: u64 = 4000;
 

@@ -19,13 +19,13 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 pub use conflicts::{Conflict, rescue};
-pub use contents::{Contents, Text, Work};
+pub use contents::{Contents, EarlierBook, Text, Work};
 pub use folder::Folder;
 pub use history::{Actor, Step, Summary};
 pub use lock::Holder;
 pub use place::Place;
 pub use preferences::{KeymapName, Preferences};
-pub use record::{FORMAT, Goal, MANIFEST};
+pub use record::{FORMAT, Goal, MANIFEST, RECORD_FILES};
 pub use source::Source;
 pub use watch::Watch;
 pub use writer::{Change, Outcome, Writer};

@@ -12,6 +12,8 @@ pub struct Place {
     pub day: String,
     /// Words added on that day, less those taken out.
     pub words: isize,
+    /// The ids of the findings and reviews that there were, by which new ones are told.
+    pub seen: Option<Vec<String>>,
 }
 
 impl Folder {

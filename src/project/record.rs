@@ -5,10 +5,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use toml_edit::{ArrayOfTables, Item, Table};
 
-use super::source::{Source, malformed, parse, set_keeping_comments, written};
+use super::source::{Source, id_of, malformed, parse, set_keeping_comments, written};
 use super::{Contents, Error, Result};
 use crate::check::{Rule, RuleSettings, Settings};
-use crate::ledger::{Canon, CanonEntity, Decision, Note};
+use crate::ledger::{
+    Canon, CanonEntity, CanonFact, Correction, Decision, Dependency, Mute, Note, SceneMark, Secret, Thread,
+};
 use crate::manuscript::Listing;
 
 /// The version of the folder's format, and of the store's.
@@ -17,7 +19,42 @@ pub const MANIFEST: &str = "throughline.toml";
 const CANON: &str = "story/canon.toml";
 const JOURNAL: &str = "story/journal.toml";
 const DECISIONS: &str = "story/decisions.toml";
-pub const RECORD_FILES: [&str; 4] = [MANIFEST, CANON, JOURNAL, DECISIONS];
+const SCENES: &str = "story/scenes.toml";
+const SECRETS: &str = "story/secrets.toml";
+const THREADS: &str = "story/threads.toml";
+pub const RECORD_FILES: [&str; 7] = [MANIFEST, CANON, JOURNAL, DECISIONS, SCENES, SECRETS, THREADS];
+
+/// A kind of entry in the record, which has an id.
+pub trait Kept: Serialize {
+    /// Its file, and the heading that it stands under.
+    const PLACE: (&'static str, &'static str);
+    fn id(&self) -> &str;
+}
+
+macro_rules! kept {
+    ($($kind:ident $file:ident $key:literal)*) => {
+        $(impl Kept for $kind {
+            const PLACE: (&'static str, &'static str) = ($file, $key);
+
+            fn id(&self) -> &str {
+                &self.id
+            }
+        })*
+
+        const PLACES: &[(&str, &str)] = &[$(($file, $key)),*];
+    };
+}
+
+kept! {
+    CanonFact CANON "fact"
+    Dependency CANON "dependency"
+    Decision DECISIONS "intended"
+    Correction DECISIONS "correction"
+    Mute DECISIONS "mute"
+    SceneMark SCENES "scene"
+    Secret SECRETS "secret"
+    Thread THREADS "thread"
+}
 
 #[derive(Default)]
 pub struct Manifest {
@@ -25,6 +62,8 @@ pub struct Manifest {
     pub chapters: Vec<ListedChapter>,
     pub rules: Settings,
     pub goal: Goal,
+    pub is_finished: bool,
+    pub earlier_books: Vec<String>,
 }
 
 /// In words.
@@ -68,6 +107,8 @@ impl Manifest {
         Manifest {
             title: source.take("title"),
             goal: source.take("goal").unwrap_or_default(),
+            is_finished: source.take("finished").unwrap_or(false),
+            earlier_books: source.take("earlier_books").unwrap_or_default(),
             chapters: source.entries("chapter"),
             rules,
         }
@@ -75,24 +116,38 @@ impl Manifest {
 }
 
 pub fn read_canon(contents: &Contents, warnings: &mut Vec<String>) -> Canon {
-    let mut canon = Source::new(CANON, contents.text(CANON), warnings);
-    let (entities, facts) = (canon.entries("entity"), canon.entries("fact"));
-    let mut notes: Vec<Note> = Source::new(JOURNAL, contents.text(JOURNAL), warnings).entries("note");
-    for note in notes.iter_mut().filter(|note| note.id.is_empty()) {
-        note.id = crate::ledger::stable_id(&[&note.text]);
+    let mut source = Source::new(CANON, contents.text(CANON), warnings);
+    let (entities, facts, dependencies) =
+        (source.entries("entity"), source.identified("fact"), source.identified("dependency"));
+    source.refuse_the_rest("[[entity]], [[fact]] and [[dependency]]");
+    let mut source = Source::new(DECISIONS, contents.text(DECISIONS), warnings);
+    let (decisions, corrections, mutes) =
+        (source.identified("intended"), source.identified("correction"), source.identified("mute"));
+    source.refuse_the_rest("[[intended]], [[correction]] and [[mute]]");
+    fn only<T: serde::de::DeserializeOwned>(
+        contents: &Contents,
+        name: &str,
+        key: &str,
+        warnings: &mut Vec<String>,
+    ) -> Vec<T> {
+        let mut source = Source::new(name, contents.text(name), warnings);
+        let entries = source.identified(key);
+        source.refuse_the_rest(&format!("only entries headed [[{key}]]"));
+        entries
     }
     Canon {
         entities,
         facts,
-        notes,
-        decisions: Source::new(DECISIONS, contents.text(DECISIONS), warnings).entries("intended"),
+        dependencies,
+        decisions,
+        corrections,
+        mutes,
+        notes: only(contents, JOURNAL, "note", warnings),
+        scenes: only(contents, SCENES, "scene", warnings),
+        secrets: only(contents, SECRETS, "secret", warnings),
+        threads: only(contents, THREADS, "thread", warnings),
+        is_finished: false,
     }
-}
-
-/// The id that a table has, or that a hand-written note without one is given.
-fn id_of(table: &Table) -> Option<String> {
-    let text = |key: &str| table.get(key)?.as_str();
-    text("id").map(str::to_owned).or_else(|| Some(crate::ledger::stable_id(&[text("text")?])))
 }
 
 /// Changes to the record. Each fails, changing nothing, if the file has a fault that a rewrite could lose text to.
@@ -128,6 +183,7 @@ impl Contents {
             let place = tables.iter().position(&is_it);
             match (place.and_then(|at| tables.get_mut(at)), &fields) {
                 (Some(table), Some(fields)) => {
+                    table.retain(|key, _| fields.contains_key(key));
                     fields.iter().for_each(|(key, value)| set_keeping_comments(table, key, value))
                 }
                 (None, Some(fields)) => tables.push(fields.iter().map(|(key, value)| (key, value.clone())).collect()),
@@ -137,15 +193,37 @@ impl Contents {
     }
 
     pub fn put_note(&mut self, id: &str, note: Option<&Note>) -> Result<()> {
-        self.put(JOURNAL, "note", |table| id_of(table).as_deref() == Some(id), note)
+        self.put(JOURNAL, "note", |table| id_of(table) == id, note)
     }
 
-    pub fn put_decision(&mut self, id: &str, decision: Option<&Decision>) -> Result<()> {
-        self.put(DECISIONS, "intended", |table| id_of(table).as_deref() == Some(id), decision)
+    /// Adds an entry, or changes the one with its id.
+    pub fn keep<T: Kept>(&mut self, entry: &T) -> Result<()> {
+        self.put(T::PLACE.0, T::PLACE.1, |table| id_of(table) == entry.id(), Some(entry))
     }
 
-    pub fn put_entity(&mut self, entity: &CanonEntity) -> Result<()> {
-        self.put(CANON, "entity", |table| table.get("name").and_then(Item::as_str) == Some(&entity.name), Some(entity))
+    /// Removes the entry with an id, of whatever kind. Says whether there was one.
+    pub fn discard(&mut self, id: &str) -> Result<bool> {
+        let has_it = |(name, key): &&(&str, &str)| {
+            let entries: Vec<serde_json::Value> = Source::new(name, self.text(name), &mut Vec::new()).identified(key);
+            entries.iter().any(|entry| entry["id"] == id)
+        };
+        let Some((name, key)) = PLACES.iter().find(has_it) else { return Ok(false) };
+        self.put(name, key, |table| id_of(table) == id, None::<&Note>).map(|()| true)
+    }
+
+    /// With no entity, the one of that name leaves the cast list.
+    pub fn put_entity(&mut self, name: &str, entity: Option<&CanonEntity>) -> Result<()> {
+        self.put(CANON, "entity", |table| table.get("name").and_then(Item::as_str) == Some(name), entity)
+    }
+
+    /// Sets a key at the top of `throughline.toml`.
+    pub fn set_in_manifest(&mut self, key: &str, value: toml_edit::Value) -> Result<()> {
+        self.start_manifest(&self.work().title);
+        let old = self.text(MANIFEST);
+        let mut document = parse(MANIFEST, old)?.into_mut();
+        set_keeping_comments(&mut document, key, &Item::Value(value));
+        self.set(MANIFEST, written(&document, old));
+        Ok(())
     }
 
     /// Adds a chapter's file, and lists it after the others.
@@ -204,10 +282,9 @@ impl Contents {
         Ok(())
     }
 
-    /// Takes over another story's canon, journal and decisions, where this one has none of its own.
+    /// Takes over another story's record, where this one has none of its own.
     pub fn adopt_record(&mut self, other: &Contents) {
-        for (name, text) in other.texts.iter().filter(|(name, _)| [CANON, JOURNAL, DECISIONS].contains(&name.as_str()))
-        {
+        for (name, text) in other.texts.iter().filter(|(name, _)| RECORD_FILES[1..].contains(&name.as_str())) {
             self.texts.entry(name.clone()).or_insert_with(|| text.clone());
         }
     }

@@ -1,9 +1,10 @@
 //! TOML that people write: read entry by entry, with each fault told by its line, and rewritten around their comments.
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
-use toml_edit::{Document, DocumentMut, Item, Table};
+use toml_edit::{Document, DocumentMut, Item, Table, TableLike};
 
 use super::{Error, Result};
+use crate::ledger::stable_id;
 
 pub fn malformed(name: &str, text: &str, byte: Option<usize>, cause: &str) -> Error {
     let line = text.bytes().take(byte.unwrap_or(0)).filter(|&byte| byte == b'\n').count() + 1;
@@ -12,6 +13,34 @@ pub fn malformed(name: &str, text: &str, byte: Option<usize>, cause: &str) -> Er
 
 pub fn parse<'a>(name: &str, text: &'a str) -> Result<Document<&'a str>> {
     Document::parse(text).map_err(|error| malformed(name, text, error.span().map(|span| span.start), error.message()))
+}
+
+const MOST_FAULTS: usize = 50;
+
+/// Blanks the entry around a byte, or its line if it is under no heading, so that the rest keeps its line numbers.
+fn blank_entry(text: &mut String, at: usize) {
+    let at = text.floor_char_boundary(at.min(text.trim_end().len()));
+    let starts = std::iter::once(0).chain(text.match_indices('\n').map(|(end, _)| end + 1));
+    let is_heading = |start: &usize| text[*start..].trim_start_matches([' ', '\t']).starts_with('[');
+    let (before, after): (Vec<usize>, Vec<usize>) = starts.partition(|&start| start <= at);
+    let (start, end) = match before.iter().copied().rfind(is_heading) {
+        Some(start) => (start, after.into_iter().find(is_heading)),
+        None => (before.last().copied().unwrap_or(0), after.first().copied()),
+    };
+    let bytes = start..end.unwrap_or(text.len());
+    let blank: String = text[bytes.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    text.replace_range(bytes, &blank);
+}
+
+/// An entry's own id, or for one written without, an id made from what it says.
+pub fn id_of(table: &dyn TableLike) -> String {
+    let text = |key: &str| table.get(key)?.as_str();
+    let values: Vec<String> = table.iter().map(|(_, it)| it.as_str().unwrap_or_default().to_owned()).collect();
+    let derived = || {
+        text("text")
+            .map_or_else(|| stable_id(&values.iter().map(String::as_str).collect::<Vec<_>>()), |it| stable_id(&[it]))
+    };
+    text("id").map_or_else(derived, str::to_owned)
 }
 
 /// One file being read. A fault costs only the entry that it is in.
@@ -24,13 +53,18 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(name: &'a str, text: &'a str, warnings: &'a mut Vec<String>) -> Source<'a> {
-        let root = parse(name, text).map(|document| document.as_table().clone());
-        Source {
-            name,
-            text,
-            root: root.map_err(|error| warnings.push(error.to_string())).unwrap_or_default(),
-            warnings,
-        }
+        let mut mended = text.to_owned();
+        let root = (0..MOST_FAULTS).find_map(|_| match Document::parse(mended.as_str()) {
+            Ok(document) => Some(document.as_table().clone()),
+            Err(error) => {
+                let at = error.span().map(|span| span.start);
+                warnings.push(malformed(name, text, at, error.message()).to_string());
+                blank_entry(&mut mended, at.unwrap_or(0));
+                None
+            }
+        });
+        warnings.dedup();
+        Source { name, text, root: root.unwrap_or_default(), warnings }
     }
 
     pub fn warn(&mut self, span: Option<std::ops::Range<usize>>, cause: &str) {
@@ -61,6 +95,24 @@ impl<'a> Source<'a> {
         for (key, item) in std::mem::take(&mut self.root) {
             self.warn(item.span(), &format!("`{key}` is not a setting. There are {known}"));
         }
+    }
+
+    /// Entries that each get an id, if they have none.
+    pub fn identified<T: DeserializeOwned>(&mut self, key: &str) -> Vec<T> {
+        let list = self.root.get_mut(key);
+        let tables = list.into_iter().flat_map(|list| -> Vec<&mut dyn TableLike> {
+            match list {
+                Item::ArrayOfTables(tables) => tables.iter_mut().map(|it| it as &mut dyn TableLike).collect(),
+                other => other
+                    .as_array_mut()
+                    .into_iter()
+                    .flat_map(|it| it.iter_mut())
+                    .filter_map(|it| Some(it.as_inline_table_mut()? as &mut dyn TableLike))
+                    .collect(),
+            }
+        });
+        tables.for_each(|table| drop(table.insert("id", toml_edit::value(id_of(table)))));
+        self.entries(key)
     }
 
     pub fn entries<T: DeserializeOwned>(&mut self, key: &str) -> Vec<T> {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::authored;
 use super::cast::Cast;
 use super::references::{Being, Description, Who};
 use super::things::{self, Usage};
@@ -161,6 +160,5 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: 
         }
     }
     (ledger.entities, ledger.spread) = (linker.entities, linker.usage.spread);
-    authored::lay_on(&mut ledger, canon);
     ledger
 }

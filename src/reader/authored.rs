@@ -3,19 +3,39 @@
 use super::claims::{kinship, shades};
 use super::lexicon::{self, Class};
 use crate::ledger::{
-    Assertion, Canon, CanonFact, Category, Claim, Entity, EntityId, Fate, Feature, Frame, Ledger, Status, StoryTime,
-    Term, Voice,
+    Assertion, Canon, CanonFact, Category, Claim, Entity, EntityId, EntityKind, Fate, Feature, Frame, Ledger, Status,
+    StoryTime, Term, Voice,
 };
+use crate::manuscript::Manuscript;
 
-pub fn lay_on(ledger: &mut Ledger, canon: &Canon) {
-    let claims: Vec<Claim> = canon.facts.iter().map(|fact| claim(ledger, fact)).collect();
-    ledger.claims.splice(0..0, claims);
+pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
+    let mut from_the_start = Vec::new();
+    for fact in &canon.facts {
+        let mut claim = claim(ledger, fact);
+        let Some(from) =
+            fact.from.as_ref().map(|point| point.place(book, &mut ledger.plot.lost)).filter(|it| it.chapter > 0)
+        else {
+            from_the_start.push(claim);
+            continue;
+        };
+        // One that starts in a chapter still to be written does not hold yet.
+        let Some(passage) = from.passage else { continue };
+        (claim.passage, claim.time.at) = (Some(passage), passage.quote.paragraph);
+        let cause = match &claim.assertion {
+            Assertion::Looks { feature, .. } => {
+                Some(Claim { assertion: Assertion::Changes(feature.clone()), ..claim.clone() })
+            }
+            _ => None,
+        };
+        let at = ledger.claims.partition_point(|it| it.told() < claim.told());
+        ledger.claims.splice(at..at, cause.into_iter().chain([claim]));
+    }
+    ledger.claims.splice(0..0, from_the_start);
 }
 
 /// The entity of this name or id. One that the prose has not met yet is added.
-fn entity(ledger: &mut Ledger, name: &str) -> EntityId {
-    let by_id = ledger.entities.iter().position(|it| it.lasting_id.as_deref() == Some(name)).map(EntityId::new);
-    by_id.or_else(|| ledger.find(name).first().copied()).unwrap_or_else(|| {
+pub fn entity(ledger: &mut Ledger, name: &str) -> EntityId {
+    ledger.find(name).first().copied().unwrap_or_else(|| {
         ledger.entities.push(Entity {
             name: name.into(),
             short_name: name.into(),
@@ -28,18 +48,19 @@ fn entity(ledger: &mut Ledger, name: &str) -> EntityId {
 
 fn claim(ledger: &mut Ledger, fact: &CanonFact) -> Claim {
     let subject = fact.entity.as_ref().map_or(EntityId::WORLD, |name| entity(ledger, name));
-    let stated = || Assertion::Stated {
-        category: fact.category.unwrap_or(if fact.entity.is_some() {
-            Category::Personality
-        } else {
-            Category::WorldRules
-        }),
-        attribute: fact.attribute.clone(),
-        value: fact.value.clone(),
-    };
+    let other = fact.attribute.strip_prefix("relation to ").map(|name| entity(ledger, name));
+    let attribute = other.map_or(fact.attribute.clone(), |other| format!("relation to {}", ledger.name(other)));
+    let category = fact.category.unwrap_or(match ledger.entity(subject).kind {
+        _ if other.is_some() => Category::Relationships,
+        _ if subject == EntityId::WORLD => Category::WorldRules,
+        EntityKind::Place => Category::Places,
+        EntityKind::Object => Category::Objects,
+        _ => Category::Personality,
+    });
+    let stated = || Assertion::Stated { category, attribute, value: fact.value.clone() };
     Claim {
         subject,
-        assertion: typed(ledger, fact).unwrap_or_else(stated),
+        assertion: typed(ledger, &fact.attribute, &fact.value).unwrap_or_else(stated),
         passage: None,
         frame: Frame::Narration,
         voice: Voice::Author,
@@ -47,22 +68,26 @@ fn claim(ledger: &mut Ledger, fact: &CanonFact) -> Claim {
         known_by: Vec::new(),
         confidence: 1.0,
         locked: fact.locked,
+        cited: fact.cited.clone(),
     }
 }
 
-fn typed(ledger: &mut Ledger, fact: &CanonFact) -> Option<Assertion> {
-    let value = fact.value.trim().to_lowercase();
-    if let Some(other) = fact.attribute.strip_prefix("relation to ") {
+/// `None` for an attribute or a value that no rule reads.
+pub fn typed(ledger: &mut Ledger, attribute: &str, written: &str) -> Option<Assertion> {
+    let value = written.trim().to_lowercase();
+    if let Some(other) = attribute.strip_prefix("relation to ") {
         return Some(Assertion::Kin { kinship: kinship(&value)?, of: Some(entity(ledger, other)) });
     }
-    match fact.attribute.to_lowercase().replace(' ', "_").as_str() {
+    match attribute.to_lowercase().replace(' ', "_").as_str() {
         "status" => Status::ALL.into_iter().find(|it| it.key() == value).map(Assertion::Status),
         "condition" => [Fate::Destroyed, Fate::Lost, Fate::Sold, Fate::GivenAway]
             .into_iter()
             .find(|it| it.key() == value)
             .map(Assertion::Fate),
+        "location" => Some(Assertion::At { place: entity(ledger, written), when: None }),
+        "holder" => Some(Assertion::HeldBy { holder: entity(ledger, written), from: None }),
         "age" => value.parse().ok().map(Assertion::Age),
-        "rule" => Some(Assertion::Rule(fact.value.clone())),
+        "rule" => Some(Assertion::Rule(written.into())),
         attribute if value == "none" => Some(Assertion::HasKin { kinship: kinship(attribute)?, exists: false }),
         attribute => {
             let feature = Feature::from_key(attribute)?;

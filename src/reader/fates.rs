@@ -76,6 +76,7 @@ pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
         match claim.assertion {
             Assertion::Acts { .. }
                 if claim.is_present()
+                    && claim.time.at == claim.told()
                     && claim.confidence >= if life.is_named_in(claim) { 0.74 } else { 0.43 }
                     && life.acts.last() != Some(&claim.told()) =>
             {
@@ -88,7 +89,8 @@ pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
             _ => {}
         }
     }
-    for claim in ledger.claims.iter_mut().filter(|claim| claim.voice != Voice::Author) {
+    for claim in ledger.claims.iter_mut().filter(|claim| claim.voice != Voice::Author && claim.time.at == claim.told())
+    {
         let Assertion::Status(status @ (Status::Dead | Status::Missing | Status::Imprisoned)) = claim.assertion else {
             continue;
         };

@@ -8,10 +8,12 @@ mod assemble;
 mod authored;
 mod cast;
 mod claims;
+mod corrections;
 mod fates;
 mod frames;
 mod lexicon;
 mod parse;
+mod plotting;
 mod references;
 mod speakers;
 mod things;
@@ -145,6 +147,9 @@ impl Reader {
         let mut ledger = assemble::ledger(cast, &units, &readings, canon);
         (ledger.paragraphs, ledger.is_english) = (book.paragraphs.len() as u32, is_english);
         ledger.is_settled = !is_nearby;
+        authored::lay_on(&mut ledger, book, canon);
+        corrections::apply(&mut ledger, book, canon);
+        plotting::lay_on(&mut ledger, book, canon);
         fates::weigh(&mut ledger, book);
         Some(ledger)
     }

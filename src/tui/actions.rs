@@ -26,6 +26,7 @@ pub enum Scope {
     Chapters,
     History,
     Search,
+    Bible,
 }
 
 impl Scope {
@@ -37,6 +38,7 @@ impl Scope {
             Scope::Chapters => "Chapter list",
             Scope::History => "History",
             Scope::Search => "Find",
+            Scope::Bible => "Story bible",
         }
     }
 
@@ -74,8 +76,13 @@ macro_rules! actions {
 actions! {
     Scope::In(Pane::Contradictions) => {
         GoToPassage "Enter" "go there" "Go to the finding's passage"
+        Resolve "r" "resolve" "Resolve the finding"
         GoToEvidence "e" "evidence" "Go to the passage that it contradicts"
+        Misread "x" "misread" "Say that the finding's passage was misread"
+        Fix "f" "fix" "See and take the offered fix"
         Intend "i" "intended" "Mark the finding as intended, or take that back"
+        DismissMany "m" "mute" "Dismiss findings together, or mute an entity or a rule"
+        Filter "/" "filter" "Filter the findings, or show only the new ones"
         Passages "p" "" "List every passage of the finding"
         Explain "?" "why" "Explain the finding's rule"
         ShowAll "a" "all" "Show or hide doubtful and intended findings"
@@ -96,6 +103,7 @@ actions! {
         NextPane "Tab" "panes" "Go to the next pane"
         PreviousPane "Shift+Tab" "" "Go to the previous pane"
         GoTo "Ctrl+G" "go to" "Go to a chapter, a scene or a character"
+        Bible "F4" "bible" "Open the story bible"
         Quit "Ctrl+Q" "quit" "Save and quit"
         NextFinding "Ctrl+N F8" "next finding" "Go to the next finding in the book"
         Find "Ctrl+F" "find" "Find words in the chapter or the book"
@@ -115,8 +123,19 @@ actions! {
         Conflicts "F12" "" "Choose between two versions of a file"
         Escape "Esc" "" "Return to the draft"
         Redraw "Ctrl+L" "" "Draw the screen again"
-        Cast "" "" "Browse the cast, places and aliases"
-        Borderline "" "" "Browse the borderline facts kept out of the record"
+        Cast "" "" "Browse the cast: aliases, merges and splits"
+        Review "" "" "Review the borderline facts"
+        Secrets "" "" "Secrets: who knows what, when"
+        Threads "" "" "Promises and threads"
+        ChapterLog "" "" "Show the chapter log"
+        Decisions "" "" "List and reverse decisions"
+        Worklist "" "" "Show the worklist of passages that relied on the last fact changed"
+        AddFact "" "" "Add a fact"
+        AddRule "" "" "Add a world rule"
+        SceneTime "" "" "Date this scene, or mark it as a flashback, dream or flash-forward"
+        RenameCharacter "" "" "Rename a character in the prose and the record"
+        Finished "" "" "Mark the book as finished, or as not"
+        Series "" "" "Name the earlier books of the series"
         Rules "" "" "Read about the rules, and what they cannot see"
         Problems "" "" "Show problems with the record and the settings"
         DayGoal "" "" "Set a goal of words for each day"
@@ -173,6 +192,21 @@ actions! {
         MergeChapter "m" "merge" "Merge the chapter with the next"
         DeleteChapter "d Delete" "delete" "Delete the chapter"
         MoveChapterTo "t" "move to" "Move the chapter to another place in the book"
+    }
+    Scope::Bible => {
+        Confirm "c" "confirm" "Confirm the review"
+        Modify "m e" "modify" "Change the fact, review, secret or thread"
+        Remove "d Delete" "dismiss" "Dismiss the review, retire the fact or reverse the decision"
+        RemoveGroup "D" "all of theirs" "Dismiss all that are listed about this subject"
+        RemoveListed "X" "all" "Dismiss all that are listed"
+        LockFact "l" "lock" "Lock the fact, or unlock it"
+        Add "a" "add" "Add a fact, rule, secret or thread"
+        SearchBible "/" "search" "Search the page"
+        CastChanges "n" "names" "Merge, split, alias or rename"
+        WhatDepends "w" "depends" "List what depends on the fact"
+        CharacterState "s" "state" "Show the character chapter by chapter"
+        Between "b" "between" "Show all that holds between them and another"
+        RestsOn "o" "rests on" "Say that the fact rests on another"
     }
     Scope::History => {
         Snapshot "Ctrl+N" "snapshot" "Take a named snapshot of the story"

@@ -38,11 +38,15 @@ pub struct List {
     pub selected: usize,
     /// What is typed narrows it.
     narrows: bool,
+    is_numbered: bool,
 }
+
+type Answer = Rc<dyn Fn(&[String]) -> Choice>;
 
 pub enum Body {
     Pick(List),
-    Ask(Rc<dyn Fn(&str) -> Choice>),
+    /// Is given each field's text.
+    Ask(Answer),
     Page,
 }
 
@@ -186,7 +190,26 @@ impl Dialog {
     pub fn ask_for(title: &str, intro: &str, text: &str, answer: impl Fn(&str) -> Choice + 'static) -> Dialog {
         let mut field = Field::new("›", text);
         field.input.set_wrap_mode(WrapMode::Word);
-        Dialog::new(title, vec![field], Body::Ask(Rc::new(answer))).introduced(intro)
+        Dialog::new(title, vec![field], Body::Ask(Rc::new(move |texts| answer(&texts[0])))).introduced(intro)
+    }
+
+    pub fn form(
+        title: &str,
+        intro: &str,
+        fields: &[(&'static str, String)],
+        answer: impl Fn(&[String]) -> Choice + 'static,
+    ) -> Dialog {
+        let fields = fields.iter().map(|(prompt, text)| Field::offering(prompt, text)).collect();
+        Dialog::new(title, fields, Body::Ask(Rc::new(answer))).introduced(intro)
+    }
+
+    /// Gives a menu's first nine items a digit that chooses them.
+    pub fn numbered(mut self) -> Dialog {
+        if let Body::Pick(list) = &mut self.body {
+            list.items.iter_mut().zip('1'..='9').for_each(|(item, digit)| item.aside = digit.into());
+            list.is_numbered = true;
+        }
+        self
     }
 
     pub fn ask(title: &str, intro: &str, text: &str, answer: impl Fn(&mut App, &str) + 'static) -> Dialog {
@@ -255,18 +278,30 @@ impl Dialog {
     pub fn choose(&self) -> Reply {
         match &self.body {
             Body::Pick(list) => self.selected().map_or(Reply::Stay, |at| Reply::Chosen(list.items[at].choice.clone())),
-            Body::Ask(answer) => Reply::Chosen(answer(self.text(0).trim())),
+            Body::Ask(answer) => Reply::Chosen(answer(
+                &(0..self.fields.len()).map(|at| self.text(at).trim().to_owned()).collect::<Vec<_>>(),
+            )),
             Body::Page => Reply::Close,
         }
     }
 
     pub fn key(&mut self, key: KeyEvent) -> Reply {
         let control = |c| key.code == KeyCode::Char(c) && key.modifiers == KeyModifiers::CONTROL;
-        let takes_text = !self.fields.is_empty();
+        let (takes_text, count) = (!self.fields.is_empty(), self.fields.len());
+        if let (Body::Pick(List { is_numbered: true, items, .. }), KeyCode::Char(digit @ '1'..='9')) =
+            (&self.body, key.code)
+        {
+            return items
+                .get(digit as usize - '1' as usize)
+                .map_or(Reply::Stay, |item| Reply::Chosen(item.choice.clone()));
+        }
+        let is_form = count > 1 && matches!(self.body, Body::Ask(_));
         match (key.code, list_step(key.code, !takes_text), super::keymap::typed(key)) {
             _ if key.code == KeyCode::Esc || control('c') => return Reply::Close,
             (KeyCode::F(1) | KeyCode::Char('q'), ..) if matches!(self.body, Body::Page) => return Reply::Close,
             _ if key.code == KeyCode::Enter || control('j') || control('m') => return self.choose(),
+            (KeyCode::Down, ..) if is_form => self.field = (self.field + 1) % count,
+            (KeyCode::Up | KeyCode::BackTab, ..) if is_form => self.field = (self.field + count - 1) % count,
             (_, Some(by), _) => self.step(by),
             (KeyCode::Tab | KeyCode::BackTab, ..) if self.fields.len() > 1 => {
                 self.field = (self.field + 1) % self.fields.len()

@@ -2,14 +2,14 @@
 
 use crate::brief::{self, Card};
 use crate::check::{self, Finding, RULES};
-use crate::ledger::{Decision, Entry, Ledger};
+use crate::ledger::{Claim, Decision, Entry, Ledger};
 use crate::manuscript::Manuscript;
 use crate::project::{Contents, Work};
 use crate::reader::{Haste, Reader};
 
 /// Goes with every report, so that “nothing found” never promises too much.
-pub const CANNOT_SEE: &str = "The rules compare what the text plainly states. They cannot see motive, who knows what, \
-                              broken world rules, tone, or anything that is only implied.";
+pub const CANNOT_SEE: &str = "The rules compare what the text plainly states. They cannot see motive, tone or anything \
+                              only implied, and know secrets and world rules only by the phrases that you list.";
 pub const NOT_ENGLISH: &str = "This manuscript does not seem to be in English, and the rules read only English. It can \
                                still be edited and counted, and your journal notes still apply.";
 
@@ -29,12 +29,13 @@ impl Analysis {
 
     /// `None` if it went stale on the way.
     pub fn in_haste(contents: &Contents, reader: &mut Reader, haste: Haste) -> Option<Analysis> {
-        let work = contents.work();
+        let mut work = contents.work();
+        super::series::inherit(&mut work.canon, contents);
         let book = Manuscript::new(work.files.clone());
         haste.go_on()?;
         let ledger = reader.read(&book, &work.canon, haste)?;
         haste.go_on()?;
-        let findings = check::run(&book, &ledger, &work.settings, &work.canon.decisions);
+        let findings = check::run(&book, &ledger, &work.settings, &work.canon);
         Some(Analysis { work, book, ledger, findings })
     }
 
@@ -46,14 +47,31 @@ impl Analysis {
     pub fn problems(&self) -> Vec<String> {
         let applies =
             |decision: &Decision| self.findings.iter().any(|finding| finding.decision.as_ref() == Some(&decision.id));
-        let lost = self.work.canon.decisions.iter().filter(|it| !applies(it) && !it.anchor.is_in(&self.book));
+        let lost = self
+            .work
+            .canon
+            .decisions
+            .iter()
+            .filter(|it| !applies(it) && self.book.find_quote(&it.anchor.quote).is_empty());
         let lost = lost.map(|it| {
             format!(
                 "story/decisions.toml: the passage of decision {} is no longer in the text: {}",
                 it.id, it.anchor.quote
             )
         });
-        self.work.warnings.iter().cloned().chain(lost).collect()
+        self.work
+            .warnings
+            .iter()
+            .cloned()
+            .chain(lost)
+            .chain(self.ledger.plot.lost.iter().map(|it| format!("story/: {it}")))
+            .collect()
+    }
+
+    /// "Chapter 3, paragraph 2", a place in an earlier book, or "your record".
+    pub fn source(&self, claim: &Claim) -> String {
+        let cited = || claim.cited.as_ref().map_or("your record".into(), |cited| cited.place.clone());
+        claim.passage.map_or_else(cited, |passage| self.book.place(passage.quote))
     }
 
     pub fn journal(&self, paragraph: u32) -> Vec<Entry> {

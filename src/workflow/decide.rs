@@ -12,13 +12,14 @@ pub fn mark_intended(contents: &mut Contents, analysis: &Analysis, finding: &Fin
     if entity.is_none() && subject.is_named {
         entity = Some(stable_id(&["entity", &subject.name]));
         let (name, kind) = (subject.name.clone(), subject.kind);
-        contents.put_entity(&CanonEntity { id: entity.clone(), name, kind, aliases: Vec::new(), gender: None })?;
+        let listed = analysis.work.canon.entities.iter().find(|it| it.name == name).cloned();
+        let listed = listed.unwrap_or(CanonEntity { id: None, name, kind, aliases: Vec::new(), gender: None });
+        contents.put_entity(&subject.name, Some(&CanonEntity { id: entity.clone(), ..listed }))?;
     }
     let anchor = Anchor::of(&analysis.book, finding.passage.quote);
     let id = stable_id(&[finding.rule.name, &anchor.before, &anchor.quote, &anchor.after]);
-    let decision =
-        Decision { id: id.clone(), rule: finding.rule.name.into(), reason: reason.trim().into(), entity, anchor };
-    contents.put_decision(&id, Some(&decision))
+    let decision = Decision { id, rule: finding.rule.name.into(), reason: reason.trim().into(), entity, anchor };
+    contents.keep(&decision)
 }
 
 /// The note that a new entry, or a change to an existing one, comes to. A derived entry yields to its note.

@@ -10,8 +10,8 @@ macro_rules! files {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../fixtures/demo/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 10] = files! {
-    "throughline.toml"
+const FILES: [(&str, &str); 13] = files! {
+    "throughline.toml" "story/canon.toml" "story/secrets.toml" "story/threads.toml"
     "chapters/01.md" "chapters/02.md" "chapters/03.md" "chapters/04.md" "chapters/05.md"
     "chapters/06.md" "chapters/07.md" "chapters/08.md" "chapters/09.md"
 };

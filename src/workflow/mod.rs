@@ -1,13 +1,18 @@
 //! The use cases, shared by the workstation and the command line. Nothing here touches the screen.
 
 mod analyse;
+pub mod bible;
 mod chapters;
 mod create;
 mod decide;
 mod demo;
+mod series;
 
 pub use analyse::{Analysis, CANNOT_SEE, NOT_ENGLISH};
 pub use chapters::{Reshape, reshape};
 pub use create::{import, import_with, new_story, save_copy};
 pub use decide::{mark_intended, note_for};
 pub use demo::demo;
+
+#[cfg(test)]
+mod tests;

@@ -5,7 +5,7 @@ use std::path::Path;
 use vt100::Color;
 
 use crate::support::{CONFIG, Desk, SLIP, SOUND};
-use crate::terminal::{CTRL_END, F1, F9, Terminal, ctrl};
+use crate::terminal::{CTRL_END, F1, F4, F9, Terminal, ctrl};
 
 /// To accept a change of look, run the tests with `UPDATE_SCREENS=1` and read the difference.
 fn compare_screens(cols: u16, rows: u16) {
@@ -20,7 +20,8 @@ fn compare_screens(cols: u16, rows: u16) {
         ("focus mode", F9.into(), "brings the panes back"),
         ("replace", format!("{F9}{}Amos\tSilas", ctrl('r')), "{+Silas+}"),
         ("chapters", format!("{}{}", ctrl('c'), ctrl('o')), "r rename"),
-        ("help", format!("{}{F1}", ctrl('c')), "Everywhere"),
+        ("bible", format!("{}{F4}jj\r", ctrl('c')), "Who knows what"),
+        ("help", format!("{F4}{F1}"), "Everywhere"),
     ] {
         screens += &format!("== {name}\n{}", terminal.send(&keys).sees(sign).settles().screen());
     }

@@ -1,6 +1,8 @@
 //! Tests of behaviour, through the binary. They are one crate so that it is linked once.
 
 #[cfg(unix)]
+mod bible;
+#[cfg(unix)]
 mod chapters;
 mod commands;
 #[cfg(unix)]

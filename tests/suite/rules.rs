@@ -8,6 +8,8 @@ use crate::support::{Desk, list};
 struct Case {
     name: String,
     story: String,
+    /// Files of the record, each given as a line `story/canon.toml: TEXT`.
+    record: Vec<(String, String)>,
     /// The line, the column and part of the message.
     expected: Vec<(u64, u64, String)>,
 }
@@ -17,8 +19,13 @@ fn cases(rule: &str) -> Vec<Case> {
     let text = std::fs::read_to_string(&path).unwrap_or_else(|_| panic!("{path} is missing"));
     let case = |block: &str| {
         let mut lines = block.lines();
-        let mut case = Case { name: lines.next().unwrap().into(), story: String::new(), expected: Vec::new() };
+        let mut case =
+            Case { name: lines.next().unwrap().into(), story: String::new(), record: Vec::new(), expected: Vec::new() };
         for line in lines {
+            if let Some((name, text)) = line.split_once(".toml: ") {
+                case.record.push((format!("story.md.throughline/{name}.toml"), text.into()));
+                continue;
+            }
             match line.find('^') {
                 Some(column) => {
                     let message = line.trim_start_matches([' ', '^']).to_owned();
@@ -42,7 +49,8 @@ fn every_rule_catches_its_guilty_stories_and_passes_as_many_innocent_ones() {
         let guilty = cases.iter().filter(|case| !case.expected.is_empty()).count();
         assert!(guilty > 0 && cases.len() >= 2 * guilty, "{rule} needs as many innocent cases as guilty ones");
         for case in cases {
-            desk.write("story.md", &case.story);
+            let desk = Desk::with(&[("story.md", &case.story)]);
+            case.record.iter().for_each(|(name, text)| desk.write(name, text));
             let found = desk.run("check story.md --format short").out;
             let is_found = |((line, column, message), row): (&(u64, u64, String), &str)| {
                 row.starts_with(&format!("story.md:{line}:{column}:")) && row.contains(message) && row.contains(rule)

@@ -40,10 +40,15 @@ impl Desk {
         std::fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
+    /// A `~` is a space within one argument.
     pub fn run(&self, args: &str) -> Ran {
         let mut command = Command::new(BINARY);
-        let output =
-            command.args(args.split_whitespace()).current_dir(self.0.path()).stdin(Stdio::null()).output().unwrap();
+        let output = command
+            .args(args.split_whitespace().map(|it| it.replace('~', " ")))
+            .current_dir(self.0.path())
+            .stdin(Stdio::null())
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
     }

@@ -15,6 +15,7 @@ pub const DOWN: &str = "\x1b[B";
 pub const CTRL_END: &str = "\x1b[1;5F";
 pub const F1: &str = "\x1bOP";
 pub const F3: &str = "\x1bOR";
+pub const F4: &str = "\x1bOS";
 pub const F7: &str = "\x1b[18~";
 pub const F9: &str = "\x1b[20~";
 pub const F12: &str = "\x1b[24~";

@@ -111,7 +111,7 @@ fn with_no_story_it_offers_one_and_a_new_story_grows_by_the_palette() {
 fn any_keys_on_any_screen_leave_the_workstation_standing() {
     let keys = "a|é|👩‍👩‍👧|灯| |\r|\t|# Chapter 9|\x7f|\x7f|\x1b[3~|\x1b[A|\x1b[B|\x1b[C|\x1b[D|\x1b[1;2A|\x1b[1;5D|\x1b[1;5A|\
                 \x1b[1;5B|\x1b[H|\x1b[F|\x1b[1;5F|\x1b[5~|\x1b[6~|\x1b[15~|\x1b[17~|\x1b[18~|\x1b[20~|\x1bOR|\0|\x01|\x02|\
-                \x03|\x03|\x03|\x04|\x06|\x0b|\x0e|\x0f|\x12|\x15|\x16|\x17|\x18|\x19|\x1a|e|i|d|J|m|c|w|v|p|o|2|.|x|*|\
+                \x03|\x03|\x03|\x04|\x06|\x0b|\x0e|\x0f|\x12|\x15|\x16|\x17|\x18|\x19|\x1a|\x1bOS|r|1|l|a|n|s|e|i|d|J|m|c|w|v|p|o|2|.|x|*|\
                 \x1b[<0;9;4M|\x1b[<32;30;1M|\x1b[<65;9;4M|\x1b\x1b[C";
     let keys: Vec<&str> = keys.split('|').collect();
     for (seed, (cols, rows)) in [(80, 24), (12, 5), (200, 50), (60, 20), (13, 3), (100, 30)].into_iter().enumerate() {

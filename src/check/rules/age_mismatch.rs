@@ -53,7 +53,7 @@ fn check(story: &Story) -> Vec<Conflict> {
 
 /// Whether every long stretch of time between the two claims is given as a number.
 fn is_exact(story: &Story, earlier: &Claim, later: &Claim) -> bool {
-    let between = story.ledger.claims_in(earlier.told()..later.told() + 1);
+    let between = story.ledger.claims_in(earlier.told().min(later.told())..earlier.told().max(later.told()) + 1);
     story.distance(earlier, later) <= 300
         && !between.iter().any(|claim| matches!(claim.assertion, Assertion::Elapsed { days: 365.., exact: false }))
 }

@@ -50,7 +50,11 @@ fn check(story: &Story) -> Vec<Conflict> {
                     if claim.is_present() && story.distance(known, claim) > 0 =>
                 {
                     let does = if *act == Act::Speaks { "speaks" } else { "acts" };
-                    let dead = if known.time.earlier || known.passage.is_none() { "is already dead" } else { "died" };
+                    let dead = if known.time.earlier || known.passage.is_none() && known.cited.is_none() {
+                        "is already dead"
+                    } else {
+                        "died"
+                    };
                     let message = format!(
                         "{} {does}, but {} {dead} {}",
                         story.name(who),

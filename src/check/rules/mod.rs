@@ -55,15 +55,19 @@ mod duration_mismatch;
 mod geography_changes;
 mod gone_object_used;
 mod kinship_changes;
+mod knows_too_early;
+mod lock_broken;
 mod measures;
 mod name_drift;
 mod name_reused;
 mod person_slip;
 mod renamed;
 mod tense_slip;
+mod thread_timing;
 mod two_holders;
 mod two_places;
 mod weekday_mismatch;
+mod world_rule_broken;
 
 pub static RULES: &[&Rule] = &[
     &dead_character_acts::RULE,
@@ -82,6 +86,10 @@ pub static RULES: &[&Rule] = &[
     &weekday_mismatch::RULE,
     &duration_mismatch::RULE,
     &two_places::RULE,
+    &lock_broken::RULE,
+    &knows_too_early::RULE,
+    &thread_timing::RULE,
+    &world_rule_broken::RULE,
     &chapter_numbering::RULE,
     &person_slip::RULE,
     &tense_slip::RULE,

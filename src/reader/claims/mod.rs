@@ -5,6 +5,7 @@ mod counts;
 mod dates;
 mod geography;
 mod kin;
+mod knowledge;
 mod looks;
 mod marks;
 mod narration;
@@ -27,7 +28,7 @@ use super::unit::Line;
 use crate::ledger::{Assertion, Claim, EntityId, Frame, Mention, Passage, StoryTime, Term, Topic, Voice};
 use crate::manuscript::Span;
 
-const EXTRACTORS: [fn(&mut Scan); 12] = [
+const EXTRACTORS: [fn(&mut Scan); 13] = [
     presence::find,
     status::find,
     looks::find,
@@ -40,6 +41,7 @@ const EXTRACTORS: [fn(&mut Scan); 12] = [
     geography::find,
     narration::find,
     undertakings::find,
+    knowledge::find,
 ];
 
 /// A longer sentence is quoted only around the words that matter.
@@ -269,6 +271,7 @@ impl<'a> Scan<'a> {
             known_by: [speaker.flatten(), hearer, witness].into_iter().flatten().collect(),
             confidence: strength * trust * subject.sureness,
             locked: false,
+            cited: None,
         };
         self.found.claims.push((subject.who.clone(), claim));
     }

@@ -8,6 +8,7 @@ use crate::tui::jobs::{Awaited, WriteJob};
 use crate::tui::outline::Role;
 use crate::tui::{Next, welcome};
 use crate::workflow::Analysis;
+use crate::workflow::bible::{self, Amendment, View};
 
 impl App {
     /// Whether an action would do anything now.
@@ -15,11 +16,23 @@ impl App {
         let entry = self.journal.get(self.selected_entry);
         let is_replacing = self.dialog.as_ref().is_some_and(|dialog| dialog.fields.len() > 1);
         match action {
-            Action::GoToPassage | Action::Intend | Action::Passages | Action::Explain => self.finding().is_some(),
+            Action::Fix => self
+                .analysis
+                .as_ref()
+                .zip(self.finding())
+                .is_some_and(|(it, (_, finding))| !bible::fixes(it, finding).is_empty()),
+            Action::Resolve
+            | Action::Misread
+            | Action::DismissMany
+            | Action::GoToPassage
+            | Action::Intend
+            | Action::Passages
+            | Action::Explain => self.finding().is_some(),
             Action::GoToEvidence => self.finding().is_some_and(|(_, finding)| !finding.evidence.is_empty()),
             Action::NextFinding => !self.listed.is_empty(),
             Action::EditEntry | Action::DeleteEntry => entry.is_some(),
             Action::GoToSource => entry.is_some_and(|entry| entry.source.is_some()),
+            Action::Worklist => !self.bible.worklist.is_empty(),
             Action::Back => !self.trail.is_empty(),
             Action::Copy | Action::Cut => !self.draft.selection().is_empty(),
             Action::Paste => !self.register.is_empty(),
@@ -27,7 +40,7 @@ impl App {
             Action::TakeOver => self.other_window().is_some(),
             Action::SkipMatch | Action::ReplaceOne => is_replacing,
             Action::AddReplacement => !is_replacing,
-            _ => true,
+            _ => action.binding().scope != Scope::Bible || self.offers_in_bible(action),
         }
     }
 
@@ -90,9 +103,26 @@ impl App {
                 self.draft.place(self.draft.cursor);
             }
             Action::Redraw => self.errands.push(Errand::Redraw),
-            Action::Passages | Action::Facts | Action::Borderline | Action::Cast | Action::Problems => {
+            Action::Passages | Action::Facts | Action::Problems => {
                 self.once_read(move |app, analysis| app.browse(action, &analysis))
             }
+            Action::Resolve | Action::Misread | Action::Fix | Action::DismissMany => self.triage(action),
+            Action::Filter => self.ask_filter(),
+            Action::Bible if self.dialog.take().is_some() => self.bible.is_open = false,
+            Action::Bible => self.show_bible(),
+            Action::Cast => self.turn_to(View::Cast),
+            Action::Review => self.turn_to(View::Review),
+            Action::Secrets => self.turn_to(View::Secrets),
+            Action::Threads => self.turn_to(View::Threads),
+            Action::ChapterLog => self.turn_to(View::Log { chapter: None }),
+            Action::Decisions => self.turn_to(View::Decisions),
+            Action::Worklist => self.show_worklist(),
+            Action::AddFact => self.fact_form(String::new(), String::new(), String::new()),
+            Action::AddRule => self.rule_form("rule".into(), String::new()),
+            Action::SceneTime => self.once_read(|app, _| app.scene_form()),
+            Action::RenameCharacter => self.once_read(|app, _| app.pick_entity("Rename", true, App::rename_form)),
+            Action::Finished => self.amend(Amendment::Finished { off: self.contents.work().canon.is_finished }),
+            Action::Series => self.series_form(),
             Action::Rules => self.open(menus::rules()),
             Action::DayGoal | Action::BookGoal => self.ask_goal(action == Action::DayGoal),
             Action::Theme | Action::Typewriter | Action::Measure | Action::ViKeys | Action::Mouse => {
@@ -107,6 +137,7 @@ impl App {
             Action::Open => self.open(welcome::menu()),
             _ => match action.binding().scope {
                 Scope::Search => self.act_in_search(action),
+                Scope::Bible => self.act_in_bible(action),
                 Scope::Typing => self.act_in_text(action, false),
                 _ => self.act_on_chapter(action),
             },
@@ -130,9 +161,8 @@ impl App {
     fn browse(&mut self, action: Action, analysis: &Analysis) {
         self.dialog = match action {
             Action::Passages => self.finding().map(|(_, finding)| menus::passages(analysis, finding)),
-            Action::Cast => Some(menus::cast(analysis)),
             Action::Problems => Some(menus::problems(analysis, &self.settings.preferences.warnings)),
-            _ => self.paragraph().map(|paragraph| menus::facts(analysis, paragraph, action == Action::Borderline)),
+            _ => self.paragraph().map(|paragraph| menus::facts(analysis, paragraph)),
         };
     }
 }

@@ -13,7 +13,7 @@ use crate::tui::jobs::Awaited;
 use crate::tui::{fault, fuzzy};
 
 /// Long enough to take a burst of keys as one.
-const READ_AFTER: Duration = Duration::from_millis(5);
+const READ_AFTER: Duration = Duration::from_millis(2);
 /// The longest that typing stays unsaved.
 const SAVE_WITHIN: Duration = Duration::from_millis(600);
 /// A longer pause starts a new undo step.

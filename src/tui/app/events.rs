@@ -103,7 +103,7 @@ impl App {
         let changed: Vec<&String> = names().filter(|name| old.text(name) != self.contents.text(name)).collect();
         let listed = self.outline.parts.chunk_by(|a, b| a.file == b.file).map(|parts| &parts[0].file);
         if changed.is_empty() && names().eq(listed) {
-            return;
+            return self.refresh_dialog();
         }
         for &name in &changed {
             for edit in diff::edits(old.text(name), self.contents.text(name)).iter().rev() {

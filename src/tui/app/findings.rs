@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::App;
 use crate::check::Finding;
-use crate::tui::actions::{Action, Pane};
+use crate::tui::actions::Pane;
 use crate::tui::dialog::Dialog;
 use crate::tui::draft::is_finished;
 use crate::tui::outline::{Mark, Role, Spot};
-use crate::workflow;
+use crate::workflow::bible::{Amendment, Resolution};
 
 impl App {
     pub fn finding(&self) -> Option<(usize, &Finding)> {
@@ -39,9 +39,18 @@ impl App {
         let early = self.outline.marks.iter().filter(|it| it.role != Role::Further && it.file == self.draft.file);
         let early: Vec<usize> = early.filter(|mark| mark.touches(&unfinished)).map(|mark| mark.finding).collect();
         let mut listed: Vec<usize> = (0..analysis.findings.len())
-            .filter(|at| (self.show_all || analysis.findings[*at].stands()) && !early.contains(at))
+            .filter(|at| {
+                (self.show_all || analysis.findings[*at].stands())
+                    && !early.contains(at)
+                    && self.passes_filter(&analysis.findings[*at])
+            })
             .collect();
-        listed.sort_by_key(|&at| (!analysis.findings[at].stands(), std::cmp::Reverse(analysis.findings[at].severity)));
+        // Those of one rule about one subject stand together, at the place of the first.
+        let mut firsts = rustc_hash::FxHashMap::default();
+        listed.sort_by_cached_key(|&at| {
+            let it = &analysis.findings[at];
+            (!it.stands(), std::cmp::Reverse(it.severity), *firsts.entry((it.subject, it.rule.name)).or_insert(at))
+        });
         let same = listed.iter().position(|&at| Some(at) == selected);
         self.selected_finding = same.unwrap_or(self.selected_finding.min(listed.len().saturating_sub(1)));
         self.listed = listed;
@@ -75,19 +84,19 @@ impl App {
     }
 
     pub(super) fn intend(&mut self) {
-        let Some((index, finding)) = self.finding() else { return };
-        if let Some(decision) = finding.decision.clone() {
-            self.change("Reopen a finding", |contents| Ok(contents.put_decision(&decision, None)?));
-            return;
+        let Some((_, finding)) = self.finding() else { return };
+        let id = finding.id.clone();
+        if let Some(id) = finding.decision.clone() {
+            return self.amend(Amendment::Reverse { id });
         }
-        let analysis = self.analysis.clone().unwrap_or_default();
-        let intro = "Why? A lie, a dream, a misreading. It may be left blank.";
+        let intro = "Why? A lie, an unreliable narrator, a transformation. It may be left blank.";
         self.open(Dialog::ask("Mark as intended", intro, "", move |app, reason| {
-            let (undo, all) = (app.key_for(Action::Undo), app.key_for(Action::ShowAll));
-            app.say(format!("Marked as intended. {undo} takes it back; {all} shows it again."));
-            app.change("Mark a finding as intended", |contents| {
-                Ok(workflow::mark_intended(contents, &analysis, &analysis.findings[index], reason)?)
-            });
+            app.amend(Amendment::Resolve {
+                id: id.clone(),
+                how: Resolution::Intended,
+                text: reason.into(),
+                evidence: false,
+            })
         }));
     }
 }

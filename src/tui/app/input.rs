@@ -49,7 +49,9 @@ impl App {
         self.alert.take_if(|_| key.code == KeyCode::Esc);
         if let Some(dialog) = &self.dialog {
             let own = dialog.scope.and_then(|scope| action(self, key, scope));
-            let undoes = matches!(in_pane, Some(Action::Undo | Action::Redo)) && dialog.scope == Some(Scope::Chapters);
+            let undoes = matches!(in_pane, Some(Action::Undo | Action::Redo))
+                && matches!(dialog.scope, Some(Scope::Chapters | Scope::Bible))
+                || in_pane == Some(Action::Bible) && dialog.scope == Some(Scope::Bible);
             return match (own, action(self, key, Scope::Typing)) {
                 (Some(action), _) => self.act(action),
                 (_, Some(action @ (Action::Quit | Action::Redraw | Action::Paste))) => self.act(action),
@@ -117,6 +119,7 @@ impl App {
         match self.dialog.as_ref().and_then(|dialog| dialog.scope) {
             Some(Scope::Chapters) => self.list_chapters(),
             Some(Scope::Search) => self.search_again(),
+            Some(Scope::Bible) => self.show_bible(),
             _ => {}
         }
     }

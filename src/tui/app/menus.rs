@@ -2,7 +2,7 @@
 
 use super::App;
 use crate::check::{Finding, RULES, Rule};
-use crate::ledger::{EntityId, EntityKind, Mention, Moment, Passage};
+use crate::ledger::{EntityId, EntityKind, Mention, Passage};
 use crate::manuscript::one_line;
 use crate::tui::actions::{Action, BINDINGS, Binding, Pane, Scope};
 use crate::tui::dialog::{Choice, Dialog, Item};
@@ -23,6 +23,7 @@ pub fn help(app: &App) -> Dialog {
     let mut text = format!("{INTRODUCTION}\n{}", app.vi_mode().map_or("", |_| VI_KEYS));
     let panes = Pane::ALL.map(Scope::In);
     for scope in [Scope::Everywhere, Scope::Typing].into_iter().chain(panes).chain([
+        Scope::Bible,
         Scope::Search,
         Scope::Chapters,
         Scope::History,
@@ -36,7 +37,9 @@ pub fn help(app: &App) -> Dialog {
 }
 
 pub fn palette(app: &App) -> Dialog {
-    let is_command = |it: &&Binding| !matches!(it.scope, Scope::Typing | Scope::Search) && it.action != Action::Palette;
+    let is_command = |it: &&Binding| {
+        !matches!(it.scope, Scope::Typing | Scope::Search | Scope::Bible) && it.action != Action::Palette
+    };
     let mut offered: Vec<&Binding> = BINDINGS.iter().filter(is_command).filter(|it| app.offers(it.action)).collect();
     let is_at_hand = |it: &Binding| it.scope.covers(Scope::In(app.focus));
     offered.sort_by_key(|it| (it.action != Action::TakeOver, !is_at_hand(it) && it.scope != Scope::Chapters));
@@ -98,21 +101,16 @@ pub fn passages(analysis: &Analysis, finding: &Finding) -> Dialog {
     Dialog::pick("Passages", all.map(item).collect(), 0).introduced(&finding.summary)
 }
 
-pub fn facts(analysis: &Analysis, paragraph: u32, borderline: bool) -> Dialog {
-    let (ledger, moment) = (&analysis.ledger, Moment::after(paragraph));
-    let mut facts = if borderline { ledger.borderline_facts(moment) } else { ledger.facts(moment) };
+pub fn facts(analysis: &Analysis, paragraph: u32) -> Dialog {
+    let ledger = &analysis.ledger;
+    let mut facts = ledger.facts(ledger.moment(paragraph));
     facts.sort_by_key(|fact| (fact.claim.subject == EntityId::WORLD, fact.claim.subject));
     let items = facts.iter().map(|fact| {
-        let label =
-            format!("{}: {}, {}", ledger.name(fact.claim.subject), fact.attribute.replace('_', " "), fact.value);
+        let label = format!("{}: {}, {}", ledger.name(fact.claim.subject), fact.label(), fact.value);
         let source = fact.claim.paragraph().map_or("your record", |at| &analysis.book.chapter_of(at).label);
         Item::new(label, source, visit(analysis, fact.claim.passage))
     });
-    Dialog::pick(
-        if borderline { "Borderline facts, as of the cursor" } else { "Facts, as of the cursor" },
-        items.collect(),
-        0,
-    )
+    Dialog::pick("Facts, as of the cursor", items.collect(), 0)
 }
 
 /// The most mentioned first.
@@ -127,11 +125,6 @@ fn bearer(analysis: &Analysis, first: &Mention) -> Item {
     let entity = analysis.ledger.entity(first.entity);
     let aside = format!("{}, {}", entity.kind.key(), entity.mentions);
     Item::new(entity.names().collect::<Vec<_>>().join(", "), aside, visit(analysis, Some(first.passage)))
-}
-
-pub fn cast(analysis: &Analysis) -> Dialog {
-    Dialog::pick("Cast", first_mentions(analysis).into_iter().map(|first| bearer(analysis, first)).collect(), 0)
-        .introduced("Enter goes to the first mention. story/canon.toml can correct this list.")
 }
 
 pub fn problems(analysis: &Analysis, in_settings: &[String]) -> Dialog {

@@ -1,7 +1,9 @@
 //! The workstation's state, and how events change it. Does no I/O and never waits: it asks for jobs instead.
 
+mod bible;
 mod chapters;
 mod commands;
+mod curating;
 mod editing;
 mod events;
 mod findings;
@@ -13,6 +15,7 @@ mod mouse;
 mod preferences;
 mod safety;
 mod search;
+mod triage;
 mod vi;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -93,8 +96,13 @@ pub struct App {
     /// Where each jump was made from.
     trail: Vec<(Spot, Pane)>,
     register: String,
+    /// The findings and reviews that there were when the story was last closed.
+    pub seen: Option<Vec<String>>,
     /// The question last cancelled and what had been typed, which is offered if it is asked again.
     abandoned: (String, String),
+    /// Words that a finding must have to be listed.
+    pub filter: String,
+    bible: bible::Bible,
     search: search::Search,
     browsing: history::Browsing,
     vi: vi::Vi,
@@ -152,7 +160,10 @@ impl App {
             wanted_entry: None,
             trail: Vec::new(),
             register: String::new(),
+            seen: None,
             abandoned: Default::default(),
+            filter: String::new(),
+            bible: Default::default(),
             search: Default::default(),
             browsing: Default::default(),
             vi: Default::default(),
@@ -182,7 +193,8 @@ impl App {
     }
 
     fn resume(&mut self, place: Option<Place>) {
-        let Some(Place { file, byte, day, words }) = place else { return };
+        let Some(Place { file, byte, day, words, seen }) = place else { return };
+        self.seen = seen;
         self.today.1 = if day == self.today.0 { words } else { 0 };
         if self.contents.texts.contains_key(&file) {
             self.go_to(Spot { file, byte });
@@ -284,7 +296,13 @@ impl App {
     }
 
     fn place(&self) -> Place {
-        Place { file: self.draft.file.clone(), byte: self.draft.cursor, day: self.today.0.clone(), words: self.today.1 }
+        Place {
+            file: self.draft.file.clone(),
+            byte: self.draft.cursor,
+            day: self.today.0.clone(),
+            words: self.today.1,
+            seen: self.seen.clone(),
+        }
     }
 
     pub fn finish(&mut self) {
@@ -292,6 +310,8 @@ impl App {
             (self.awaited, self.after_reading) = (0, None);
             self.release_keys();
         }
+        self.save();
+        self.note_seen();
         self.write(WriteJob::KeepPlace(self.place()));
     }
 

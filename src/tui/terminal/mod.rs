@@ -134,7 +134,7 @@ impl Screen {
         self.keyboard.pause();
         self.give_back();
         let sender = self.sender();
-        std::thread::spawn(move || sender.send(Event::Returned(command.status())));
+        std::thread::spawn(move || drop(sender.send(Event::Returned(command.status()))));
         let mut others = Vec::new();
         let status = loop {
             match self.receiver.recv().await {

@@ -25,6 +25,9 @@ fn nothing_found(app: &App, analysis: &Analysis) -> String {
     if !analysis.ledger.is_english {
         return NOT_ENGLISH.into();
     }
+    if !app.filter.is_empty() {
+        return format!("No finding has “{}”. {} here changes the filter.", app.filter, app.key_for(Action::Filter));
+    }
     let next = match analysis.findings.iter().any(|finding| !finding.stands()) {
         true => format!("Write on, or press {} here for the doubtful and intended.", app.key_for(Action::ShowAll)),
         false => "Write on: each sentence is checked as it ends.".into(),
@@ -43,6 +46,9 @@ fn list(canvas: &mut Canvas, app: &App, analysis: &Analysis, selected: &Finding,
             selected.evidence.iter().take(1).flat_map(|&it| quotation(book, it, &theme, Tone::Accent, width, rows)),
         );
     }
+    detail.extend(
+        selected.earlier_book().into_iter().flat_map(|quote| canvas.wrap(&[(quote, Tone::Accent)], width, 2, 3)),
+    );
     if !selected.further.is_empty() {
         let (more, key) = (counted(selected.further.len(), "more passage"), app.key_for(Action::Passages));
         detail.push(Line::styled(format!("And {more} ({key} lists them)"), theme[Tone::Quiet]));
@@ -55,6 +61,8 @@ fn list(canvas: &mut Canvas, app: &App, analysis: &Analysis, selected: &Finding,
             "(intended) "
         } else if finding.is_doubtful {
             "(doubtful) "
+        } else if app.is_new(&finding.id) {
+            "(new) "
         } else {
             ""
         };

@@ -18,8 +18,10 @@ const ANSWER_ROWS: usize = 3;
 pub fn hints(dialog: &Dialog) -> Vec<(&'static str, &'static str)> {
     let mut hints = match dialog.body {
         Body::Pick(_) if dialog.scope == Some(Scope::History) => vec![("Enter", "restore"), ("Esc", "close")],
+        Body::Pick(_) if dialog.scope == Some(Scope::Bible) => vec![("Enter", "go"), ("Esc", "back")],
         Body::Pick(_) if dialog.scope.is_some() => vec![("Esc", "close")],
         Body::Pick(_) => vec![("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")],
+        Body::Ask(_) if dialog.fields.len() > 1 => vec![("Tab", "next field"), ("Enter", "accept"), ("Esc", "cancel")],
         Body::Ask(_) => vec![("Enter", "accept"), ("Esc", "cancel")],
         Body::Page => vec![("↑↓", "scroll"), ("Esc", "close")],
     };
@@ -37,17 +39,25 @@ pub fn draw(canvas: &mut Canvas, dialog: &mut Dialog) {
     let (width, tallest) = (usize::from(outer_width.saturating_sub(4)), usize::from(screen.height.saturating_sub(3)));
     let intro =
         canvas.wrap(&[(dialog.intro.clone(), Tone::Text)], width, 0, if dialog.intro.is_empty() { 0 } else { 6 });
-    let field_rows = if matches!(dialog.body, Body::Ask(_)) { ANSWER_ROWS } else { dialog.fields.len() };
+    let field_rows =
+        if matches!(dialog.body, Body::Ask(_)) && dialog.fields.len() == 1 { ANSWER_ROWS } else { dialog.fields.len() };
     let room = tallest.saturating_sub(intro.len() + field_rows);
     let page = dialog
         .page
         .as_deref()
         .map_or(Vec::new(), |page| page_lines(canvas, page, width, dialog.scroll.saturating_add(room)));
     // A list whose contents come and go keeps one size, so that its frame is not redrawn at every key.
-    let is_lively = matches!(dialog.scope, Some(Scope::Search | Scope::History));
+    let is_lively = matches!(dialog.scope, Some(Scope::Search | Scope::History))
+        || dialog.scope == Some(Scope::Bible) && dialog.page.is_some();
     let (list_rows, page_rows) = match &dialog.body {
         Body::Pick(list) if dialog.page.is_some() => {
-            let rows = if is_lively { room / 2 } else { list.items.len().min(room / 2) };
+            let rows = if dialog.scope == Some(Scope::Bible) {
+                room - (room / 3).min(9)
+            } else if is_lively {
+                room / 2
+            } else {
+                list.items.len().min(room / 2)
+            };
             (rows, if is_lively { room - rows } else { (page.len() + 1).min(room - rows) })
         }
         Body::Pick(list) => (if is_lively { room.min(24) } else { list.items.len().max(1).min(room) }, 0),
@@ -99,7 +109,7 @@ pub fn draw(canvas: &mut Canvas, dialog: &mut Dialog) {
                 prompt,
             );
             canvas.put(&field.input, input);
-            let offered = if field.is_offer() { field.input.lines().concat().width() } else { 0 };
+            let offered = if field.is_offer() && at == dialog.field { field.input.lines().concat().width() } else { 0 };
             canvas.buffer.set_style(
                 Rect { width: offered.min(input.width.into()) as u16, height: 1, ..input },
                 theme[Tone::Selected],

@@ -110,7 +110,8 @@ fn border(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect) -> Rect {
     let detail = match pane {
         Pane::Draft => app.shown_part().map_or(String::new(), |part| one_line(&part.name)),
         Pane::Contradictions if app.analysis.is_some() => {
-            format!("{}{}", app.listed.len(), if app.show_all { ", all shown" } else { "" })
+            let filter = if app.filter.is_empty() { String::new() } else { format!(" with “{}”", app.filter) };
+            format!("{}{filter}{}", app.listed.len(), if app.show_all { ", all shown" } else { "" })
         }
         _ => String::new(),
     };
@@ -148,7 +149,7 @@ fn keys(canvas: &mut Canvas, app: &App, mut row: Rect) {
     let focus = app.dialog.as_ref().map_or(Some(Scope::In(app.focus)), |dialog| dialog.scope);
     let offered =
         BINDINGS.iter().filter(|it| focus.is_some_and(|focus| it.scope.covers(focus)) && app.offers(it.action));
-    let own = offered.map(|it| (keymap.key(it.action), it.hint, Some(it.action)));
+    let own = offered.map(|it| (keymap.key(it.action), app.hint(it.action), Some(it.action)));
     let general = app.dialog.iter().flat_map(dialog::hints).map(|(key, hint)| (key, hint, None));
     let mut hints: Vec<_> = own.chain(general).filter(|(key, hint, _)| !key.is_empty() && !hint.is_empty()).collect();
     let length =

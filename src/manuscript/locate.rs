@@ -1,0 +1,81 @@
+//! From words, or bytes of a file, to places in the book.
+
+use super::{Manuscript, Query, Span, one_line};
+
+const LONGEST_SIDE: usize = 200;
+
+impl Manuscript {
+    fn span_at(&self, file: usize, bytes: std::ops::Range<usize>) -> Option<Span> {
+        let paragraph = self.paragraph_at(file, bytes.start).filter(|&at| self.chapter_of(at).file == file)?;
+        let own = &self.paragraphs[paragraph as usize].bytes;
+        let span = Span { paragraph, start: (bytes.start - own.start) as u32, end: (bytes.end - own.start) as u32 };
+        (bytes.end <= own.end).then_some(span)
+    }
+
+    /// Everywhere that a phrase stands as whole words, in any letter case.
+    pub fn find(&self, phrase: &str) -> Vec<Span> {
+        let query = Query { text: one_line(phrase), match_case: false, whole_words: true };
+        let find = query.finder();
+        let found = self.files.iter().enumerate().map(|(at, file)| (at, find(&file.text, 0..file.text.len())));
+        found.flat_map(|(file, all)| all.into_iter().filter_map(move |bytes| self.span_at(file, bytes))).collect()
+    }
+
+    /// Everywhere that a quotation stands, however its lines are wrapped.
+    pub fn find_quote(&self, quote: &str) -> Vec<Span> {
+        let words: Vec<&str> = quote.split_whitespace().collect();
+        let Some(key) = (0..words.len()).max_by_key(|&at| words[at].len()) else { return Vec::new() };
+        let around = |text: &str, at: usize| {
+            let before =
+                words[..key].iter().rev().try_fold(&text[..at], |rest, word| rest.trim_end().strip_suffix(word))?;
+            let after = words[key..].iter().try_fold(&text[at..], |rest, word| rest.trim_start().strip_prefix(word))?;
+            Some(before.len()..text.len() - after.len())
+        };
+        let hits = self.files.iter().enumerate().flat_map(|(file, source)| {
+            memchr::memmem::find_iter(source.text.as_bytes(), words[key]).map(move |at| (file, source, at))
+        });
+        hits.filter_map(|(file, source, at)| self.span_at(file, around(&source.text, at)?)).collect()
+    }
+
+    /// The sentence around some words, told by its punctuation alone.
+    pub fn sentence_around(&self, span: Span) -> Span {
+        let (text, start, end) = (self.text(span.paragraph), span.start as usize, span.end as usize);
+        let stop = |(at, _): (usize, &str)| {
+            let rest = text[at + 1..].trim_start_matches(['”', '’', '"', '\'', '*', '_']);
+            let word = text[..at].rsplit(char::is_whitespace).next().unwrap_or_default().trim_start_matches(['“', '"']);
+            let is_title = matches!(word, "Mr" | "Mrs" | "Ms" | "Dr" | "St");
+            let goes_on = !rest.starts_with(char::is_whitespace) || rest.trim_start().starts_with(char::is_lowercase);
+            (!is_title && !goes_on).then(|| (text.len() - rest.len(), text.len() - rest.trim_start().len()))
+        };
+        let (low, high) = (
+            text.floor_char_boundary(start.saturating_sub(LONGEST_SIDE)),
+            text.floor_char_boundary(end + LONGEST_SIDE),
+        );
+        let stops = text[low..high].match_indices(['.', '!', '?']).map(|(at, mark)| (low + at, mark)).filter_map(stop);
+        let (before, after): (Vec<_>, Vec<_>) = stops.partition(|(_, next)| *next <= start);
+        let to = after.iter().map(|(stop, _)| *stop).find(|&stop| stop >= end).unwrap_or(high);
+        Span { start: before.last().map_or(low, |(_, next)| *next) as u32, end: to as u32, ..span }
+    }
+
+    /// A paragraph's first sentence.
+    pub fn opening(&self, paragraph: u32) -> Span {
+        self.sentence_around(Span { paragraph, start: 0, end: 0 })
+    }
+
+    /// The paragraphs of the scene that one is in.
+    pub fn scene_around(&self, paragraph: u32) -> std::ops::Range<u32> {
+        let scene = self.paragraphs[paragraph as usize].scene;
+        let edge = |scene| self.paragraphs.partition_point(|it| it.scene < scene) as u32;
+        edge(scene)..edge(scene + 1)
+    }
+
+    /// "chapter 14", for a chapter counted from 1 that need not be written yet.
+    pub fn chapter_label(&self, number: u32) -> String {
+        let written = self.chapters.get((number as usize).wrapping_sub(1));
+        written.map_or_else(|| format!("chapter {number}"), |chapter| chapter.label.clone())
+    }
+
+    /// The chapter that a paragraph is in, counted from 1.
+    pub fn chapter_number(&self, paragraph: u32) -> u32 {
+        self.paragraphs.get(paragraph as usize).map_or(self.chapters.len() as u32, |it| it.chapter + 1)
+    }
+}

@@ -1,0 +1,99 @@
+//! The author's corrections, applied to the claims that they name before anything is built on those.
+
+use super::authored::{entity, typed};
+use crate::ledger::{Assertion, Canon, Claim, Correction, EntityId, Fate, Frame, Ledger, Status, Verdict, Voice};
+use crate::manuscript::{Manuscript, Span};
+
+pub fn apply(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
+    let mut gone = vec![false; ledger.claims.len()];
+    let mut causes: Vec<(usize, Claim)> = Vec::new();
+    for correction in &canon.corrections {
+        let quote = correction.at.as_ref().map(|anchor| anchor.find(book).ok_or(&anchor.quote)).transpose();
+        let Ok(quote) = quote.map_err(|quote| {
+            ledger
+                .plot
+                .lost
+                .push(format!("the passage of correction {} is no longer in the text: {quote}", correction.id))
+        }) else {
+            continue;
+        };
+        let (subjects, to) = (ledger.find(&correction.entity), correction.to.clone().unwrap_or_default());
+        if let (Verdict::Changed, Some(quote)) = (correction.verdict, quote) {
+            ledger.plot.changes.extend(subjects.iter().map(|&subject| (to.clone(), subject, quote.paragraph)));
+        }
+        for at in named_by(ledger, correction, &subjects, quote) {
+            let mut claim = ledger.claims[at].clone();
+            match correction.verdict {
+                Verdict::Dismissed | Verdict::Retired => gone[at] = true,
+                Verdict::SomeoneElse => reattribute(ledger, &mut claim, &to),
+                Verdict::AnotherTime => (claim.frame, claim.time.earlier) = (Frame::Elsewhen, true),
+                Verdict::Changed => {
+                    let cause =
+                        |assertion| (at, Claim { assertion, confidence: 1.0, voice: Voice::Author, ..claim.clone() });
+                    causes.extend(cause_of(&claim, &to).map(cause));
+                    claim.voice = Voice::Author;
+                }
+                Verdict::Confirmed | Verdict::Locked => {
+                    if let Some((category, attribute, _)) = ledger.describe(&claim).filter(|_| !to.is_empty()) {
+                        let stated = || Assertion::Stated { category, attribute: attribute.clone(), value: to.clone() };
+                        claim.assertion = typed(ledger, &attribute, &to).unwrap_or_else(stated);
+                    }
+                    (claim.confidence, claim.voice) = (1.0, Voice::Author);
+                    claim.locked |= correction.verdict == Verdict::Locked;
+                }
+            }
+            ledger.claims[at] = claim;
+        }
+    }
+    causes.sort_by_key(|(at, _)| *at);
+    for (at, cause) in causes.into_iter().rev() {
+        ledger.claims.insert(at, cause);
+        gone.insert(at, false);
+    }
+    let mut gone = gone.into_iter();
+    ledger.claims.retain(|_| gone.next() != Some(true));
+}
+
+fn named_by(ledger: &Ledger, correction: &Correction, subjects: &[EntityId], quote: Option<Span>) -> Vec<usize> {
+    let place = |paragraph| ledger.claims.partition_point(|claim| claim.paragraph() < Some(paragraph));
+    let near = quote.map_or(0..ledger.claims.len(), |quote| place(quote.paragraph)..place(quote.paragraph + 1));
+    let is_meant = |claim: &Claim| {
+        let within = |quote: Span| claim.passage.is_some_and(|it| (quote.start..quote.end).contains(&it.focus.start));
+        let sets = |wanted: &String| {
+            ledger.describe(claim).is_some_and(|(_, attribute, value)| {
+                attribute == *wanted
+                    && (correction.verdict != Verdict::Retired || correction.to.as_ref().is_none_or(|it| *it == value))
+            })
+        };
+        subjects.contains(&claim.subject) && quote.is_none_or(within) && correction.attribute.as_ref().is_none_or(sets)
+    };
+    near.filter(|&at| is_meant(&ledger.claims[at])).collect()
+}
+
+/// The speech of the paragraph goes with its tag, and so does whatever the speaker said of themselves in it.
+fn reattribute(ledger: &mut Ledger, claim: &mut Claim, to: &str) {
+    let (old, new, paragraph) = (claim.subject, entity(ledger, to), claim.told());
+    claim.subject = new;
+    if matches!(claim.assertion, Assertion::Acts { act: crate::ledger::Act::Speaks, .. }) {
+        let spoken = ledger.speech.iter_mut().filter(|it| it.span.paragraph == paragraph && it.speaker == Some(old));
+        spoken.for_each(|speech| speech.speaker = Some(new));
+        for said in
+            ledger.claims.iter_mut().filter(|it| it.told() == paragraph && it.voice == Voice::Speaker(Some(old)))
+        {
+            (said.voice, said.subject) =
+                (Voice::Speaker(Some(new)), if said.subject == old { new } else { said.subject });
+        }
+    }
+}
+
+/// What must have happened for a claim that a rule objects to to be true.
+fn cause_of(claim: &Claim, rule: &str) -> Option<Assertion> {
+    match (&claim.assertion, rule) {
+        (Assertion::Looks { feature, .. }, "appearance-changes") => Some(Assertion::Changes(feature.clone())),
+        (Assertion::Acts { .. }, "dead-character-acts" | "absent-character-acts") => {
+            Some(Assertion::Status(Status::Alive))
+        }
+        (Assertion::Used { .. }, "gone-object-used") => Some(Assertion::Fate(Fate::Restored)),
+        _ => None,
+    }
+}

@@ -1,0 +1,78 @@
+//! Starting a book from the final state of those before it.
+
+use std::sync::Arc;
+
+use super::Analysis;
+use crate::ledger::{Assertion, Canon, CanonEntity, CanonFact, Citation, EntityId, EntityKind, Fact, Moment};
+use crate::project::{Contents, EarlierBook};
+use crate::reader::Reader;
+
+/// A later book's word takes the place of an earlier's, and this book's own record of both.
+pub fn inherit(canon: &mut Canon, contents: &Contents) {
+    for book in contents.earlier.iter().flatten().rev() {
+        let legacy = book.legacy.get_or_init(|| legacy_of(book));
+        let names = |it: &CanonEntity| std::iter::once(it.name.clone()).chain(it.aliases.clone()).collect::<Vec<_>>();
+        let taken: Vec<String> = canon.entities.iter().flat_map(names).collect();
+        canon
+            .entities
+            .extend(legacy.entities.iter().filter(|it| !names(it).iter().any(|name| taken.contains(name))).cloned());
+        let is_new = |fact: &&CanonFact| {
+            fact.attribute == "rule"
+                || !canon
+                    .facts
+                    .iter()
+                    .any(|own| own.from.is_none() && (&own.entity, &own.attribute) == (&fact.entity, &fact.attribute))
+        };
+        let inherited: Vec<CanonFact> = legacy.facts.iter().filter(is_new).cloned().collect();
+        canon.facts.splice(0..0, inherited);
+    }
+}
+
+fn legacy_of(book: &EarlierBook) -> Canon {
+    let Analysis { work, book, ledger, .. } = &Analysis::of(&book.contents, &mut Reader::default());
+    // Unnamed things are this book's own, and time passes between books.
+    let lasts = |fact: &&Fact| match fact.claim.assertion {
+        Assertion::Age(_)
+        | Assertion::At { .. }
+        | Assertion::Dated { .. }
+        | Assertion::Promise(_)
+        | Assertion::Called(_) => false,
+        _ => fact.claim.subject == EntityId::WORLD || !ledger.entity(fact.claim.subject).is_nobodys(),
+    };
+    let carried = |fact: &Fact| {
+        let quote = fact.claim.passage.map(|passage| passage.quote);
+        let place =
+            quote.map_or(work.title.clone(), |it| format!("{}, {}", work.title, book.chapter_of(it.paragraph).label));
+        let written = work.canon.facts.iter().find(|it| it.value == fact.value && !it.broken_by.is_empty());
+        CanonFact {
+            entity: (fact.claim.subject != EntityId::WORLD).then(|| ledger.name(fact.claim.subject).into()),
+            category: Some(fact.category),
+            attribute: if matches!(fact.claim.assertion, Assertion::Rule(_)) {
+                fact.label()
+            } else {
+                fact.attribute.clone()
+            },
+            value: fact.value.clone(),
+            locked: fact.claim.locked,
+            broken_by: written.map(|it| it.broken_by.clone()).unwrap_or_default(),
+            cited: Some(Arc::new(Citation {
+                book: work.title.clone(),
+                place,
+                location: quote.map(|it| book.locate(it)),
+            })),
+            ..CanonFact::default()
+        }
+    };
+    let facts: Vec<CanonFact> = ledger.facts(Moment::END).iter().filter(lasts).map(carried).collect();
+    let matters = |it: &&crate::ledger::Entity| {
+        it.is_named && it.kind != EntityKind::Other && facts.iter().any(|fact| fact.entity.as_ref() == Some(&it.name))
+    };
+    let listed = |it: &crate::ledger::Entity| CanonEntity {
+        id: None,
+        name: it.name.clone(),
+        kind: it.kind,
+        aliases: it.aliases.clone(),
+        gender: it.gender,
+    };
+    Canon { entities: ledger.entities.iter().filter(matters).map(listed).collect(), facts, ..Canon::default() }
+}
