@@ -19,6 +19,8 @@ pub struct Conflict {
     pub confidence: f32,
     pub breaks_lock: bool,
     pub cited: Option<Arc<Citation>>,
+    /// The thread that it is about. Several can be found at the same words.
+    pub about: Option<String>,
 }
 
 impl Conflict {
@@ -33,6 +35,7 @@ impl Conflict {
             confidence: earlier.confidence * later.confidence,
             breaks_lock: earlier.locked,
             cited: earlier.cited.clone(),
+            about: None,
         })
     }
 
@@ -81,6 +84,7 @@ pub struct Finding {
     pub further: Vec<Passage>,
     /// Evidence in an earlier book.
     pub cited: Option<Arc<Citation>>,
+    pub about: Option<String>,
     pub breaks_lock: bool,
     pub is_doubtful: bool,
     /// The id of the author's decision that it is intended, or of the mute that covers it.
@@ -101,6 +105,7 @@ impl Finding {
             evidence: conflict.evidence,
             further: conflict.further,
             cited: conflict.cited,
+            about: conflict.about,
             breaks_lock: conflict.breaks_lock,
             is_doubtful: conflict.confidence < settings.min_confidence(rule),
             decision: None,

@@ -34,21 +34,23 @@ pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Cano
     let mut findings: Vec<Finding> =
         RULES.par_iter().filter(|rule| settings.is_enabled(rule)).flat_map_iter(found_by).collect();
     findings.sort_by(|a, b| a.passage.cmp(&b.passage).then(b.confidence.total_cmp(&a.confidence)));
-    // Threads are found at a chapter's first words, which several may share.
-    findings.dedup_by(|later, earlier| {
-        later.passage.focus == earlier.passage.focus
-            && later.rule.subtype != taxonomy::Subtype::ABANDONED
-            && earlier.rule.subtype != taxonomy::Subtype::ABANDONED
-    });
+    findings.dedup_by(|later, earlier| (later.passage.focus, &later.about) == (earlier.passage.focus, &earlier.about));
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
     let mutes: Vec<_> =
         canon.mutes.iter().map(|mute| (mute, mute.entity.as_ref().map(|name| ledger.find(name)))).collect();
     for finding in &mut findings {
         let quoted = |span| one_line(book.quote(span));
-        let id = stable_id(&[finding.rule.name, &quoted(finding.passage.quote), &quoted(finding.passage.focus)]);
+        let id = stable_id(&[
+            finding.rule.name,
+            &quoted(finding.passage.quote),
+            &(quoted(finding.passage.focus) + finding.about.as_deref().unwrap_or_default()),
+        ]);
         let count = repeats.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
         finding.id = if *count == 1 { id } else { format!("{id}-{count}") };
-        let mut on_rule = canon.decisions.iter().filter(|decision| decision.rule == finding.rule.name);
+        let mut on_rule = canon
+            .decisions
+            .iter()
+            .filter(|decision| decision.rule == finding.rule.name && decision.about == finding.about);
         let decision = on_rule.find(|decision| decision.anchor.matches(&Anchor::of(book, finding.passage.quote)));
         let mute = mutes.iter().find(|(mute, subjects)| {
             mute.rule.as_ref().is_none_or(|rule| rule == finding.rule.name)

@@ -43,6 +43,7 @@ pub struct CanonFact {
     pub entity: Option<String>,
     pub category: Option<Category>,
     pub attribute: String,
+    #[serde(deserialize_with = "text_or_number")]
     pub value: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub locked: bool,
@@ -54,6 +55,19 @@ pub struct CanonFact {
     /// Set for a fact that comes from an earlier book, and is not in this one's files.
     #[serde(skip)]
     pub cited: Option<Arc<Citation>>,
+}
+
+fn text_or_number<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a value is a number, or text in double quotes")]
+    enum Written {
+        Text(String),
+        Number(i64),
+    }
+    Ok(match Written::deserialize(from)? {
+        Written::Text(text) => text,
+        Written::Number(number) => number.to_string(),
+    })
 }
 
 /// A place in an earlier book of the series.
@@ -74,6 +88,8 @@ pub struct Decision {
     pub reason: String,
     /// The lasting id of the entity concerned.
     pub entity: Option<String>,
+    /// The id of the thread concerned.
+    pub about: Option<String>,
     #[serde(flatten)]
     pub anchor: Anchor,
 }

@@ -9,6 +9,9 @@ mod journal;
 mod plot;
 
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::manuscript::one_line;
 
 pub use bible::{
     Correction, Dependency, Mute, Placed, Point, SceneDate, SceneKind, SceneMark, Secret, Thread, Verdict,
@@ -57,7 +60,10 @@ impl Ledger {
     /// The entities that go by this name, alias or id, in any letter case. Failing that, the only one with this word in
     /// a name: "Ionescu" for "Mr Ionescu".
     pub fn find(&self, name: &str) -> Vec<EntityId> {
-        let plain = |name: &str| name.to_lowercase().replace('’', "'").replace('.', "");
+        let plain = |name: &str| {
+            let name = name.to_lowercase().replace('’', "'").replace('.', "");
+            if name.is_ascii() { name } else { one_line(&name).nfc().collect() }
+        };
         let wanted = plain(name.trim());
         let goes_by = |entity: &Entity| {
             entity.lasting_id.as_deref() == Some(name) || entity.names().any(|name| plain(name) == wanted)
@@ -71,6 +77,13 @@ impl Ledger {
             |it: &Entity| it.is_named && it.names().any(|name| plain(name).split(' ').any(|word| word == wanted));
         let bearers: Vec<EntityId> = all().filter(|&id| has_it(self.entity(id))).collect();
         if bearers.len() == 1 { bearers } else { Vec::new() }
+    }
+
+    /// A name in the prose that an unknown one is a letter or two from.
+    pub fn near_miss(&self, name: &str) -> Option<&str> {
+        let (name, named) = (name.to_lowercase(), self.entities.iter().filter(|it| it.is_named && it.mentions > 0));
+        let mut forms = named.flat_map(Entity::names).flat_map(|own| std::iter::once(own).chain(own.split(' ')));
+        forms.find(|own| own.len() > 3 && strsim::osa_distance(&own.to_lowercase(), &name) <= 1 + name.len() / 9)
     }
 
     /// The claims that `pick` accepts, grouped by its key. Both groups and claims come in order of story time.

@@ -16,7 +16,7 @@ pub struct Plot {
     pub is_finished: bool,
     /// Places in `Ledger::claims`, in order of story time. Empty if that is the order of telling.
     pub order: Vec<u32>,
-    /// Entries whose words have left the text. They are kept, in case the words come back.
+    /// Entries whose words have left the text, or whose names are in doubt. They are kept, in case the text changes.
     pub lost: Vec<String>,
 }
 

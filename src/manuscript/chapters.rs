@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::heading::{self, Heading, Kind};
 use super::layout::{Layout, ends_sentence, lines};
 use super::words::{capitalise, count_words, one_line};
@@ -109,7 +111,7 @@ fn story_bytes(text: &str) -> Range<usize> {
 
 fn find_marks(text: &str, story: Range<usize>, layout: Layout) -> Vec<Mark> {
     let rows: Vec<Range<usize>> = lines(text, story).collect();
-    let trimmed: Vec<&str> = rows.iter().map(|row| text[row.clone()].trim()).collect();
+    let trimmed: Vec<&str> = rows.par_iter().map(|row| text[row.clone()].trim()).collect();
     let line = |at: usize| trimmed.get(at).copied().unwrap_or_default();
     let gaps = (0..rows.len()).filter(|&at| line(at).is_empty()).count();
     let unspaced = layout != Layout::Spaced && gaps * 5 < rows.len();

@@ -111,15 +111,17 @@ impl Manuscript {
             book.layouts.push(layout);
             let mut counter = span::Counter::default();
             let first_chapter = book.chapters.len();
-            for division in chapters::divide(file, layout, files.len() > 1) {
-                let starts_part = division.part.is_some();
+            let divisions = chapters::divide(file, layout, files.len() > 1);
+            let blocks: Vec<_> =
+                divisions.par_iter().map(|it| layout.blocks(&file.text, it.body..it.bytes.end)).collect();
+            for (division, blocks) in divisions.into_iter().zip(blocks) {
                 part = division.part.clone().or(part);
                 let chapter = (division.role == Role::Chapter).then_some(book.chapters.len());
                 let bytes = division.bytes.clone();
                 book.sections.push(Section { file: index, bytes, chapter, name: division.title.clone() });
                 if let Some(at) = chapter {
                     let id = chapter_id(file, at - first_chapter, &division);
-                    book.add_chapter(&file.text, id, &division, starts_part, &mut counter);
+                    book.add_chapter(&file.text, id, &division, blocks, &mut counter);
                     parts.push(part.clone());
                 }
             }
@@ -134,7 +136,14 @@ impl Manuscript {
         book
     }
 
-    fn add_chapter(&mut self, text: &str, id: String, from: &Division, starts_part: bool, counter: &mut span::Counter) {
+    fn add_chapter(
+        &mut self,
+        text: &str,
+        id: String,
+        from: &Division,
+        blocks: Vec<Range<usize>>,
+        counter: &mut span::Counter,
+    ) {
         let (chapter, file) = (self.chapters.len() as u32, self.layouts.len() - 1);
         let mut scene = self.paragraphs.last().map_or(0, |last| last.scene + 1);
         let mut add = |paragraphs: &mut Vec<Paragraph>, bytes: Range<usize>, number, scene| {
@@ -145,7 +154,7 @@ impl Manuscript {
         let heading = from.heading.clone().map(|bytes| add(&mut self.paragraphs, bytes, 0, scene));
         let first = self.paragraphs.len() as u32;
         let mut number = 0;
-        for block in self.layouts[file].blocks(text, from.body..from.bytes.end) {
+        for block in blocks {
             if layout::is_scene_break(&text[block.clone()]) {
                 scene += u32::from(number > 0);
             } else if !layout::is_aside(&text[block.clone()]) {
@@ -158,7 +167,7 @@ impl Manuscript {
             title: from.title.clone(),
             label: from.label.clone().unwrap_or_default(),
             written_number: from.number,
-            starts_part,
+            starts_part: from.part.is_some(),
             file,
             heading,
             body: from.body,

@@ -1,12 +1,14 @@
 //! The author's own facts, as claims of the same types as those read from the prose.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::claims::{kinship, shades};
 use super::lexicon::{self, Class};
 use crate::ledger::{
     Assertion, Canon, CanonFact, Category, Claim, Entity, EntityId, EntityKind, Fate, Feature, Frame, Ledger, Status,
     StoryTime, Term, Voice,
 };
-use crate::manuscript::Manuscript;
+use crate::manuscript::{Manuscript, one_line};
 
 pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
     let mut from_the_start = Vec::new();
@@ -36,6 +38,10 @@ pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
 /// The entity of this name or id. One that the prose has not met yet is added.
 pub fn entity(ledger: &mut Ledger, name: &str) -> EntityId {
     ledger.find(name).first().copied().unwrap_or_else(|| {
+        let slip = ledger
+            .near_miss(name)
+            .map(|known| format!("nobody is called {name}. Is it {known}? If not, add it to the cast list"));
+        ledger.plot.lost.extend(slip);
         ledger.entities.push(Entity {
             name: name.into(),
             short_name: name.into(),
@@ -47,6 +53,7 @@ pub fn entity(ledger: &mut Ledger, name: &str) -> EntityId {
 }
 
 fn claim(ledger: &mut Ledger, fact: &CanonFact) -> Claim {
+    let fact = &CanonFact { attribute: one_line(&fact.attribute), ..fact.clone() };
     let subject = fact.entity.as_ref().map_or(EntityId::WORLD, |name| entity(ledger, name));
     let other = fact.attribute.strip_prefix("relation to ").map(|name| entity(ledger, name));
     let attribute = other.map_or(fact.attribute.clone(), |other| format!("relation to {}", ledger.name(other)));
@@ -74,7 +81,7 @@ fn claim(ledger: &mut Ledger, fact: &CanonFact) -> Claim {
 
 /// `None` for an attribute or a value that no rule reads.
 pub fn typed(ledger: &mut Ledger, attribute: &str, written: &str) -> Option<Assertion> {
-    let value = written.trim().to_lowercase();
+    let value = one_line(written).trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
     if let Some(other) = attribute.strip_prefix("relation to ") {
         return Some(Assertion::Kin { kinship: kinship(&value)?, of: Some(entity(ledger, other)) });
     }
@@ -100,7 +107,8 @@ pub fn typed(ledger: &mut Ledger, attribute: &str, written: &str) -> Option<Asse
                 Feature::Build => plain(Class::Build)?,
                 Feature::Side { .. } | Feature::Handedness => vec![last.trim_end_matches("-handed").into()],
             };
-            Some(Assertion::Looks { feature, word: value.as_str().into(), shades })
+            let word = if feature == Feature::Handedness { format!("{}-handed", shades[0]) } else { value }.into();
+            Some(Assertion::Looks { feature, word, shades })
         }
     }
 }

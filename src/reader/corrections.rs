@@ -21,6 +21,18 @@ pub fn apply(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
         if let (Verdict::Changed, Some(quote)) = (correction.verdict, quote) {
             ledger.plot.changes.extend(subjects.iter().map(|&subject| (to.clone(), subject, quote.paragraph)));
         }
+        if let (Verdict::SomeoneElse, Some(quote)) = (correction.verdict, quote) {
+            let (new, overlaps) = (entity(ledger, &to), |it: Span| {
+                it.paragraph == quote.paragraph && it.start < quote.end && quote.start < it.end
+            });
+            let spoken = ledger
+                .speech
+                .iter_mut()
+                .filter(|it| overlaps(it.span) && it.speaker.is_some_and(|it| subjects.contains(&it)));
+            spoken
+                .filter(|_| correction.attribute.as_deref() == Some("speaker"))
+                .for_each(|speech| speech.speaker = Some(new));
+        }
         for at in named_by(ledger, correction, &subjects, quote) {
             let mut claim = ledger.claims[at].clone();
             match correction.verdict {

@@ -120,7 +120,11 @@ impl Reader {
             book.paragraphs.iter().enumerate().map(|(at, it)| (book.text(at as u32), it.number == 0)).collect();
         let keys: Vec<u64> = sources.par_iter().map(|source| self.hasher.hash_one(source)).collect();
         let parsed = fetch(&self.parses, &keys, |at| Some(Parsed::new(sources[at].0, keys[at], sources[at].1)))?;
-        self.parses = keys.into_iter().zip(parsed.iter().cloned()).collect();
+        // Paragraphs that have gone are forgotten only now and then, which is cheaper than at every key.
+        if self.parses.len() > 2 * keys.len() {
+            self.parses.clear();
+        }
+        keys.into_iter().zip(&parsed).for_each(|(key, own)| _ = self.parses.entry(key).or_insert_with(|| own.clone()));
         let is_english = is_english(&parsed);
         let paragraphs: Vec<&Parsed> = parsed.iter().map(Arc::as_ref).filter(|_| is_english).collect();
         haste.go_on()?;

@@ -1,7 +1,7 @@
 //! From a story's files to its ledger and findings.
 
 use crate::brief::{self, Card};
-use crate::check::{self, Finding, RULES};
+use crate::check::{self, Finding, RULES, Rule};
 use crate::ledger::{Claim, Decision, Entry, Ledger};
 use crate::manuscript::Manuscript;
 use crate::project::{Contents, Work};
@@ -59,6 +59,9 @@ impl Analysis {
                 it.id, it.anchor.quote
             )
         });
+        let muted =
+            self.work.canon.mutes.iter().filter_map(|mute| mute.rule.as_deref()).filter(|it| Rule::named(it).is_none());
+        let lost = lost.chain(muted.map(|name| format!("story/decisions.toml: {}", Rule::unknown(name))));
         self.work
             .warnings
             .iter()

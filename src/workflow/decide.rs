@@ -16,9 +16,15 @@ pub fn mark_intended(contents: &mut Contents, analysis: &Analysis, finding: &Fin
         let listed = listed.unwrap_or(CanonEntity { id: None, name, kind, aliases: Vec::new(), gender: None });
         contents.put_entity(&subject.name, Some(&CanonEntity { id: entity.clone(), ..listed }))?;
     }
-    let anchor = Anchor::of(&analysis.book, finding.passage.quote);
-    let id = stable_id(&[finding.rule.name, &anchor.before, &anchor.quote, &anchor.after]);
-    let decision = Decision { id, rule: finding.rule.name.into(), reason: reason.trim().into(), entity, anchor };
+    let (anchor, about) = (Anchor::of(&analysis.book, finding.passage.quote), finding.about.clone());
+    let id = stable_id(&[
+        finding.rule.name,
+        &anchor.before,
+        &anchor.quote,
+        &anchor.after,
+        about.as_deref().unwrap_or_default(),
+    ]);
+    let decision = Decision { id, rule: finding.rule.name.into(), reason: reason.trim().into(), entity, about, anchor };
     contents.keep(&decision)
 }
 

@@ -327,3 +327,39 @@ fn a_mistake_made_by_hand_costs_one_entry_and_the_file_is_left_alone() {
     );
     assert!(desk.run("bible book.md fact Tom age 9").code == 2 && desk.read(CANON) == broken);
 }
+
+#[test]
+fn a_slip_of_the_fingers_is_refused_and_nothing_is_stored() {
+    let desk = desk(SOUND);
+    desk.bible("fact Mara eye_color grey --lock");
+    let before = desk.read(CANON);
+    for (args, cause) in [
+        ("fact Mraa age 30", "Is it `Mara`?"),
+        ("secret the~will --known Mraa~never", "Is it `Mara`?"),
+        ("fact Tom status ded", "one of alive"),
+        ("fact Mara eye_color blue --from 2", "Unlock it first"),
+        ("rename Tom Mara --yes", "already goes by"),
+        ("thread Late --planted 3 --deadline 2", "deadline comes before"),
+    ] {
+        let ran = desk.run(&format!("bible book.md {args}"));
+        assert!(ran.code == 2 && ran.err.contains(cause), "{args}: {}", ran.err);
+    }
+    assert_eq!((desk.read(CANON), desk.read("book.md")), (before, SOUND.into()));
+    desk.write(CANON, "[[fact]]\nentity = \"Mraa\"\nattribute = \"age\"\nvalue = 31\n");
+    assert!(desk.run("check book.md").err.contains("nobody is called Mraa. Is it Mara?"));
+}
+
+#[test]
+fn threads_at_the_same_words_are_dismissed_apart_and_a_secrets_speaker_can_be_corrected() {
+    let desk = desk(&SOUND.replace("Tom rowed home to Skerry.", "“Burn the ledger,” said Tom."));
+    for args in [
+        "thread Dog --planted 1 --deadline 1",
+        "thread Cat --planted 1 --deadline 2",
+        "secret the~ledger --known Mara~0;Tom~3",
+    ] {
+        desk.bible(args);
+    }
+    desk.bible(&format!("dismiss {}", desk.id("findings", "Cat")));
+    desk.bible(&format!("resolve {} person Mara", desk.id("findings", "mentions")));
+    assert!(desk.found().lines().count() == 1 && desk.found().contains("“Dog”"), "{}", desk.found());
+}

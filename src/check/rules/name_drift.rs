@@ -236,6 +236,7 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         confidence: confidence.min(0.97),
         breaks_lock: false,
         cited: None,
+        about: None,
     })
     .filter(|_| !odd.names.iter().any(|name| name.declared))
 }

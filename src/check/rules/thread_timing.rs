@@ -48,6 +48,7 @@ fn mistimed(story: &Story, thread: &PlacedThread) -> Option<Conflict> {
         evidence: Vec::from_iter(evidence),
         message,
         confidence: 1.0,
+        about: Some(thread.id.clone()),
         ..Conflict::default()
     })
 }

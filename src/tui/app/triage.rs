@@ -46,36 +46,39 @@ impl App {
                 ]
             }
             _ => {
-                let misread = |side: &str, evidence: bool| {
-                    let person = resolve.clone();
-                    let ask = move |app: &mut App| {
-                        let person = person.clone();
-                        app.pick_entity("Who is it?", false, move |app, who| {
-                            app.amend(person(Resolution::Person, &who, evidence))
-                        })
-                    };
-                    [
-                        amending(format!("{side} does not say that"), resolve(Resolution::Misread, "", evidence)),
-                        Item::run(format!("{side} is about, or said by, someone else"), "", ask),
-                        amending(
-                            format!("{side} is a memory, dream or letter"),
-                            resolve(Resolution::Frame, "", evidence),
-                        ),
-                    ]
+                let ways = [
+                    ("Misread: this passage does not say that", Resolution::Misread, false),
+                    ("Misread: it is about, or said by, someone else", Resolution::Person, false),
+                    ("Misread: it is a memory, dream or letter", Resolution::Frame, false),
+                    ("Misread: the earlier one does not say that", Resolution::Misread, true),
+                    ("Misread: the earlier one is about someone else", Resolution::Person, true),
+                    ("Misread: the earlier one is a memory, dream or letter", Resolution::Frame, true),
+                    ("This passage is the right one", Resolution::Right, false),
+                    ("The story changes from here on", Resolution::Change, false),
+                    ("Take the offered fix, after seeing it", Resolution::Fix, false),
+                ];
+                let works = |&(_, how, evidence): &(&str, Resolution, bool)| {
+                    resolve(how, &subject, evidence).make(&mut self.contents.clone(), &analysis, None).is_ok()
                 };
-                let mut items = Vec::from(misread("Misread: this passage", false));
-                items.extend(misread("Misread: the earlier one", true));
-                items.push(amending("This passage is the right one", resolve(Resolution::Right, "", false)));
-                items.push(amending("The story changes from here on", resolve(Resolution::Change, "", false)));
+                let item = |(label, how, evidence)| {
+                    let resolve = resolve.clone();
+                    Item::run(label, "", move |app| {
+                        let resolve = resolve.clone();
+                        let settle = move |app: &mut App, who: String| app.amend(resolve(how, &who, evidence));
+                        if how == Resolution::Person {
+                            app.pick_entity("Who is it?", false, settle)
+                        } else {
+                            settle(app, String::new())
+                        }
+                    })
+                };
+                let mut items: Vec<Item> = ways.into_iter().filter(works).map(item).collect();
                 items.push(Item::run(
                     "It is intended: a lie, an unreliable narrator, a transformation",
                     "",
                     App::intend,
                 ));
                 items.push(Item::run("Edit the passage", "", |app| app.act(Action::GoToPassage)));
-                items.extend(bible::fixes(&analysis, finding).first().map(|(_, right)| {
-                    amending(format!("Change it to “{right}”"), resolve(Resolution::Fix, "", false))
-                }));
                 items
             }
         };

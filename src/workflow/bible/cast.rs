@@ -29,6 +29,9 @@ impl Desk<'_> {
     /// Lists someone whom the prose has not met, so that it is known whom any form of the name means.
     pub(super) fn introduce(&mut self, name: &str) -> Result<String> {
         let name = one_line(name);
+        if let Some(known) = self.analysis.ledger.near_miss(&name) {
+            bail!("nobody is called `{name}`. Is it `{known}`? If it is someone new, name them in the prose first");
+        }
         if name.starts_with(char::is_uppercase) {
             let id = Some(stable_id(&["entity", &name]));
             self.list(&CanonEntity {
@@ -103,6 +106,11 @@ impl Desk<'_> {
         let whole = old.join(" ");
         let pairs: Vec<(&str, &str)> =
             if old.len() == new.len() { old.into_iter().zip(new).collect() } else { vec![(&whole, &to)] };
+        let rival =
+            |(from, with): &(&str, &str)| ledger.find(with).into_iter().find(|other| from != with && *other != id);
+        if let Some(other) = pairs.iter().find_map(rival) {
+            bail!("{} already goes by that name. Choose another, or merge the two", ledger.name(other));
+        }
         let mine: Vec<_> =
             ledger.mentions.iter().filter(|it| it.entity == id).map(|it| book.bytes(it.passage.focus)).collect();
         let mut edits: std::collections::BTreeMap<String, Vec<Edit>> = Default::default();

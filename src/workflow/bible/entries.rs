@@ -94,6 +94,10 @@ impl Desk<'_> {
                     phrases: words.as_deref().map_or(old.phrases.clone(), phrases),
                     ..old
                 };
+                let planted = thread.planted.as_ref().map(|it| it.place(book, &mut Vec::new()).chapter);
+                if thread.deadline.is_some() && thread.deadline < planted.max(thread.earliest) {
+                    bail!("its deadline comes before it is planted or may resolve");
+                }
                 self.contents.keep(&thread)?;
                 Ok(format!("Record the thread “{}”", thread.text))
             }

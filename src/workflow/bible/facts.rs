@@ -4,7 +4,8 @@ use anyhow::{Result, anyhow, bail};
 
 use super::{Amendment, Clash, Desk, phrases};
 use crate::ledger::{
-    Anchor, Assertion, CanonFact, Claim, Correction, Dependency, EntityId, Fact, Feature, Moment, Verdict, stable_id,
+    Anchor, Assertion, CanonFact, Claim, Correction, Dependency, EntityId, Fact, Feature, Moment, Status, Verdict,
+    stable_id,
 };
 use crate::manuscript::one_line;
 use crate::workflow::Analysis;
@@ -12,6 +13,16 @@ use crate::workflow::Analysis;
 /// Attributes are compared without regard to case, underscores or the spelling of "colour".
 fn plain(attribute: &str) -> String {
     one_line(&attribute.to_lowercase().replace('_', " ").replace("colour", "color"))
+}
+
+/// Such a value would be stored, and then silently go unchecked.
+fn refuse_nonsense(attribute: &str, value: &str) -> Result<()> {
+    let statuses = Status::ALL.map(Status::key);
+    match plain(attribute).as_str() {
+        "age" if value.parse::<u32>().is_err() => bail!("an age is a number of years"),
+        "status" if !statuses.contains(&plain(value).as_str()) => bail!("a status is one of {}", statuses.join(", ")),
+        _ => Ok(()),
+    }
 }
 
 impl Analysis {
@@ -26,6 +37,9 @@ impl Analysis {
     /// As it stands at the end of the book. A rule can be named by its words.
     pub(super) fn fact(&self, entity: &str, attribute: &str) -> Result<Fact<'_>> {
         let (subject, wanted) = (self.entity(entity)?, plain(&self.attribute(attribute)));
+        if wanted == "rule" {
+            bail!("a story may have many rules, so name this one by its words, in place of `rule`");
+        }
         let is_it = |it: &Fact| {
             let is_worded = matches!(it.claim.assertion, Assertion::Rule(_)) && plain(&it.value) == wanted;
             it.claim.subject == subject && (plain(&it.attribute) == wanted || is_worded)
@@ -131,6 +145,10 @@ impl Desk<'_> {
                 let (attribute, value, from) = (analysis.attribute(attribute), one_line(value), self.point(from)?);
                 if attribute.is_empty() || value.is_empty() || entity.trim().is_empty() {
                     bail!("a fact needs an entity, an attribute and a value");
+                }
+                refuse_nonsense(&attribute, &value)?;
+                if from.is_some() && analysis.fact(entity, &attribute).is_ok_and(|old| old.claim.locked) {
+                    bail!("that fact is locked, so it cannot change. Unlock it first");
                 }
                 // A rule is known by its words, so rewording one is retiring it and laying down another.
                 let reworded = analysis

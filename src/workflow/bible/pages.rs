@@ -90,7 +90,10 @@ impl Row {
 
 /// "allies in chapters 1 to 8, enemies from 9".
 fn history(analysis: &Analysis, fact: &Fact) -> Option<String> {
-    let start = |claim: &Claim| claim.passage.map_or(1, |_| analysis.book.chapter_number(claim.time.at));
+    let start = |claim: &Claim| match claim.paragraph() {
+        Some(told) if claim.time.at == 0 && told > 0 => 0,
+        told => told.map_or(1, |_| analysis.book.chapter_number(claim.time.at)),
+    };
     let values: Vec<(&String, u32)> = fact
         .history
         .iter()
@@ -98,6 +101,7 @@ fn history(analysis: &Analysis, fact: &Fact) -> Option<String> {
         .chain([(&fact.value, start(fact.claim))])
         .collect();
     let past = values.windows(2).rev().take(8).rev().map(|pair| match (pair[0].1, pair[1].1.saturating_sub(1)) {
+        (0, _) => format!("{} before the story, ", pair[0].0),
         (from, to) if to > from => format!("{} in chapters {from} to {to}, ", pair[0].0),
         (from, _) => format!("{} in chapter {from}, ", pair[0].0),
     });
@@ -116,6 +120,8 @@ pub(super) fn fact_row(analysis: &Analysis, fact: &Fact) -> Row {
         Target::Fact { entity, attribute: fact.attribute.clone(), value: fact.value.clone(), locked: claim.locked };
     let mut row = Row::new(capitalise(&format!("{owner}{}: {}", fact.label(), fact.value)), standing, target);
     row.detail.extend(history(analysis, fact).map(|it| capitalise(&it)));
+    let is_unchecked = matches!(claim.assertion, Assertion::Stated { .. });
+    row.detail.extend(is_unchecked.then(|| "No rule reads this attribute or value.".into()));
     let breakers = analysis.work.canon.facts.iter().filter(|it| it.value == fact.value && !it.broken_by.is_empty());
     row.detail.extend(breakers.map(|it| format!("Broken by: {}", it.broken_by.join("; "))));
     let cited = claim
@@ -229,8 +235,15 @@ fn depends(analysis: &Analysis, root: Fact) -> Vec<Row> {
             .into_iter()
             .filter(|it| is_about(it.paragraph) && !matches!(fact.claim.assertion, Assertion::Looks { .. }));
         let uses = uses.map(|focus| Passage { quote: analysis.book.sentence_around(focus), focus });
-        let mut passages: Vec<Passage> =
-            ledger.claims.iter().filter(says).filter_map(|it| it.passage).chain(uses).collect();
+        let mut passages: Vec<Passage> = ledger
+            .claims
+            .iter()
+            .filter(says)
+            .filter_map(|it| {
+                it.passage.filter(|own| own.focus != own.quote || it.voice != crate::ledger::Voice::Author)
+            })
+            .chain(uses)
+            .collect();
         passages.sort();
         passages.dedup_by_key(|it| it.quote.paragraph);
         let passage = |it: Passage| {

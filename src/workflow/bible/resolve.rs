@@ -75,7 +75,7 @@ impl<'a> Desk<'a> {
         match (how, claim) {
             (Resolution::Fix, _) => return self.fix(finding),
             (Resolution::Intended, _) => mark_intended(self.contents, analysis, finding, text)?,
-            (Resolution::Misread, None) => mark_intended(self.contents, analysis, finding, "Misread")?,
+            (Resolution::Misread, None) if !in_evidence => mark_intended(self.contents, analysis, finding, "Misread")?,
             (Resolution::Misread, Some(claim)) => {
                 self.correct(Verdict::Dismissed, claim, attribute(claim).as_deref(), None)?
             }
@@ -83,6 +83,21 @@ impl<'a> Desk<'a> {
             (Resolution::Person, Some(claim)) => {
                 let other = analysis.ledger.name(analysis.entity(text)?);
                 self.correct(Verdict::SomeoneElse, claim, None, Some(other))?
+            }
+            (Resolution::Person, None) if finding.rule.name == "knows-too-early" && !in_evidence => {
+                let (at, entity) = (
+                    Anchor::of(&analysis.book, finding.passage.quote),
+                    analysis.ledger.name(finding.subject).to_owned(),
+                );
+                let (id, to) = (
+                    stable_id(&["speaker", &at.before, &at.quote]),
+                    Some(analysis.ledger.name(analysis.entity(text)?).into()),
+                );
+                let (verdict, attribute) = (Verdict::SomeoneElse, Some("speaker".into()));
+                self.contents.keep(&Correction { id, verdict, entity, attribute, to, at: Some(at) })?
+            }
+            (Resolution::Change, None) if !finding.rule.name.contains("name") => {
+                bail!("change the entry in the bible instead")
             }
             (Resolution::Change | Resolution::Right, _) if finding.breaks_lock => {
                 bail!("that fact is locked. Unlock it first")
@@ -120,6 +135,14 @@ impl<'a> Desk<'a> {
             (Resolution::Right, Some(_)) => {
                 let earlier: Vec<_> =
                     finding.evidence.iter().filter_map(|&it| claim_at(analysis, finding, it)).collect();
+                // The book may have said it more than once.
+                let said = |it: &Claim| analysis.ledger.describe(it).map(|said| (it.subject, said));
+                let wrong: Vec<_> = earlier.iter().filter_map(|it| said(it)).collect();
+                let before = analysis.ledger.claims_in(0..finding.passage.quote.paragraph).iter();
+                let again = before.filter(|it| {
+                    wrong.iter().any(|own| own.0 == it.subject) && said(it).is_some_and(|it| wrong.contains(&it))
+                });
+                let earlier: Vec<_> = earlier.into_iter().chain(again).collect();
                 if earlier.is_empty() {
                     bail!("its evidence is in your own record. Change that fact instead");
                 }
