@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Anchor, Passage};
-use crate::manuscript::{Manuscript, one_line};
+use crate::manuscript::Manuscript;
 
 /// A chapter: by its number, or by words in it, which follow it if it moves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +25,9 @@ pub struct Placed {
 
 impl Point {
     pub fn at(book: &Manuscript, quote: crate::manuscript::Span) -> Point {
-        Point::Quoted { chapter: book.chapter_number(quote.paragraph), quote: one_line(book.quote(quote)) }
+        // A few words are enough to find it by, and outlast more edits than the whole sentence would.
+        let words: Vec<&str> = book.quote(quote).split_whitespace().take(8).collect();
+        Point::Quoted { chapter: book.chapter_number(quote.paragraph), quote: words.join(" ") }
     }
 
     /// A quote that has left the text is added to `lost`, and its chapter's number stands in.
@@ -41,7 +43,7 @@ impl Point {
                     .is_none()
                     .then(|| format!("chapter {chapter} stands in for words that are no longer in the text: {quote}")),
             );
-            span = nearest.or(span);
+            span = nearest.map(|words| book.sentence_around(words)).or(span);
         }
         Placed {
             chapter: span.map_or(chapter, |it| book.chapter_number(it.paragraph)),

@@ -63,7 +63,8 @@ fn refused(path: &Path) -> impl Fn(sled::Error) -> Error {
                 StorageFull | QuotaExceeded | FileTooLarge | PermissionDenied | ReadOnlyFilesystem
             ) || cause.to_string().contains("could not acquire lock") =>
         {
-            Error::StoreUnwritable { path: path.to_owned(), cause }
+            // sled wraps the cause in its own debugging text.
+            Error::StoreUnwritable { path: path.to_owned(), cause: cause.kind().into() }
         }
         other => failed(other),
     }

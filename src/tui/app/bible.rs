@@ -5,10 +5,10 @@ use crate::ledger::Passage;
 use crate::project::Change;
 use crate::tui::actions::{Action, Scope};
 use crate::tui::dialog::{Choice, Dialog, Item};
-use crate::tui::difference;
 use crate::tui::jobs::Awaited;
 use crate::tui::outline::Spot;
 use crate::tui::theme::Tone;
+use crate::tui::{difference, fuzzy};
 use crate::workflow::bible::{self, Amendment, Clash, Row, Target, View};
 
 #[derive(Default)]
@@ -58,6 +58,11 @@ impl App {
             let (view, selected, search) = app.bible.trail.pop().unwrap_or((View::Index, 0, String::new()));
             let Ok(mut page) = bible::page(&analysis, &view) else { return app.show_bible() };
             page.rows.retain(|row| row.matches(&search) || search == "new" && row.is_new(&app.seen));
+            if view == View::Cast && !search.is_empty() {
+                page.rows.sort_by_key(|row| {
+                    fuzzy::rank(&fuzzy::fold(&row.label), &fuzzy::fold(&search)).unwrap_or(usize::MAX)
+                });
+            }
             let item = |row: &Row| {
                 let spot = row.passage.map(|passage| Spot::of(&analysis.book, passage));
                 let (target, new) = (row.target.clone(), if row.is_new(&app.seen) { "new, " } else { "" });
