@@ -247,7 +247,13 @@ fn counting_up(text: &str, end: usize, marks: &[Mark]) -> Vec<usize> {
             Kind::Number(value) if mark.apart => {
                 let opens_file = text[..mark.line.start].trim().is_empty();
                 let follows = (previous..=previous + 3).contains(&value) && previous > 0 || value == 1 && new_part;
-                let listed = !mark.heading.title.is_empty() && !is_prose(body(text, end, marks, at));
+                // One that has no prose yet, between two that have, is a new chapter and not an item of a list.
+                let has_prose = |at: usize| at >= marks.len() || is_prose(body(text, end, marks, at));
+                let is_new = chosen.last().is_some_and(|&last| last + 1 == at)
+                    && value == previous + 1
+                    && has_prose(at - 1)
+                    && has_prose(at + 1);
+                let listed = !mark.heading.title.is_empty() && !has_prose(at) && !is_new;
                 if (follows || opens_file) && !listed {
                     chosen.push(at);
                     (previous, new_part) = (value, false);

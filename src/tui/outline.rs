@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::check::Severity;
 use crate::ledger::Passage;
-use crate::manuscript::{Edit, Layout, Manuscript};
+use crate::manuscript::{Edit, Layout, Manuscript, line_ending};
 use crate::workflow::Analysis;
 
 /// A place in the story's files.
@@ -77,10 +77,16 @@ impl Outline {
             let scenes = book.paragraphs[paragraphs].chunk_by(|a, b| a.scene == b.scene);
             let scenes: Vec<usize> = scenes.map(|scene| scene[0].bytes.start).collect();
             let first = scenes.first().copied();
+            // The very end of a section is the start of the next, unless the file ends there.
+            let below_heading = |chapter: &crate::manuscript::Chapter| {
+                let text = &book.files[section.file].text;
+                let last = if section.bytes.end < text.len() { section.bytes.end - 1 } else { text.len() };
+                (chapter.body + 2 * line_ending(text).len()).min(last)
+            };
             Part {
                 file: book.files[section.file].name.clone(),
                 bytes: section.bytes.clone(),
-                opening: first.unwrap_or(if chapter.is_some() { section.bytes.end } else { section.bytes.start }),
+                opening: first.or(chapter.map(below_heading)).unwrap_or(section.bytes.start),
                 layout: book.layouts[section.file],
                 name: section.name.clone(),
                 words: chapter.map(|it| it.words),

@@ -158,6 +158,10 @@ impl Plan<'_> {
             (None, Some(titled)) => titled.clone(),
             (None, None) => Headline::plain(place),
         };
+        // A title on a line of its own is only known for one once prose follows it.
+        if headline.number.is_some() && headline.text.contains(['\n', '\r']) {
+            headline.retitle("");
+        }
         headline.number.into_iter().for_each(|number| headline.renumber(number + 1));
         headline.retitle(&one_line(if title.trim().is_empty() && headline.number.is_none() {
             "Untitled"

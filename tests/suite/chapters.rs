@@ -66,3 +66,17 @@ fn a_text_with_no_headings_can_be_split() {
     terminal.send("\x1b[1;5B").command("split").send("\r").sees("Draft · Chapter 2").quit();
     assert_eq!(desk.read("book.md"), "# Chapter 1\n\nIt was foggy.\n\n# Chapter 2\n\nIt cleared.\n");
 }
+
+#[test]
+fn a_chapter_added_in_the_middle_takes_the_typing_however_the_book_is_headed() {
+    for (one, two, added, three) in [
+        ("CHAPTER I. FOG", "CHAPTER II. SUN", "CHAPTER II. Rain", "CHAPTER III. SUN"),
+        ("1.  Fog", "2.  Sun", "2.  Rain", "3.  Sun"),
+        ("I\n\nFog", "II\n\nSun", "II. Rain", "III\n\nSun"),
+    ] {
+        let (desk, mut terminal) = Terminal::on(&format!("{one}\n\nIt was foggy.\n\n{two}\n\nIt shone.\n"));
+        terminal.command("add a chapter").send("Rain\r").sees("Draft · Chapter 2: Rain").send("It rained.").quit();
+        let expected = format!("{one}\n\nIt was foggy.\n\n{added}\n\nIt rained.\n\n{three}\n\nIt shone.\n");
+        assert_eq!(desk.read("book.md"), expected);
+    }
+}

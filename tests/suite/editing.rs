@@ -175,5 +175,9 @@ fn a_chapter_goes_to_the_authors_editor_and_comes_back() {
         terminal.send(&ctrl('z')).sees("Undid: Using your own editor").quit();
         assert_eq!(desk.read(file), before);
     }
+    let whole = Desk::with(&[("book.md", "Before dawn.\n"), ("editor.sh", script)]);
+    let mut terminal = Terminal::on_desk(&whole, &[("EDITOR", "sh editor.sh")]);
+    terminal.send(&ctrl('e')).until("the editor", |it| !it.alternate_screen()).send("noon\n").sees("Before noon.");
+    terminal.send(&ctrl('z')).sees("Before dawn.").quit();
     Terminal::on_desk(&desk, &[("EDITOR", "no-such-editor")]).send(&ctrl('e')).sees("could not be run").quit();
 }

@@ -33,9 +33,8 @@ fn a_panic_loses_nothing_and_leaves_the_terminal_sane() {
 #[test]
 fn typing_is_saved_while_it_goes_on_and_outlasts_a_kill() {
     let (desk, mut terminal) = Terminal::on(SOUND);
-    let typed = (1..2000).find(|_| {
-        let cursor = terminal.parser.screen().cursor_position();
-        terminal.send("ab ").until("the word", |screen| screen.cursor_position() != cursor);
+    let typed = (1..400).find(|&count| {
+        terminal.send("ab ").until("the word", |screen| screen.contents().matches("ab").count() >= count);
         std::thread::sleep(std::time::Duration::from_millis(20));
         desk.read("book.md").contains("ab ")
     });

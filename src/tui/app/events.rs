@@ -43,7 +43,7 @@ impl App {
             Event::Answered(answer) => {
                 self.awaited -= 1;
                 self.take_answer(answer);
-                self.release_keys();
+                self.go_on();
             }
             // What is awaited may bring the same news.
             Event::ChangedOutside if self.awaited > 0 => self.write(WriteJob::Poll),
@@ -148,6 +148,10 @@ impl App {
         let same = self.listed.iter().position(|&at| Some(&analysis.findings[at].id) == selected.as_ref());
         self.selected_finding = same.unwrap_or(self.selected_finding);
         self.select_finding_at_cursor();
+        self.go_on();
+    }
+
+    fn go_on(&mut self) {
         self.after_reading.take().into_iter().for_each(|then| self.once_read(then));
         self.release_keys();
     }

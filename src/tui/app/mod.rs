@@ -228,8 +228,9 @@ impl App {
     /// Does something with the analysis of the text as it now stands, waiting for that if need be.
     fn once_read(&mut self, then: impl FnOnce(&mut App, Arc<Analysis>) + 'static) {
         match self.analysis.clone().filter(|it| self.analysed_revision == Some(self.revision) && it.ledger.is_settled) {
-            Some(analysis) => then(self, analysis),
-            None => self.after_reading = Some(Box::new(then)),
+            // An awaited answer may bring other text, and would undo on screen whatever was changed before it came.
+            Some(analysis) if self.awaited == 0 => then(self, analysis),
+            _ => self.after_reading = Some(Box::new(then)),
         }
     }
 

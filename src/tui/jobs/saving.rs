@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow, bail};
 use super::{Answer, Awaited, Event, Events, SaveFailure, WriteJob};
 use crate::manuscript::diff;
 use crate::project::{self, Change, Contents, Error, Folder, Outcome, Preferences, Writer};
+use crate::tui::actions::Action;
 use crate::tui::{difference, fault};
 use crate::workflow;
 
@@ -165,7 +166,11 @@ impl Saver {
     fn answer(&mut self, job: Awaited) -> Result<Answer> {
         let shows_change = !matches!(job, Awaited::Reload(None));
         let message = match job {
-            Awaited::Before(action) => return Ok(Answer::Proceed(action)),
+            Awaited::Before(action) => {
+                // The history must have the text as it was, for what the editor does to be undone.
+                let _ = (action == Action::ExternalEditor).then(|| self.writer().map(drop));
+                return Ok(Answer::Proceed(action));
+            }
             Awaited::TakeOver => return self.take_over(),
             _ if self.unsaved.is_some() => bail!("That has to wait until your text can be saved"),
             Awaited::Step { step, .. } if !self.folder.has_store() => Outcome::NothingToStep.describe(step),
