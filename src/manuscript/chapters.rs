@@ -252,7 +252,7 @@ fn counting_up(text: &str, end: usize, marks: &[Mark]) -> Vec<usize> {
                 let is_new = chosen.last().is_some_and(|&last| last + 1 == at)
                     && value == previous + 1
                     && has_prose(at - 1)
-                    && has_prose(at + 1);
+                    && (has_prose(at + 1) || matches!(marks[at + 1].heading.kind, Kind::Part(_)));
                 let listed = !mark.heading.title.is_empty() && !has_prose(at) && !is_new;
                 if (follows || opens_file) && !listed {
                     chosen.push(at);

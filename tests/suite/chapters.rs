@@ -71,6 +71,7 @@ fn a_text_with_no_headings_can_be_split() {
 fn a_chapter_added_in_the_middle_takes_the_typing_however_the_book_is_headed() {
     for (one, two, added, three) in [
         ("CHAPTER I. FOG", "CHAPTER II. SUN", "CHAPTER II. Rain", "CHAPTER III. SUN"),
+        ("PART ONE\n\n1.  Fog", "PART TWO\n\n2.  Sun", "2.  Rain", "PART TWO\n\n3.  Sun"),
         ("1.  Fog", "2.  Sun", "2.  Rain", "3.  Sun"),
         ("I\n\nFog", "II\n\nSun", "II. Rain", "III\n\nSun"),
     ] {
