@@ -112,7 +112,12 @@ impl Ledger {
 
     /// The claims read from a run of paragraphs.
     pub fn claims_in(&self, paragraphs: std::ops::Range<u32>) -> &[Claim] {
+        &self.claims[self.claim_places(paragraphs)]
+    }
+
+    /// The same, as places in `claims`.
+    pub fn claim_places(&self, paragraphs: std::ops::Range<u32>) -> std::ops::Range<usize> {
         let place = |paragraph| self.claims.partition_point(|claim| claim.paragraph() < Some(paragraph));
-        &self.claims[place(paragraphs.start)..place(paragraphs.end)]
+        place(paragraphs.start)..place(paragraphs.end)
     }
 }

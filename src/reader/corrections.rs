@@ -67,8 +67,7 @@ pub fn apply(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
 }
 
 fn named_by(ledger: &Ledger, correction: &Correction, subjects: &[EntityId], quote: Option<Span>) -> Vec<usize> {
-    let place = |paragraph| ledger.claims.partition_point(|claim| claim.paragraph() < Some(paragraph));
-    let near = quote.map_or(0..ledger.claims.len(), |quote| place(quote.paragraph)..place(quote.paragraph + 1));
+    let near = quote.map_or(0..ledger.claims.len(), |quote| ledger.claim_places(quote.paragraph..quote.paragraph + 1));
     let is_meant = |claim: &Claim| {
         let within = |quote: Span| claim.passage.is_some_and(|it| (quote.start..quote.end).contains(&it.focus.start));
         let sets = |wanted: &String| {

@@ -2,13 +2,14 @@
 
 use super::App;
 use crate::ledger::Passage;
-use crate::project::Change;
+use crate::project::{Change, Contents};
 use crate::tui::actions::{Action, Scope};
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::Awaited;
 use crate::tui::outline::Spot;
 use crate::tui::theme::Tone;
 use crate::tui::{difference, fuzzy};
+use crate::workflow::Analysis;
 use crate::workflow::bible::{self, Amendment, Clash, Row, Target, View};
 
 #[derive(Default)]
@@ -127,15 +128,13 @@ impl App {
     /// Asks first if the record says otherwise, if other facts rest on it, or if the prose would change.
     pub(super) fn amend(&mut self, amendment: Amendment) {
         self.once_read(move |app, analysis| {
-            let clash = amendment
-                .make(&mut app.contents.clone(), &analysis, app.paragraph())
-                .err()
-                .filter(|it| it.is::<Clash>());
+            let made = app.make(&amendment, &analysis);
+            let clash = made.as_ref().err().filter(|it| it.is::<Clash>()).map(ToString::to_string);
             let relying = amendment.relying(&analysis);
             let has_dependants =
                 relying.iter().flat_map(|page| &page.rows).skip(1).any(|row| row.target != Target::Nothing);
             if clash.is_none() && !has_dependants {
-                return app.carry_out(amendment);
+                return app.carry_out(&amendment, made);
             }
             let quote = |row: &Row| {
                 row.passage.filter(|_| row.target == Target::Nothing).map(|it| analysis.book.quote(it.quote).into())
@@ -150,12 +149,10 @@ impl App {
                 (lines.map(|line| vec![line]).collect(), Item::run("Keep the record", "", App::carry_on));
             let change = Item::run("Change it", "what relied on it becomes the worklist", move |app| {
                 app.bible.worklist = worklist.clone();
-                app.carry_out(amendment.clone().overriding());
+                let amendment = amendment.clone().overriding();
+                app.once_read(move |app, analysis| app.carry_out(&amendment, app.make(&amendment, &analysis)));
             });
-            let intro = format!(
-                "Nothing is stored yet: {}.",
-                clash.map_or("other facts rest on this".into(), |it| it.to_string())
-            );
+            let intro = format!("Nothing is stored yet: {}.", clash.as_deref().unwrap_or("other facts rest on this"));
             app.open_aside(Dialog::menu("Change the record?", vec![change, keep], 0).introduced(&intro).showing(page));
         });
     }
@@ -177,48 +174,50 @@ impl App {
         });
     }
 
-    fn carry_out(&mut self, amendment: Amendment) {
-        self.once_read(move |app, analysis| {
-            let mut after = app.contents.clone();
-            let what = match amendment.make(&mut after, &analysis, app.paragraph()) {
-                Ok(what) => what,
-                Err(error) => {
-                    app.carry_on();
-                    return app.say(crate::manuscript::capitalise(&error.to_string()));
-                }
-            };
-            let changed = Change::between(&app.contents, &after, what.clone()).files.into_keys();
-            let page = changed
-                .filter(|_| amendment.needs_preview())
-                .flat_map(|name| difference::of(&name, app.contents.text(&name), after.text(&name)))
-                .collect();
-            let (revision, title, is_series) =
-                (app.revision, what.clone(), matches!(amendment, Amendment::Series { .. }));
-            let commit = move |app: &mut App| {
-                let is_stale = app.revision != revision;
-                let done = app.change(&what, |contents| {
-                    anyhow::ensure!(!is_stale, "The story changed meanwhile, so nothing was done. Try again.");
-                    *contents = after.clone();
-                    Ok(())
-                });
-                done.into_iter()
-                    .for_each(|()| app.say(format!("{what}: done. {} takes it back.", app.key_for(Action::Undo))));
-                if is_series {
-                    app.wait_for(Awaited::Reload(None));
-                }
-                app.carry_on();
-            };
-            match amendment.needs_preview() {
-                true => app.open_aside(
-                    Dialog::menu(
-                        &title,
-                        vec![Item::run("Make these changes", "", commit), Item::run("Cancel", "", App::carry_on)],
-                        0,
-                    )
-                    .showing(page),
-                ),
-                false => commit(app),
+    /// What an amendment does, and the story after it.
+    fn make(&self, amendment: &Amendment, analysis: &Analysis) -> anyhow::Result<(String, Contents)> {
+        let mut after = self.contents.clone();
+        amendment.make(&mut after, analysis, self.paragraph()).map(|what| (what, after))
+    }
+
+    fn carry_out(&mut self, amendment: &Amendment, made: anyhow::Result<(String, Contents)>) {
+        let (what, after) = match made {
+            Ok(made) => made,
+            Err(error) => {
+                self.carry_on();
+                return self.say(crate::manuscript::capitalise(&error.to_string()));
             }
-        });
+        };
+        let changed = Change::between(&self.contents, &after, what.clone()).files.into_keys();
+        let page = changed
+            .filter(|_| amendment.needs_preview())
+            .flat_map(|name| difference::of(&name, self.contents.text(&name), after.text(&name)))
+            .collect();
+        let (revision, title, is_series) = (self.revision, what.clone(), matches!(amendment, Amendment::Series { .. }));
+        let commit = move |app: &mut App| {
+            let is_stale = app.revision != revision;
+            let done = app.change(&what, |contents| {
+                anyhow::ensure!(!is_stale, "The story changed meanwhile, so nothing was done. Try again.");
+                *contents = after.clone();
+                Ok(())
+            });
+            done.into_iter()
+                .for_each(|()| app.say(format!("{what}: done. {} takes it back.", app.key_for(Action::Undo))));
+            if is_series {
+                app.wait_for(Awaited::Reload(None));
+            }
+            app.carry_on();
+        };
+        match amendment.needs_preview() {
+            true => self.open_aside(
+                Dialog::menu(
+                    &title,
+                    vec![Item::run("Make these changes", "", commit), Item::run("Cancel", "", App::carry_on)],
+                    0,
+                )
+                .showing(page),
+            ),
+            false => commit(self),
+        }
     }
 }

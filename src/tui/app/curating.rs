@@ -1,6 +1,7 @@
 //! What each key of the bible does, and the forms that it fills in.
 
 use super::App;
+use super::triage::amending;
 use crate::ledger::{EntityKind, Point};
 use crate::tui::actions::Action;
 use crate::tui::dialog::{Choice, Dialog, Item};
@@ -307,7 +308,7 @@ impl App {
         let item = |row: crate::workflow::bible::Row| {
             let Target::Fact { entity, attribute, .. } = row.target else { return None };
             let amendment = Amendment::RestsOn { fact: fact.clone(), on: format!("{entity}: {attribute}") };
-            Some(Item::run(row.label, "", move |app| app.amend(amendment.clone())))
+            Some(amending(row.label, amendment))
         };
         self.open_aside(Dialog::pick(
             "It rests on",
@@ -340,9 +341,7 @@ impl App {
             .as_ref()
             .and_then(|it| Some(it.ledger.entity(it.entity(&name).ok()?).clone()))
             .unwrap_or_default();
-        let mut offer = |label: String, amendment: Amendment| {
-            items.push(Item::run(label, "", move |app| app.amend(amendment.clone())))
-        };
+        let mut offer = |label: String, amendment: Amendment| items.push(amending(label, amendment));
         for kind in
             ["character", "place", "organisation", "object", "other"].into_iter().filter(|it| *it != own.kind.key())
         {

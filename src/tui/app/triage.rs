@@ -5,7 +5,7 @@ use crate::tui::actions::Action;
 use crate::tui::dialog::{Dialog, Item};
 use crate::workflow::bible::{self, Amendment, Resolution};
 
-fn amending(label: impl AsRef<str>, amendment: Amendment) -> Item {
+pub(super) fn amending(label: impl AsRef<str>, amendment: Amendment) -> Item {
     Item::run(label, "", move |app| app.amend(amendment.clone()))
 }
 
@@ -97,8 +97,8 @@ impl App {
     }
 
     pub(super) fn passes_filter(&self, finding: &crate::check::Finding) -> bool {
-        let new = if self.is_new(&finding.id) { "new" } else { "" };
         self.filter.is_empty() || {
+            let new = if self.is_new(&finding.id) { "new" } else { "" };
             let text =
                 format!("{} {} {} {new}", finding.message(), finding.rule.name, finding.severity.key()).to_lowercase();
             self.filter.split(' ').all(|word| text.contains(word))
