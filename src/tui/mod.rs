@@ -119,6 +119,7 @@ async fn work_on(story: Opened, screen: &mut Screen) -> Result<Next> {
     let outcome = finished.await.and(outcome);
     app.take_jobs().into_iter().for_each(|job| jobs.submit(job));
     jobs.finish()?;
+    screen.drop_reports();
     outcome.map_err(|error| anyhow!("{error}. Your text was saved"))
 }
 

@@ -88,6 +88,13 @@ impl Screen {
         events
     }
 
+    /// Drops what a closed story's jobs reported too late, which the next story would take for answers to its own.
+    pub fn drop_reports(&mut self) {
+        let waiting: Vec<Event> = std::iter::from_fn(|| self.receiver.try_recv().ok()).collect();
+        let is_terminals = |event: &Event| matches!(event, Event::Input(_) | Event::Hangup | Event::Interrupt);
+        waiting.into_iter().filter(is_terminals).for_each(|event| drop(self.sender.send(event)));
+    }
+
     /// Frames are skipped while the terminal is behind, so a slow link shows the latest and not a backlog.
     pub fn draw(&mut self, theme: Theme, paint: impl FnOnce(&mut Canvas)) {
         let Some((width, height)) = crossterm::terminal::size().ok().filter(|_| self.output.is_ready()) else { return };
