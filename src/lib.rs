@@ -12,6 +12,10 @@ mod check;
 
 mod brief;
 
+mod llm;
+
+mod roles;
+
 mod project;
 
 mod workflow;

@@ -18,24 +18,10 @@ pub fn journal(book: &Manuscript, ledger: &Ledger, notes: &[Note], paragraph: u3
     derived.extend(happenings(&record));
     derived.retain(|entry| !notes.iter().any(|note| note.replaces.as_ref() == Some(&entry.id)));
     let own = notes.iter().filter(|note| !note.text.trim().is_empty());
-    let own = own.map(|note| Entry {
-        id: note.id.clone(),
-        kind: note.kind,
-        text: one_line(&note.text),
-        keys: keys(note),
-        source: None,
-        by_author: true,
-    });
+    let own = own.map(Entry::of_note);
     let mut entries: Vec<Entry> = own.chain(derived).collect();
     entries.sort_by_key(|entry| entry.kind);
     entries
-}
-
-fn keys(note: &Note) -> Vec<String> {
-    let words = note.text.split(|c: char| !c.is_alphanumeric());
-    let capitalised =
-        words.filter(|word| word.starts_with(char::is_uppercase) && word.chars().count() > 2 && *word != "The");
-    if note.keys.is_empty() { capitalised.map(str::to_owned).collect() } else { note.keys.clone() }
 }
 
 fn entry(record: &Record, kind: EntryKind, subject: EntityId, key: &str, text: &str, source: Option<Passage>) -> Entry {
@@ -119,6 +105,7 @@ fn happenings(record: &Record) -> Vec<Entry> {
             }
             // A promise ends with whoever made it.
             Assertion::Promise(_) if record.is_dead(claim.subject) => continue,
+            Assertion::Promise(text) if claim.subject == EntityId::WORLD => (EntryKind::Thread, text.clone()),
             Assertion::Promise(_) => (EntryKind::Promise, record.statement(fact).unwrap_or_default()),
             _ => match record.statement(fact) {
                 Some(text) => (EntryKind::Fact, text),

@@ -1,9 +1,13 @@
 //! The record, put into words for one point of the story: the state card and the journal. No I/O.
 
 mod card;
+mod held;
 mod journal;
+mod recall;
 mod wording;
 
 pub use card::{Card, CardLine};
+pub use held::{Held, entities_in, fingerprint, held_against, open_at_the_end};
 pub use journal::journal;
+pub use recall::Recall;
 pub use wording::when;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{Assertion, EntityId, Fact, Feature, Ledger, Moment, SceneKind, Status, TimedScene};
+use crate::ledger::{Assertion, EntityId, Fact, Feature, Ledger, Moment, SceneKind, Status, TimedScene, Voice};
 use crate::manuscript::Manuscript;
 
 /// The facts at one moment, by entity.
@@ -71,6 +71,9 @@ impl<'a> Record<'a> {
                 (4, format!("{}: {value}", attribute.trim_start_matches("relation ")))
             }
             Assertion::Stated { attribute, .. } if attribute == "wants" => (1, format!("wants {value}")),
+            Assertion::Stated { attribute, .. } if fact.claim.voice == Voice::Model => {
+                (7, format!("{attribute}: {value}"))
+            }
             Assertion::Stated { attribute, .. } => (1, format!("{}: {value}", attribute.replace('_', " "))),
             _ => return None,
         })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::story::Story;
 use super::{Rule, Settings, Severity};
-use crate::ledger::{Citation, Claim, EntityId, Passage};
+use crate::ledger::{Assertion, Citation, Claim, EntityId, Passage, Status, Voice};
 use crate::manuscript::{Manuscript, one_line};
 
 /// What a rule reports: one root cause.
@@ -26,13 +26,20 @@ pub struct Conflict {
 impl Conflict {
     /// `None` if the later claim is the author's, which cannot be the one at fault.
     pub fn between(earlier: &Claim, later: &Claim, message: String) -> Option<Conflict> {
+        // A model lists few facts, so it may well have passed over a release or a handing back. The judge decides those.
+        let ends_unremarked = matches!(
+            earlier.assertion,
+            Assertion::Status(Status::Missing | Status::Imprisoned) | Assertion::HeldBy { .. } | Assertion::At { .. }
+        );
+        let is_partial =
+            ends_unremarked && !earlier.locked && [earlier, later].iter().any(|it| it.voice == Voice::Model);
         Some(Conflict {
             subject: later.subject,
             passage: later.passage?,
             evidence: Vec::from_iter(earlier.passage),
             further: Vec::new(),
             message,
-            confidence: earlier.confidence * later.confidence,
+            confidence: earlier.confidence * later.confidence * if is_partial { 0.5 } else { 1.0 },
             breaks_lock: earlier.locked,
             cited: earlier.cited.clone(),
             about: None,
@@ -78,6 +85,8 @@ pub struct Finding {
     pub place: String,
     /// "Mara speaks, but she died in chapter 7."
     pub summary: String,
+    /// Why it is a contradiction.
+    pub argument: String,
     pub passage: Passage,
     pub evidence: Vec<Passage>,
     /// Other passages with the same cause.
@@ -101,6 +110,7 @@ impl Finding {
             subject: conflict.subject,
             place: book.place(conflict.passage.quote),
             summary: format!("{}.", one_line(&conflict.message)),
+            argument: rule.reason.into(),
             passage: conflict.passage,
             evidence: conflict.evidence,
             further: conflict.further,
@@ -132,6 +142,6 @@ impl Finding {
             |passage: &Passage| format!("{} has: {}", book.place(passage.quote), one_line(book.quote(passage.quote)));
         let quotes: Vec<String> =
             self.earlier_book().into_iter().chain(self.evidence.iter().chain([&self.passage]).map(quoted)).collect();
-        format!("{} {}", quotes.join(" "), self.rule.reason)
+        format!("{} {}", quotes.join(" "), self.argument)
     }
 }

@@ -1,6 +1,7 @@
 //! Findings, and the rules that compare claims to make them. No I/O and no models.
 
 mod finding;
+mod judged;
 mod rules;
 mod settings;
 mod story;
@@ -10,11 +11,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use finding::Finding;
+pub use judged::JUDGED;
 pub use rules::{RULES, Rule};
 pub use settings::{RuleSettings, Settings};
-pub use taxonomy::Severity;
+pub use taxonomy::{Severity, Subtype};
 
-use crate::ledger::{Anchor, Canon, Ledger, stable_id};
+use crate::ledger::{Anchor, Canon, Decision, Ledger, stable_id};
 use crate::manuscript::{Manuscript, one_line};
 use story::Story;
 
@@ -35,6 +37,9 @@ pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Cano
         RULES.par_iter().filter(|rule| settings.is_enabled(rule)).flat_map_iter(found_by).collect();
     findings.sort_by(|a, b| a.passage.cmp(&b.passage).then(b.confidence.total_cmp(&a.confidence)));
     findings.dedup_by(|later, earlier| (later.passage.focus, &later.about) == (earlier.passage.focus, &earlier.about));
+    judged::add_to(&mut findings, book, ledger, settings, canon);
+    findings.retain(|it| !it.rule.is_judged() || it.confidence >= LEAST_CONFIDENCE);
+    findings.sort_by_key(|it| it.passage);
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
     let mutes: Vec<_> =
         canon.mutes.iter().map(|mute| (mute, mute.entity.as_ref().map(|name| ledger.find(name)))).collect();
@@ -47,11 +52,17 @@ pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Cano
         ]);
         let count = repeats.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
         finding.id = if *count == 1 { id } else { format!("{id}-{count}") };
-        let mut on_rule = canon
-            .decisions
-            .iter()
-            .filter(|decision| decision.rule == finding.rule.name && decision.about == finding.about);
-        let decision = on_rule.find(|decision| decision.anchor.matches(&Anchor::of(book, finding.passage.quote)));
+        // A judge who is asked again may file the same fault under another subtype, and a rule may come to find it too.
+        let is_of_its_kind = |it: &&Decision| {
+            it.rule == finding.rule.name
+                || finding.rule.is_judged()
+                || Rule::named(&it.rule).is_some_and(Rule::is_judged)
+        };
+        let mut on_rule = canon.decisions.iter().filter(|it| it.about == finding.about).filter(is_of_its_kind);
+        let decision = on_rule.find(|it| match it.rule == finding.rule.name && !finding.rule.is_judged() {
+            true => it.anchor.matches(&Anchor::of(book, finding.passage.quote)),
+            false => it.anchor.find(book).is_some_and(|at| at.overlaps(finding.passage.focus)),
+        });
         let mute = mutes.iter().find(|(mute, subjects)| {
             mute.rule.as_ref().is_none_or(|rule| rule == finding.rule.name)
                 && subjects.as_ref().map_or(mute.rule.is_some(), |subjects| subjects.contains(&finding.subject))

@@ -29,6 +29,10 @@ impl Settings {
         self.0.get(rule.name).and_then(|it| it.severity).unwrap_or(rule.severity)
     }
 
+    pub fn sets_severity(&self, rule: &Rule) -> bool {
+        self.0.get(rule.name).is_some_and(|it| it.severity.is_some())
+    }
+
     pub fn min_confidence(&self, rule: &Rule) -> f32 {
         self.0.get(rule.name).and_then(|it| it.min_confidence).unwrap_or(USUAL_MIN_CONFIDENCE)
     }

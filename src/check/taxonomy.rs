@@ -1,4 +1,4 @@
-//! Severities, and the ConStory-Bench categories and subtypes that the rules use.
+//! Severities, and the ConStory-Bench categories and subtypes.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,12 @@ pub enum Severity {
 }
 
 impl Severity {
+    pub const ALL: [Severity; 3] = [Severity::Minor, Severity::Major, Severity::Critical];
+
+    pub fn named(key: &str) -> Option<Severity> {
+        Severity::ALL.into_iter().find(|it| it.key() == key)
+    }
+
     pub fn key(self) -> &'static str {
         match self {
             Severity::Minor => "minor",
@@ -29,6 +35,11 @@ pub struct Subtype {
 impl Subtype {
     pub const MEMORY: Subtype = Subtype { category: "characterization", key: "memory_contradictions" };
     pub const KNOWLEDGE: Subtype = Subtype { category: "characterization", key: "knowledge_contradictions" };
+    pub const SKILL: Subtype = Subtype { category: "characterization", key: "skill_power_fluctuations" };
+    pub const FORGOTTEN_ABILITY: Subtype = Subtype { category: "characterization", key: "forgotten_abilities" };
+    pub const TONE: Subtype = Subtype { category: "narrative_style", key: "tone_inconsistencies" };
+    pub const CAUSELESS: Subtype = Subtype { category: "timeline_plot", key: "causeless_effects" };
+    pub const SOCIAL_NORMS: Subtype = Subtype { category: "world_building", key: "social_norms_violations" };
     pub const ABANDONED: Subtype = Subtype { category: "timeline_plot", key: "abandoned_plot_elements" };
     pub const CORE_RULES: Subtype = Subtype { category: "world_building", key: "core_rules_violations" };
     pub const APPEARANCE: Subtype = Subtype { category: "factual_detail", key: "appearance_mismatches" };

@@ -37,6 +37,14 @@ pub enum Command {
     },
     /// Report contradictions
     Check(CheckArgs),
+    /// Have a model read the chapters for facts, and keep them in the record
+    Extract(ExtractArgs),
+    /// Show which model each role uses, and what has been spent
+    Models {
+        /// Send each a short request
+        #[arg(long)]
+        test: bool,
+    },
     /// Show what the reader understood: chapters, cast and speakers
     Inspect {
         path: PathBuf,
@@ -57,7 +65,12 @@ pub enum Command {
     /// Print the journal
     Journal(JournalArgs),
     /// Say what a rule catches and what it lets pass, or list the rules
-    Explain { rule: Option<String> },
+    Explain {
+        rule: Option<String>,
+        /// List the kinds of finding that a model's deep check makes
+        #[arg(long)]
+        judge: bool,
+    },
     /// List the changes made to a story, newest first
     History {
         dir: PathBuf,
@@ -101,6 +114,34 @@ pub struct CheckArgs {
     /// Keep running, and report again whenever the files change
     #[arg(long)]
     pub watch: bool,
+    /// Have a model read and judge whatever has changed since it last did
+    #[arg(long, conflicts_with = "watch")]
+    pub deep: bool,
+    #[command(flatten, next_help_heading = "With --deep")]
+    pub run: RunArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ExtractArgs {
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct RunArgs {
+    /// Keep the model to this chapter, by its place in the book or its label. It can be given again
+    #[arg(long, value_name = "CHAPTER")]
+    pub chapter: Vec<String>,
+    /// Only say what the run would cost
+    #[arg(long)]
+    pub estimate: bool,
+    /// Do not ask before a large run
+    #[arg(long)]
+    pub yes: bool,
+    /// Ask the model again, even about text that has not changed
+    #[arg(long)]
+    pub again: bool,
 }
 
 #[derive(clap::Args)]

@@ -10,7 +10,8 @@ use crossterm::terminal::{Clear, ClearType};
 use serde_json::{Value, json};
 
 use super::args::{CheckArgs, FailOn, ReportFormat};
-use super::{FINDINGS, Output, report, rounded};
+use super::models::Run;
+use super::{FINDINGS, MODEL_FAILED, Output, report, rounded};
 use crate::check::{Finding, Severity};
 use crate::ledger::Passage;
 use crate::project::{Folder, Watch, clock};
@@ -19,7 +20,15 @@ use crate::workflow::{Analysis, CANNOT_SEE};
 
 pub fn run(args: &CheckArgs) -> Result<Output> {
     let (folder, analysis) = super::analyse(&args.path)?;
-    output(args, &folder, analysis)
+    output(args, &folder, analysis, None)
+}
+
+pub fn deep(args: &CheckArgs) -> Result<Output> {
+    let (mut subject, models) = super::models::open(&args.path)?;
+    match super::models::study(&mut subject, &models, true, &args.run)? {
+        Ok(run) => output(args, &subject.folder, &subject.analysis, Some(&run)),
+        Err(estimate) => Ok(estimate),
+    }
 }
 
 /// Reports after every change, until it is interrupted or its output is closed.
@@ -38,7 +47,7 @@ pub fn watch(args: &CheckArgs) -> Result<Output> {
             execute!(stdout(), Clear(ClearType::All), MoveTo(0, 0))?;
         }
         let analysis = read.map_err(anyhow::Error::msg).and_then(|it| super::analyse_with(&folder, &it, &mut reader));
-        match analysis.and_then(|analysis| output(args, &folder, &analysis)) {
+        match analysis.and_then(|analysis| output(args, &folder, &analysis, None)) {
             Ok(output) if stdout().write_all(output.text.as_bytes()).is_err() => break,
             Ok(_) => {}
             Err(error) => super::tell("error", &error.to_string()),
@@ -48,16 +57,16 @@ pub fn watch(args: &CheckArgs) -> Result<Output> {
     Ok(Output::default())
 }
 
-fn output(args: &CheckArgs, folder: &Folder, analysis: &Analysis) -> Result<Output> {
+fn output(args: &CheckArgs, folder: &Folder, analysis: &Analysis, run: Option<&Run>) -> Result<Output> {
     let shown: Vec<&Finding> =
         analysis.findings.iter().filter(|it| it.decision.is_none() && (args.all || !it.is_doubtful)).collect();
     let text = match args.format {
-        ReportFormat::Text => report::full(analysis, folder, &shown),
+        ReportFormat::Text => report::full(analysis, folder, &shown, run),
         ReportFormat::Short => {
-            super::tell("note", &report::summary(analysis, &shown).join(" "));
+            super::tell("note", &report::summary(analysis, &shown, run).join(" "));
             report::short(analysis, folder, &shown)
         }
-        ReportFormat::Json => super::json(&as_json(analysis, &shown))?.text,
+        ReportFormat::Json => super::json(&as_json(analysis, &shown, run))?.text,
     };
     let least = match args.fail_on {
         FailOn::Minor => Some(Severity::Minor),
@@ -66,10 +75,20 @@ fn output(args: &CheckArgs, folder: &Folder, analysis: &Analysis) -> Result<Outp
         FailOn::Never => None,
     };
     let fails = least.is_some_and(|least| shown.iter().any(|it| it.stands() && it.severity >= least));
-    Ok(Output { text, code: if fails { FINDINGS } else { 0 } })
+    let is_partial = run.is_some_and(|it| !it.studied.is_complete());
+    Ok(Output {
+        text,
+        code: if is_partial {
+            MODEL_FAILED
+        } else if fails {
+            FINDINGS
+        } else {
+            0
+        },
+    })
 }
 
-fn as_json(analysis: &Analysis, shown: &[&Finding]) -> Value {
+fn as_json(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Value {
     let book = &analysis.book;
     let spans = |passages: &[Passage]| passages.iter().map(|it| book.locate(it.quote)).collect::<Vec<_>>();
     let evidence = |it: &Finding| {
@@ -82,21 +101,29 @@ fn as_json(analysis: &Analysis, shown: &[&Finding]) -> Value {
     };
     let finding = |it: &&Finding| {
         json!({
-            "id": it.id, "rule": it.rule.name, "source": "rule",
+            "id": it.id, "rule": it.rule.name, "source": if it.rule.is_judged() { "model" } else { "rule" },
             "category": it.rule.subtype.category, "subtype": it.rule.subtype.key,
             "severity": it.severity, "confidence": rounded(it.confidence.into()), "doubtful": it.is_doubtful,
             "message": it.message(), "reasoning": it.reasoning(book),
             "passage": book.locate(it.passage.quote), "evidence": evidence(it), "further": spans(&it.further),
         })
     };
+    let numbers = |chapters: &std::collections::BTreeSet<usize>| chapters.iter().map(|at| at + 1).collect::<Vec<_>>();
+    let [read, judged] = analysis.covered().map(|it| {
+        let own = || json!({"models": it.models, "changed": numbers(&it.changed), "never": numbers(&it.untouched), "dropped": it.dropped});
+        (!it.models.is_empty()).then(own)
+    });
     let standing = shown.iter().filter(|it| it.stands()).count();
     json!({
         "version": 1, "words": book.words(), "chapters": book.chapters.len(),
         "ced": rounded(standing as f64 * 10_000.0 / book.words().max(1) as f64),
         "findings": shown.iter().map(finding).collect::<Vec<_>>(),
         "checked": {
-            "rules": analysis.rules_run(), "model": null, "english": analysis.ledger.is_english,
+            "rules": analysis.rules_run(), "model": run.map(|it| &it.model), "english": analysis.ledger.is_english,
             "words_outside_chapters": book.words_outside_chapters(), "cannot_see": CANNOT_SEE,
+            "read": read, "judged": judged, "complete": run.is_none_or(|it| it.studied.is_complete()),
+            "unchecked": run.map_or(Vec::new(), |it| it.studied.left.keys().map(|at| at + 1).collect()),
+            "usage": run.map(|it| it.usage),
         },
     })
 }

@@ -5,6 +5,7 @@ mod bible;
 mod check;
 mod history;
 mod inspect;
+mod models;
 mod record;
 mod report;
 
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::Parser;
 
-use crate::check::{RULES, Rule};
+use crate::check::{JUDGED, RULES, Rule};
 use crate::manuscript::printable;
 use crate::project::{Contents, Error, Folder, Step};
 use crate::reader::Reader;
@@ -24,6 +25,7 @@ use args::{Args, Command};
 
 const FINDINGS: u8 = 1;
 const BAD_INPUT: u8 = 2;
+const MODEL_FAILED: u8 = 3;
 
 /// What a command prints, and how it exits.
 #[derive(Default)]
@@ -64,14 +66,20 @@ fn dispatch(args: Args) -> Result<Output> {
             let imported = workflow::import(&source, &into)?;
             Ok(format!("{}\nOpen it with `throughline {}`.\n", imported.describe(), shown(&into)).into())
         }
+        Command::Check(args) if !args.deep && args.run != Default::default() => {
+            Err(anyhow!("--chapter, --estimate, --yes and --again are for a model's run. Add --deep"))
+        }
         Command::Check(args) if args.watch => check::watch(&args),
+        Command::Check(args) if args.deep => check::deep(&args),
         Command::Check(args) => check::run(&args),
+        Command::Extract(args) => models::extract(&args),
+        Command::Models { test } => models::list(test),
         Command::Inspect { path, format } => inspect::run(analyse(&path)?.1, format),
         Command::Facts(args) => record::facts(&args),
         Command::Bible(args) => bible::run(&args),
         Command::Card { path, at } => record::card(analyse(&path)?.1, at.as_deref()),
         Command::Journal(args) => record::journal(&args),
-        Command::Explain { rule } => explain(rule.as_deref()),
+        Command::Explain { rule, judge } => explain(rule.as_deref(), judge),
         Command::History { dir, show: Some(change), .. } => history::show(&dir, &change),
         Command::History { dir, format, .. } => history::list(&dir, format),
         Command::Snapshot { dir, name } => history::snapshot(&dir, &name),
@@ -100,9 +108,10 @@ fn analyse_with(folder: &Folder, contents: &Contents, reader: &mut Reader) -> Re
     Ok(analysis)
 }
 
-fn explain(name: Option<&str>) -> Result<Output> {
+fn explain(name: Option<&str>, of_judge: bool) -> Result<Output> {
     let Some(name) = name else {
-        return Ok(RULES
+        let rules = if of_judge { JUDGED.iter().collect() } else { RULES.to_vec() };
+        return Ok(rules
             .iter()
             .map(|rule| format!("{:<24}{:<10}{}\n", rule.name, rule.severity.key(), rule.summary))
             .collect::<String>()

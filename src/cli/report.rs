@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use crossterm::style::{ContentStyle, Stylize};
 use unicode_width::UnicodeWidthStr;
 
+use super::models::Run;
 use super::shown;
 use crate::check::{Finding, Severity};
 use crate::ledger::Passage;
@@ -30,7 +31,7 @@ pub fn short(analysis: &Analysis, folder: &Folder, findings: &[&Finding]) -> Str
     findings.iter().map(line).collect()
 }
 
-pub fn full(analysis: &Analysis, folder: &Folder, findings: &[&Finding]) -> String {
+pub fn full(analysis: &Analysis, folder: &Folder, findings: &[&Finding], run: Option<&Run>) -> String {
     let on_screen = std::io::stdout().is_terminal();
     let width = crossterm::terminal::size()
         .ok()
@@ -39,14 +40,14 @@ pub fn full(analysis: &Analysis, folder: &Folder, findings: &[&Finding]) -> Stri
     let colour = on_screen && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
     let printer = Printer { book: &analysis.book, folder, colour, width };
     let mut text: String = findings.iter().map(|finding| printer.finding(finding)).collect();
-    for line in summary(analysis, findings) {
+    for line in summary(analysis, findings, run) {
         text.extend(wrap(&line, width).into_iter().map(|row| format!("{}\n", line[row].trim_end())));
     }
     text
 }
 
 /// What was found, what ran, and what it cannot see.
-pub fn summary(analysis: &Analysis, shown: &[&Finding]) -> Vec<String> {
+pub fn summary(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Vec<String> {
     let book = &analysis.book;
     let count = |severity: Severity| {
         let found = shown.iter().filter(|it| it.severity == severity && !it.is_doubtful).count();
@@ -55,7 +56,10 @@ pub fn summary(analysis: &Analysis, shown: &[&Finding]) -> Vec<String> {
     let counts: Vec<String> =
         [Severity::Critical, Severity::Major, Severity::Minor].into_iter().filter_map(count).collect();
     let standing = shown.iter().filter(|it| it.stands()).count();
-    let found = if standing == 0 {
+    let shortfall = run.map_or(Vec::new(), |it| it.studied.shortfall(book, "checked"));
+    let found = if standing == 0 && !shortfall.is_empty() {
+        "The check is incomplete, with no finding so far".into()
+    } else if standing == 0 {
         "Nothing found".into()
     } else {
         format!("{} ({})", counted(standing, "finding"), counts.join(", "))
@@ -70,10 +74,18 @@ pub fn summary(analysis: &Analysis, shown: &[&Finding]) -> Vec<String> {
     lines.extend((outside > 0).then(|| {
         format!("Not checked: {} outside the chapters (title page, preface and the like).", counted(outside, "word"))
     }));
-    lines.push(match analysis.ledger.is_english {
-        true => format!("Ran {} and no model. {CANNOT_SEE}", counted(analysis.rules_run().len(), "offline rule")),
-        false => "Only the chapter numbers were checked, since the text is not in English.".into(),
+    let (said, rules) = (analysis.models_said(), counted(analysis.rules_run().len(), "offline rule"));
+    lines.push(match (analysis.ledger.is_english, run) {
+        (true, Some(run)) => format!("Ran {rules}, and {} as the judge. A model misses things too.", run.model),
+        (true, None) if said.is_empty() => format!("Ran {rules} and no model. {CANNOT_SEE}"),
+        (true, None) => format!("Ran {rules}, with what models found earlier. Nothing was sent."),
+        (false, _) => "The rules checked only the chapter numbers, since the text is not in English.".into(),
     });
+    if let Some([claims, findings]) = run.map(|_| analysis.covered().map(|it| it.dropped)).filter(|it| *it != [0, 0]) {
+        let (claims, findings) = (counted(claims, "claim"), counted(findings, "finding"));
+        lines.push(format!("Dropped {claims} and {findings} of the model's, whose quotes are not in the text."));
+    }
+    lines.extend(said.into_iter().chain(shortfall).map(|line| super::safe(&line)));
     lines
 }
 
@@ -100,6 +112,15 @@ impl Printer<'_> {
         text += &self.snippet("-->", finding.passage, '^', accent);
         text.extend(finding.evidence.iter().map(|&evidence| self.snippet(":::", evidence, '-', bold.blue())));
         text.extend(finding.earlier_book().map(|quote| format!("      = {}\n", super::safe(&quote))));
+        if finding.rule.is_judged() {
+            let rows = wrap(&finding.argument, self.width - 8)
+                .into_iter()
+                .zip(std::iter::once('=').chain(std::iter::repeat(' ')));
+            text.extend(
+                rows.filter(|it| !it.0.is_empty())
+                    .map(|(row, mark)| format!("      {mark} {}\n", finding.argument[row].trim_end())),
+            );
+        }
         for &passage in finding.further.iter().take(MOST_FURTHER) {
             text += &format!("      = also at {} ({})\n", self.address(passage), self.book.place(passage.quote));
         }

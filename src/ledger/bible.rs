@@ -30,9 +30,15 @@ impl Point {
         Point::Quoted { chapter: book.chapter_number(quote.paragraph), quote: words.join(" ") }
     }
 
+    /// As it was written down.
+    pub fn chapter(&self) -> u32 {
+        let (Point::Chapter(chapter) | Point::Quoted { chapter, .. }) = *self;
+        chapter
+    }
+
     /// A quote that has left the text is added to `lost`, and its chapter's number stands in.
     pub fn place(&self, book: &Manuscript, lost: &mut Vec<String>) -> Placed {
-        let (Point::Chapter(chapter) | Point::Quoted { chapter, .. }) = *self;
+        let chapter = self.chapter();
         let written = book.chapters.get((chapter as usize).wrapping_sub(1));
         let mut span = written.and_then(|it| it.paragraphs.clone().next()).map(|first| book.opening(first));
         if let Point::Quoted { quote, .. } = self {

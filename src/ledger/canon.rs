@@ -21,6 +21,28 @@ pub struct Canon {
     pub threads: Vec<Thread>,
     pub dependencies: Vec<Dependency>,
     pub is_finished: bool,
+    /// Not the author's, but like their entries it cannot be derived.
+    pub models: Arc<super::ModelWork>,
+}
+
+impl Canon {
+    /// Of the notes and secrets, as a verdict names the one that a passage goes against.
+    pub fn entry_ids(&self) -> impl Iterator<Item = String> {
+        self.notes.iter().map(Note::entry_id).chain(self.secrets.iter().map(Secret::entry_id))
+    }
+}
+
+impl Note {
+    pub fn entry_id(&self) -> String {
+        stable_id(&["note", &self.text])
+    }
+}
+
+impl Secret {
+    pub fn entry_id(&self) -> String {
+        let knowers = self.known.iter().map(|(who, at)| format!("{who} {}", at.chapter()));
+        stable_id(&[&self.name, &knowers.chain(self.unaware.clone()).collect::<Vec<_>>().join(" ")])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

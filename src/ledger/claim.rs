@@ -71,7 +71,7 @@ pub struct StoryTime {
 }
 
 /// How the text puts a claim forward. Questions, wishes and suppositions make no claim at all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Frame {
     Narration,
@@ -165,12 +165,25 @@ pub enum Assertion {
         tense: Option<Tense>,
         actions: u8,
     },
+    /// The subject's vow or, of the world, an open thread.
     Promise(String),
+    /// The promise with these words is kept, broken or answered.
+    Settles(String),
     Rule(String),
     /// The subject learns of something or, if not `knows`, is said not to know of it.
     Knows {
         matter: String,
         knows: bool,
+    },
+    /// The story accounts for a change in a fact that no rule reads.
+    Restates {
+        category: Category,
+        attribute: String,
+    },
+    /// A value that a model finds at odds with the record's. It stays out of the record.
+    Disputes {
+        attribute: String,
+        value: String,
     },
     /// A fact of a kind that no rule reads.
     Stated {

@@ -71,7 +71,7 @@ impl Fact<'_> {
     pub fn label(&self) -> String {
         match self.claim.assertion {
             Assertion::Rule(_) => "rule".into(),
-            Assertion::Promise(_) => "promise".into(),
+            Assertion::Promise(_) | Assertion::Settles(_) => "promise".into(),
             _ => self.attribute.replace('_', " "),
         }
     }
@@ -80,16 +80,30 @@ impl Fact<'_> {
 impl Ledger {
     /// The record at a moment, in the order in which its facts were first told.
     pub fn facts(&self, moment: Moment) -> Vec<Fact<'_>> {
-        self.fold(|claim| moment.includes(claim) && claim.confidence >= CONFIDENT)
+        self.facts_where(|claim| moment.includes(claim))
+    }
+
+    pub fn facts_where(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
+        self.fold(|claim| claim.confidence >= CONFIDENT && admit(claim))
+    }
+
+    /// The same for every claim that gives one attribute one value.
+    pub fn fact_id(&self, claim: &Claim) -> Option<String> {
+        let (_, attribute, value) = self.describe(claim)?;
+        Some(super::stable_id(&[self.name(claim.subject), &attribute, &value]))
     }
 
     pub fn facts_about(&self, subject: EntityId, moment: Moment) -> Vec<Fact<'_>> {
-        self.fold(|claim| claim.subject == subject && moment.includes(claim) && claim.confidence >= CONFIDENT)
+        self.facts_where(|claim| claim.subject == subject && moment.includes(claim))
     }
 
     /// What the reader noticed by that moment but is not sure enough of to record.
     pub fn borderline_facts(&self, moment: Moment) -> Vec<Fact<'_>> {
-        self.fold(|claim| moment.includes(claim) && claim.confidence < CONFIDENT)
+        self.borderline_facts_where(|claim| moment.includes(claim))
+    }
+
+    pub fn borderline_facts_where(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
+        self.fold(|claim| claim.confidence < CONFIDENT && admit(claim))
     }
 
     fn fold(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
@@ -102,7 +116,7 @@ impl Ledger {
             let mut fact: Option<Fact> = None;
             let mut explained = false;
             for claim in claims {
-                if matches!(claim.assertion, Assertion::Changes(_)) {
+                if matches!(claim.assertion, Assertion::Changes(_) | Assertion::Restates { .. }) {
                     explained = true;
                     continue;
                 }
@@ -143,6 +157,7 @@ impl Ledger {
             }
             Assertion::Looks { feature, word, .. } => (looks, feature.key(), word.to_string()),
             Assertion::Changes(feature) => (looks, feature.key(), String::new()),
+            Assertion::Restates { category, attribute } => (*category, attribute.clone(), String::new()),
             Assertion::Age(years) => (Category::Appearance, "age".into(), years.to_string()),
             Assertion::Kin { of: Some(of), kinship } => {
                 (Category::Relationships, format!("relation to {}", name(of)), kinship.word.to_string())
@@ -168,6 +183,9 @@ impl Ledger {
             }
             Assertion::Promise(text) => {
                 (Category::Timeline, format!("promise {}", super::stable_id(&[text])), text.clone())
+            }
+            Assertion::Settles(text) => {
+                (Category::Timeline, format!("promise {}", super::stable_id(&[text])), format!("settled: {text}"))
             }
             Assertion::Knows { matter, knows } => {
                 (Category::Status, format!("knows of {matter}"), if *knows { "yes" } else { "no" }.into())
@@ -195,6 +213,13 @@ fn supersedes(new: &Claim, old: &Claim, explained: bool) -> bool {
         {
             true
         }
+        // A model's other words for the author's value, or for a lasting trait, are no change unless it tells of one.
+        (Assertion::Stated { category, attribute, .. }, Assertion::Stated { .. }) if new.voice == Voice::Model => {
+            let lasts = matches!(category, Category::Appearance | Category::Personality) && attribute != "wants";
+            explained || old.voice == Voice::Model && !lasts
+        }
+        (Assertion::Status(_), Assertion::Stated { .. }) if new.voice == Voice::Model => false,
+        (_, Assertion::Stated { .. }) if new.voice == Voice::Model => explained,
         (Assertion::Status(Status::Dead), Assertion::Status(status)) => *status == Status::Alive,
         (Assertion::Status(Status::Imprisoned), Assertion::Status(Status::Found)) => false,
         (_, Assertion::Looks { .. } | Assertion::Kin { .. } | Assertion::Bearing { .. } | Assertion::Called(_)) => {

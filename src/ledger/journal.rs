@@ -54,6 +54,15 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn of_note(note: &Note) -> Entry {
+        let words = note.text.split(|c: char| !c.is_alphanumeric());
+        let capitalised =
+            words.filter(|word| word.starts_with(char::is_uppercase) && word.chars().count() > 2 && *word != "The");
+        let keys = if note.keys.is_empty() { capitalised.map(str::to_owned).collect() } else { note.keys.clone() };
+        let text = crate::manuscript::one_line(&note.text);
+        Entry { id: note.id.clone(), kind: note.kind, text, keys, source: None, by_author: true }
+    }
+
     /// The first of its keys that the text has as a whole word, in any letter case and any script.
     pub fn key_in(&self, text: &str) -> Option<&str> {
         let text = text.to_lowercase();

@@ -7,6 +7,7 @@ mod entity;
 mod fact;
 mod journal;
 mod plot;
+mod readings;
 
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
@@ -25,6 +26,10 @@ pub use entity::{Entity, EntityId, EntityKind, Gender, Mention, Name, Speech};
 pub use fact::{Category, Fact, Moment, compass};
 pub use journal::{Entry, EntryKind, Note};
 pub use plot::{PlacedSecret, PlacedThread, Plot, TimedScene};
+pub use readings::{
+    ClaimKind, Coverage, Covering, Hesitation, Hesitations, Judgement, ModelClaim, ModelFinding, ModelWork, Reading,
+    Turn, covering,
+};
 
 /// Everything read from the prose, with the author's own facts laid on top. Derived afresh from both.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -13,6 +13,8 @@ pub struct Plot {
     pub breaches: Vec<(String, bool, Vec<Passage>)>,
     /// Where the story changes: the rule that is not to object, the subject and the paragraph.
     pub changes: Vec<(String, EntityId, u32)>,
+    /// Those that a model has read in the prose.
+    pub dependencies: Vec<super::Dependency>,
     pub is_finished: bool,
     /// Places in `Ledger::claims`, in order of story time. Empty if that is the order of telling.
     pub order: Vec<u32>,

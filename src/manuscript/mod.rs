@@ -9,9 +9,11 @@ mod heading;
 mod layout;
 mod locate;
 mod numerals;
+mod proof;
 mod restyle;
 mod search;
 mod span;
+mod stretch;
 mod words;
 
 use std::ops::Range;
@@ -24,10 +26,14 @@ pub use emphasis::{Emphasis, emphases};
 pub use encoding::{Encoding, decode};
 pub use layout::{Layout, ends_sentence, line_ending};
 pub use numerals::small_number;
+pub use proof::Proof;
 pub use restyle::Headline;
 pub use search::Query;
 pub use span::{Location, Span};
-pub use words::{capitalise, columns, count_words, counted, graphemes, grouped, one_line, printable, wrap};
+pub use stretch::Stretch;
+pub use words::{
+    capitalise, columns, count_words, counted, graphemes, grouped, likeness, one_line, printable, terms, wrap,
+};
 
 use chapters::{Division, Role};
 

@@ -15,6 +15,12 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    pub fn overlaps(self, other: Span) -> bool {
+        self.paragraph == other.paragraph && self.start < other.end && other.start < self.end
+    }
+}
+
 /// A span as JSON gives it: offsets in code points of the decoded file.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Location {

@@ -112,3 +112,23 @@ pub fn graphemes(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub fn columns(grapheme: &str) -> usize {
     if grapheme.len() == 1 || grapheme.starts_with(|c| printable(c) != c) { 1 } else { grapheme.width() }
 }
+
+/// The words of a text as a search compares them: in lower case, without the commonest endings or the shortest words.
+pub fn terms(text: &str) -> impl Iterator<Item = compact_str::CompactString> {
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|it| it.len() > 2 || it.starts_with(|c: char| c.is_ascii_digit()));
+    words.map(|word| {
+        let mut word = compact_str::CompactString::from_str_to_lowercase(word);
+        let stem =
+            ["ing", "ed", "es", "s", "e"].iter().find_map(|it| word.strip_suffix(it).filter(|stem| stem.len() > 2));
+        word.truncate(stem.map_or(word.len(), str::len));
+        word
+    })
+}
+
+/// The share of their words that two short texts have in common, from 0 to 1.
+pub fn likeness(a: &str, b: &str) -> f32 {
+    let [a, b] = [a, b].map(|text| terms(text).filter(|word| word != "the").collect::<rustc_hash::FxHashSet<_>>());
+    2.0 * a.intersection(&b).count() as f32 / (a.len() + b.len()).max(1) as f32
+}

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::record::{self, Goal, MANIFEST, Manifest, RECORD_FILES};
 use super::{Files, Folder, Result, unreadable};
 use crate::check::Settings;
-use crate::ledger::{Canon, stable_id};
+use crate::ledger::{Canon, ModelWork, stable_id};
 use crate::manuscript::{Encoding, Listing, SourceFile, decode};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +21,7 @@ pub struct Contents {
     pub texts: BTreeMap<String, Text>,
     /// The books before this one in its series, or why each could not be read.
     pub earlier: Vec<std::result::Result<Arc<EarlierBook>, String>>,
+    pub models: Arc<ModelWork>,
     fallback_title: String,
 }
 
@@ -46,6 +47,8 @@ pub struct Work {
     pub settings: Settings,
     pub goal: Goal,
     pub earlier_books: Vec<String>,
+    /// The name of one of the user's model profiles.
+    pub profile: Option<String>,
     /// Faults in the record, each with its file and line. The rest of the record is still used.
     pub warnings: Vec<String>,
 }
@@ -72,6 +75,7 @@ impl Contents {
             contents.texts.insert(name.clone(), Text { text: Arc::new(text), encoding });
         }
         record::check_format(contents.text(MANIFEST), &folder.path(MANIFEST))?;
+        contents.models = Arc::new(folder.model_work());
         Ok(contents)
     }
 
@@ -80,7 +84,7 @@ impl Contents {
     }
 
     pub fn empty(folder: &Folder) -> Contents {
-        Contents { texts: BTreeMap::new(), earlier: Vec::new(), fallback_title: folder.name() }
+        Contents { texts: BTreeMap::new(), earlier: Vec::new(), models: Arc::default(), fallback_title: folder.name() }
     }
 
     pub fn text(&self, name: &str) -> &str {
@@ -118,6 +122,7 @@ impl Contents {
                 .push(format!("{MANIFEST} lists {}, which is not there. Restore it, or remove its entry", absent.file));
         }
         warnings.extend(self.earlier.iter().filter_map(|book| book.clone().err()));
+        warnings.extend(self.models.faults.iter().cloned());
         let source = |name: &String| {
             let listing = match listed.get(name.as_str()).map(|&at| &manifest.chapters[at]) {
                 None => Listing::Unlisted,
@@ -133,6 +138,7 @@ impl Contents {
             settings: manifest.rules,
             goal: manifest.goal,
             earlier_books: manifest.earlier_books,
+            profile: manifest.profile,
             warnings,
         }
     }

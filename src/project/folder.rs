@@ -80,8 +80,13 @@ impl Folder {
     }
 
     /// The folders that a new file of the story could appear in.
-    pub(super) fn roots(&self) -> [PathBuf; 4] {
-        [self.prose.join("."), self.prose.join("chapters"), self.record.join("."), self.record.join("story")]
+    pub(super) fn roots(&self) -> Vec<PathBuf> {
+        let record = [".", "story"].iter().chain(&super::shelf::SHELVES).map(|name| self.record.join(name));
+        [self.prose.join("."), self.prose.join("chapters")].into_iter().chain(record).collect()
+    }
+
+    pub(super) fn in_record(&self, name: &str) -> PathBuf {
+        self.record.join(name)
     }
 
     /// The title to use when the record gives none.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use serde::Deserialize;
-use toml_edit::{Item, Value};
+use toml_edit::Item;
 
 use super::source::{self, Source};
-use super::{Result, atomic, unreadable, unwritable};
+use super::{ModelSettings, Result, atomic, unreadable, unwritable};
 use crate::manuscript::decode;
 
 const MEASURES: std::ops::RangeInclusive<u16> = 20..=400;
@@ -30,10 +30,13 @@ pub struct Preferences {
     pub measure: u16,
     pub typewriter: bool,
     pub mouse: bool,
+    /// The draft marks the sentences that a model was unsure of.
+    pub shade: bool,
     /// What the terminal can show, where its environment does not say.
     pub colors: Option<String>,
     /// By the name of the action.
     pub keys: BTreeMap<String, Vec<String>>,
+    pub models: ModelSettings,
     pub warnings: Vec<String>,
 }
 
@@ -73,20 +76,33 @@ impl Preferences {
             measure: source.take("measure").unwrap_or(76).clamp(*MEASURES.start(), *MEASURES.end()),
             typewriter: source.take("typewriter").unwrap_or(false),
             mouse: source.take("mouse").unwrap_or(true),
+            shade: source.take("shade").unwrap_or(true),
             colors: colors.map(|it| it.trim().to_lowercase()),
             keys,
+            models: ModelSettings::read(&mut source),
             warnings: Vec::new(),
         };
-        source.refuse_the_rest("theme, keymap, measure, typewriter, mouse, colors and [keys]");
+        source.refuse_the_rest(
+            "theme, keymap, measure, typewriter, mouse, shade, colors, [keys], [models] and [profile.NAME]",
+        );
         Preferences { warnings, ..preferences }
     }
 
-    /// Changes one setting, and keeps the rest of the file as it is.
-    pub fn store(key: &str, value: Value) -> Result<()> {
-        let path = Preferences::path();
-        let old = text_of(&path)?.unwrap_or_default();
-        let mut document = source::parse(&path.to_string_lossy(), &old)?.into_mut();
-        source::set_keeping_comments(&mut document, key, &Item::Value(value));
+    /// Changes one setting, or with `Item::None` removes it, and keeps the rest of the file as it is.
+    /// `keys` leads through its tables to it.
+    pub fn store(keys: &[String], value: &Item) -> Result<()> {
+        let (path, Some((key, tables))) = (Preferences::path(), keys.split_last()) else { return Ok(()) };
+        let (name, old) = (path.to_string_lossy(), text_of(&path)?.unwrap_or_default());
+        let mut document = source::parse(&name, &old)?.into_mut();
+        let mut table = document.as_table_mut();
+        for key in tables {
+            let mut fresh = toml_edit::Table::new();
+            fresh.set_implicit(true);
+            let inner = table.entry(key).or_insert(fresh.into()).as_table_mut();
+            table = inner
+                .ok_or_else(|| source::malformed(&name, &old, old.find(key), &format!("it must be headed [{key}]")))?;
+        }
+        source::set_keeping_comments(table, key, value);
         atomic::replace(&path, Some(source::written(&document, &old).as_bytes())).map_err(unwritable(&path))
     }
 

@@ -64,6 +64,7 @@ pub struct Manifest {
     pub goal: Goal,
     pub is_finished: bool,
     pub earlier_books: Vec<String>,
+    pub profile: Option<String>,
 }
 
 /// In words.
@@ -109,6 +110,7 @@ impl Manifest {
             goal: source.take("goal").unwrap_or_default(),
             is_finished: source.take("finished").unwrap_or(false),
             earlier_books: source.take("earlier_books").unwrap_or_default(),
+            profile: source.take("profile"),
             chapters: source.entries("chapter"),
             rules,
         }
@@ -147,6 +149,7 @@ pub fn read_canon(contents: &Contents, warnings: &mut Vec<String>) -> Canon {
         secrets: only(contents, SECRETS, "secret", warnings),
         threads: only(contents, THREADS, "thread", warnings),
         is_finished: false,
+        models: contents.models.clone(),
     }
 }
 

@@ -71,6 +71,19 @@ impl<'a> Source<'a> {
         self.warnings.push(malformed(self.name, self.text, span.map(|span| span.start), cause).to_string());
     }
 
+    pub fn faults(&self) -> usize {
+        self.warnings.len()
+    }
+
+    pub fn last_fault(&self) -> Option<String> {
+        self.warnings.last().cloned()
+    }
+
+    /// Whether the text has a table that a fault of syntax has cost it.
+    pub fn has_lost(&self, key: &str) -> bool {
+        !self.root.contains_key(key) && self.text.lines().any(|line| line.trim().starts_with(&format!("[{key}]")))
+    }
+
     pub fn entry<T: DeserializeOwned>(&mut self, item: Item) -> Option<T> {
         let span = item.span();
         let entry = T::deserialize(item.into_value().ok()?.into_deserializer());

@@ -22,13 +22,11 @@ pub fn apply(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
             ledger.plot.changes.extend(subjects.iter().map(|&subject| (to.clone(), subject, quote.paragraph)));
         }
         if let (Verdict::SomeoneElse, Some(quote)) = (correction.verdict, quote) {
-            let (new, overlaps) = (entity(ledger, &to), |it: Span| {
-                it.paragraph == quote.paragraph && it.start < quote.end && quote.start < it.end
-            });
+            let new = entity(ledger, &to);
             let spoken = ledger
                 .speech
                 .iter_mut()
-                .filter(|it| overlaps(it.span) && it.speaker.is_some_and(|it| subjects.contains(&it)));
+                .filter(|it| quote.overlaps(it.span) && it.speaker.is_some_and(|it| subjects.contains(&it)));
             spoken
                 .filter(|_| correction.attribute.as_deref() == Some("speaker"))
                 .for_each(|speech| speech.speaker = Some(new));

@@ -12,6 +12,7 @@ mod corrections;
 mod fates;
 mod frames;
 mod lexicon;
+mod modelled;
 mod parse;
 mod plotting;
 mod references;
@@ -151,6 +152,7 @@ impl Reader {
         let mut ledger = assemble::ledger(cast, &units, &readings, canon);
         (ledger.paragraphs, ledger.is_english) = (book.paragraphs.len() as u32, is_english);
         ledger.is_settled = !is_nearby;
+        modelled::lay_on(&mut ledger, book, &canon.models);
         authored::lay_on(&mut ledger, book, canon);
         corrections::apply(&mut ledger, book, canon);
         plotting::lay_on(&mut ledger, book, canon);

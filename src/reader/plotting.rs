@@ -1,10 +1,12 @@
 //! Places the author's secrets, threads and story times in the book.
 
 use super::authored::entity;
+use super::modelled::SAME_MATTER;
 use crate::ledger::{
-    Assertion, Canon, Frame, Ledger, Passage, Placed, PlacedSecret, PlacedThread, SceneKind, Secret, Thread, TimedScene,
+    Assertion, CONFIDENT, Canon, Frame, Ledger, Passage, Placed, PlacedSecret, PlacedThread, SceneKind, Secret, Thread,
+    TimedScene,
 };
-use crate::manuscript::Manuscript;
+use crate::manuscript::{Manuscript, likeness};
 
 fn passages(book: &Manuscript, phrases: &[String]) -> Vec<Passage> {
     let found = phrases.iter().flat_map(|phrase| book.find(phrase));
@@ -52,6 +54,8 @@ fn thread(ledger: &mut Ledger, book: &Manuscript, thread: &Thread) -> PlacedThre
     let paid = thread.paid.as_ref().map(|point| point.place(book, &mut ledger.plot.lost));
     let placed = |it: Passage| Placed { chapter: book.chapter_number(it.quote.paragraph), passage: Some(it) };
     let said = passages(book, &thread.phrases).into_iter().filter(|it| !ledger.plot.is_dream(it.quote.paragraph));
+    let settles = |it: &&crate::ledger::Claim| matches!(&it.assertion, Assertion::Settles(text) if it.confidence >= CONFIDENT && likeness(text, &thread.text) >= SAME_MATTER);
+    let said = said.chain(ledger.claims.iter().filter(settles).filter_map(|it| it.passage));
     let said = said.map(placed).find(|it| it.chapter > planted.chapter);
     let Thread { id, text, earliest, deadline, .. } = thread.clone();
     PlacedThread { id, text, planted, earliest, deadline, paid: paid.or(said) }

@@ -109,9 +109,9 @@ fn prepare(next: &Next) -> Result<Opened> {
 async fn work_on(story: Opened, screen: &mut Screen) -> Result<Next> {
     let Opened { folder, contents, scratch } = story;
     let mut app = App::new(&folder, contents.clone(), Settings::load(), scratch.is_some());
-    let jobs = Jobs::start(folder, contents, app.is_read_only(), screen.sender());
+    let mut jobs = Jobs::start(folder, contents, app.is_read_only(), screen.sender());
     // Whatever goes wrong in here, the text is saved below.
-    let outcome = survive_panic(show(&mut app, &jobs, screen)).await;
+    let outcome = survive_panic(show(&mut app, &mut jobs, screen)).await;
     let finished = survive_panic(async {
         app.finish();
         Ok(())
@@ -132,7 +132,7 @@ async fn survive_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     .await
 }
 
-async fn show(app: &mut App, jobs: &Jobs, screen: &mut Screen) -> Result<Next> {
+async fn show(app: &mut App, jobs: &mut Jobs, screen: &mut Screen) -> Result<Next> {
     let mut told_to_close: Option<Instant> = None;
     loop {
         for errand in std::mem::take(&mut app.errands) {

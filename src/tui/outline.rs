@@ -50,6 +50,8 @@ pub enum Role {
 pub struct Outline {
     pub parts: Vec<Part>,
     pub marks: Vec<Mark>,
+    /// The file and bytes of each sentence that a model was unsure of.
+    pub unsure: Vec<(String, Range<usize>)>,
 }
 
 impl Spot {
@@ -95,12 +97,18 @@ impl Outline {
                 scenes,
             }
         };
-        Outline { parts: book.sections.iter().map(part).collect(), marks: Vec::new() }
+        Outline { parts: book.sections.iter().map(part).collect(), ..Outline::default() }
     }
 
     pub fn of(analysis: &Analysis) -> Outline {
         let book = &analysis.book;
         let mut outline = Outline::of_book(book);
+        outline.unsure = analysis
+            .unsure
+            .iter()
+            .map(|&it| book.bytes(it))
+            .map(|(file, bytes)| (book.files[file].name.clone(), bytes))
+            .collect();
         for (index, finding) in analysis.findings.iter().enumerate() {
             let groups = [
                 (Role::Passage, std::slice::from_ref(&finding.passage)),
@@ -156,6 +164,7 @@ impl Outline {
     }
 
     pub fn follow_marks(&mut self, file: &str, edit: &Edit) {
+        self.unsure.iter_mut().filter(|it| it.0 == file).for_each(|(_, bytes)| *bytes = edit.follow_range(bytes));
         for mark in self.marks.iter_mut().filter(|mark| mark.file == file) {
             (mark.bytes, mark.sentence) = (edit.follow_range(&mark.bytes), edit.follow_range(&mark.sentence));
         }

@@ -45,7 +45,7 @@ impl Settings {
     /// A config that changes nothing, and shows everything that can be changed.
     pub fn template() -> String {
         let settings = "# theme = \"default\"\n# keymap = \"vi\"\n# measure = 76\n# typewriter = false\n# mouse = true\n\
-                        # colors = 256\n\n[keys]\n";
+                        # shade = true\n# colors = 256\n\n[keys]\n";
         let key = |it: &super::actions::Binding| {
             let keys: Vec<&str> = it.keys.split_whitespace().collect();
             format!("{:<48}# {}\n", format!("# {} = {keys:?}", it.name()), it.help)

@@ -22,7 +22,7 @@ macro_rules! tones {
     };
 }
 
-tones! { Text Quiet Strong Selected Accent Heading Alarm Border Focus Critical Major Minor Found Added Removed }
+tones! { Text Quiet Strong Selected Accent Heading Alarm Border Focus Critical Major Minor Found Added Removed Unsure }
 
 /// A paragraph, in pieces.
 pub type Toned = Vec<(String, Tone)>;

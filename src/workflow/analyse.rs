@@ -3,7 +3,7 @@
 use crate::brief::{self, Card};
 use crate::check::{self, Finding, RULES, Rule};
 use crate::ledger::{Claim, Decision, Entry, Ledger};
-use crate::manuscript::Manuscript;
+use crate::manuscript::{Manuscript, Span};
 use crate::project::{Contents, Work};
 use crate::reader::{Haste, Reader};
 
@@ -20,6 +20,8 @@ pub struct Analysis {
     pub ledger: Ledger,
     /// In the order of the book, with the doubtful and the intended among them.
     pub findings: Vec<Finding>,
+    /// The sentences of a model's in which it was least sure of its words.
+    pub unsure: Vec<Span>,
 }
 
 impl Analysis {
@@ -36,7 +38,7 @@ impl Analysis {
         let ledger = reader.read(&book, &work.canon, haste)?;
         haste.go_on()?;
         let findings = check::run(&book, &ledger, &work.settings, &work.canon);
-        Some(Analysis { work, book, ledger, findings })
+        Some(Analysis { unsure: work.canon.models.hesitations_in(&book), work, book, ledger, findings })
     }
 
     pub fn rules_run(&self) -> Vec<&'static str> {

@@ -83,6 +83,7 @@ fn split(source: &Path, folder: &Folder, contents: &mut Contents) -> Result<Impo
     let book = Manuscript::new(work.files);
     contents.start_manifest(&work.title);
     contents.adopt_record(&original);
+    folder.shelve_all(&original.models)?;
     let (mut number, mut matter) = (Manuscript::new(contents.work().files).chapters.len(), Vec::new());
     let width = (number + book.chapters.len()).to_string().len().max(2);
     for section in &book.sections {
@@ -118,5 +119,6 @@ pub fn save_copy(contents: &Contents, folder: &Folder, place: &Path) -> Result<F
     }
     let copy = folder.copy_in(place);
     Writer::found(&copy, contents)?;
+    copy.shelve_all(&contents.models)?;
     Ok(copy)
 }

@@ -6,6 +6,7 @@ mod chapters;
 mod create;
 mod decide;
 mod demo;
+pub mod models;
 mod series;
 
 pub use analyse::{Analysis, CANNOT_SEE, NOT_ENGLISH};

@@ -36,6 +36,7 @@ fn legacy_of(book: &EarlierBook) -> Canon {
         | Assertion::At { .. }
         | Assertion::Dated { .. }
         | Assertion::Promise(_)
+        | Assertion::Settles(_)
         | Assertion::Called(_) => false,
         _ => fact.claim.subject == EntityId::WORLD || !ledger.entity(fact.claim.subject).is_nobodys(),
     };

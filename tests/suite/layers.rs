@@ -1,6 +1,7 @@
 use std::path::Path;
 
-const LAYERS: [&str; 9] = ["manuscript", "ledger", "reader", "check", "brief", "project", "workflow", "tui", "cli"];
+const LAYERS: [&str; 11] =
+    ["manuscript", "ledger", "reader", "check", "brief", "llm", "roles", "project", "workflow", "tui", "cli"];
 
 fn source(folder: &Path) -> String {
     let text = |path: &Path| if path.is_dir() { source(path) } else { std::fs::read_to_string(path).unwrap() };
@@ -16,6 +17,6 @@ fn each_folder_imports_only_from_those_above_it() {
         for below in &LAYERS[place + 1..] {
             assert!(!source.contains(&format!("crate::{below}")), "{layer} imports {below}");
         }
-        assert!(place >= 5 || !source.contains("std::fs"), "{layer} does I/O");
+        assert!(place >= 5 && *layer != "roles" || !source.contains("std::fs"), "{layer} does I/O");
     }
 }

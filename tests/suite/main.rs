@@ -12,9 +12,13 @@ mod history;
 mod layers;
 #[cfg(unix)]
 mod look;
+mod models;
+mod providers;
+mod real_servers;
 mod rules;
 #[cfg(unix)]
 mod safety;
+mod server;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -1,5 +1,5 @@
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -18,6 +18,19 @@ pub struct Ran {
     pub code: i32,
     pub out: String,
     pub err: String,
+}
+
+impl Ran {
+    pub fn of(child: Child) -> Ran {
+        let (output, text) = (child.wait_with_output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
+        Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
+/// The variables by which a test would reach the config, or a model, of whoever runs it.
+pub fn outside_settings() -> impl Iterator<Item = String> {
+    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    names.filter(|name| name.starts_with("THROUGHLINE_") || name.starts_with("XDG_"))
 }
 
 impl Desk {
@@ -40,17 +53,37 @@ impl Desk {
         std::fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
+    /// The text of every file on the desk.
+    pub fn everything(&self) -> String {
+        fn under(path: PathBuf) -> String {
+            let entries = path.read_dir().into_iter().flatten().map(|entry| under(entry.unwrap().path()));
+            entries.chain([String::from_utf8_lossy(&std::fs::read(&path).unwrap_or_default()).into()]).collect()
+        }
+        under(self.path(""))
+    }
+
     /// A `~` is a space within one argument.
-    pub fn run(&self, args: &str) -> Ran {
+    fn command(&self, args: &str) -> Command {
         let mut command = Command::new(BINARY);
-        let output = command
+        command
             .args(args.split_whitespace().map(|it| it.replace('~', " ")))
             .current_dir(self.0.path())
-            .stdin(Stdio::null())
-            .output()
-            .unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+            .env("HOME", self.0.path());
+        outside_settings().for_each(|name| _ = command.env_remove(name));
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn start(&self, args: &str) -> Child {
+        self.command(args).spawn().unwrap()
+    }
+
+    pub fn run(&self, args: &str) -> Ran {
+        self.run_with(args, &[])
+    }
+
+    pub fn run_with(&self, args: &str, environment: &[(&str, &str)]) -> Ran {
+        Ran::of(self.command(args).envs(environment.iter().copied()).spawn().unwrap())
     }
 
     pub fn json(&self, args: &str) -> Value {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use crate::support::{BINARY, Desk};
+use crate::support::{BINARY, Desk, outside_settings};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -18,6 +18,7 @@ pub const F3: &str = "\x1bOR";
 pub const F4: &str = "\x1bOS";
 pub const F7: &str = "\x1b[18~";
 pub const F9: &str = "\x1b[20~";
+pub const F10: &str = "\x1b[21~";
 pub const F12: &str = "\x1b[24~";
 pub const LEFT: &str = "\x1b[D";
 pub const BACKSPACE: &str = "\x7f";
@@ -61,7 +62,9 @@ impl Terminal {
         command.cwd(desk.path(""));
         command.env("HOME", desk.path(""));
         command.env("TERM", "xterm-256color");
-        ["XDG_CONFIG_HOME", "NO_COLOR", "COLORTERM", "VISUAL"].into_iter().for_each(|name| command.env_remove(name));
+        outside_settings()
+            .chain(["NO_COLOR", "COLORTERM", "VISUAL"].map(String::from))
+            .for_each(|name| command.env_remove(name));
         environment.iter().for_each(|(name, value)| command.env(name, value));
         let child = pty.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pty.master.try_clone_reader().unwrap(), channel());

@@ -81,7 +81,13 @@ fn unclear_ties(story: &Story) -> Vec<Conflict> {
             format!("{} is called {}, but was {} {}", story.name(who), now.word, was.word, story.source(first, other));
         Conflict::between(first, other, message).filter(|_| alone).map(|it| it.scaled(0.9 * story.compactness()))
     };
-    story.ledger.grouped(|claim| kin(claim).map(|_| claim.subject)).into_iter().filter_map(conflict).collect()
+    // A model gives the other person, so its ties say nothing of one that the reader left unclear.
+    story
+        .ledger
+        .grouped(|claim| kin(claim).filter(|_| claim.voice != crate::ledger::Voice::Model).map(|_| claim.subject))
+        .into_iter()
+        .filter_map(conflict)
+        .collect()
 }
 
 fn changed_ties(story: &Story) -> Vec<Conflict> {

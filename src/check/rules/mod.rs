@@ -22,13 +22,15 @@ pub struct Rule {
 
 impl Rule {
     pub fn named(name: &str) -> Option<&'static Rule> {
-        RULES.iter().copied().find(|rule| rule.name == name)
+        RULES.iter().copied().chain(super::JUDGED).find(|rule| rule.name == name)
     }
 
     /// What to say of a name that no rule has.
     pub fn unknown(name: &str) -> String {
         let nearest = RULES
             .iter()
+            .copied()
+            .chain(super::JUDGED)
             .max_by(|a, b| strsim::jaro_winkler(a.name, name).total_cmp(&strsim::jaro_winkler(b.name, name)));
         format!("there is no rule `{name}`; the nearest is `{}`", nearest.map_or("", |rule| rule.name))
     }
@@ -52,6 +54,7 @@ mod count_changes;
 mod date_changes;
 mod dead_character_acts;
 mod duration_mismatch;
+mod fact_changes;
 mod geography_changes;
 mod gone_object_used;
 mod kinship_changes;
@@ -87,6 +90,7 @@ pub static RULES: &[&Rule] = &[
     &duration_mismatch::RULE,
     &two_places::RULE,
     &lock_broken::RULE,
+    &fact_changes::RULE,
     &knows_too_early::RULE,
     &thread_timing::RULE,
     &world_rule_broken::RULE,

@@ -33,6 +33,8 @@ impl App {
             Action::EditEntry | Action::DeleteEntry => entry.is_some(),
             Action::GoToSource => entry.is_some_and(|entry| entry.source.is_some()),
             Action::Worklist => !self.bible.worklist.is_empty(),
+            Action::StopModel => self.models.running.is_some(),
+            Action::Shade => self.analysis.as_ref().is_some_and(|it| !it.unsure.is_empty()),
             Action::Back => !self.trail.is_empty(),
             Action::Copy | Action::Cut => !self.draft.selection().is_empty(),
             Action::Paste => !self.register.is_empty(),
@@ -57,7 +59,7 @@ impl App {
             Action::GoToEvidence => self.go_to_mark(Role::Evidence),
             Action::NextFinding => self.next_finding(),
             Action::Intend => self.intend(),
-            Action::Explain => self.dialog = self.finding().map(|(_, finding)| menus::explain(finding.rule)),
+            Action::Explain => self.dialog = self.finding().map(|(_, finding)| menus::explain_finding(finding)),
             Action::ShowAll => self.show_all ^= true,
             Action::AddNote => self.add_note(),
             Action::EditEntry | Action::DeleteEntry | Action::GoToSource => self.act_on_entry(action),
@@ -123,9 +125,15 @@ impl App {
             Action::RenameCharacter => self.once_read(|app, _| app.pick_entity("Rename", true, App::rename_form)),
             Action::Finished => self.amend(Amendment::Finished { off: self.contents.work().canon.is_finished }),
             Action::Series => self.series_form(),
+            Action::DeepCheck if self.model_status().is_some() => self.offer_to_stop(),
+            Action::DeepCheck => self.ask_to_study(true),
+            Action::ReadWithModel => self.ask_to_study(false),
+            Action::StopModel => self.stop_task(),
+            Action::SetUpModel => self.choose_provider("Nothing of your story is sent until the last step has worked."),
+            Action::Models => self.list_models(),
             Action::Rules => self.open(menus::rules()),
             Action::DayGoal | Action::BookGoal => self.ask_goal(action == Action::DayGoal),
-            Action::Theme | Action::Typewriter | Action::Measure | Action::ViKeys | Action::Mouse => {
+            Action::Theme | Action::Typewriter | Action::Measure | Action::ViKeys | Action::Mouse | Action::Shade => {
                 self.prefer(action)
             }
             Action::EditConfig => self.errands.push(Errand::EditConfig),

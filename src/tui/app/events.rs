@@ -48,6 +48,9 @@ impl App {
             // What is awaited may bring the same news.
             Event::ChangedOutside if self.awaited > 0 => self.write(WriteJob::Poll),
             Event::ChangedOutside => self.wait_for(Awaited::Reload(None)),
+            Event::ModelWork(work) => (self.contents.models, self.read_at) = (work, Some(Instant::now())),
+            Event::ModelAtWork { id, status } => self.show_status(id, status),
+            Event::ModelDone { id, told } => self.take_told(id, told),
             Event::Conflicts(conflicts) => self.conflicts = conflicts,
             Event::History(operations) => self.show_history(operations),
             Event::Compared { id, difference, removed } => self.show_comparison(id, difference, removed),
@@ -69,6 +72,10 @@ impl App {
                 self.replace(contents, shows_change);
                 self.saved_revision = self.revision;
                 self.notice = Some(message).filter(|it| !it.is_empty()).or(self.notice.take());
+            }
+            Answer::Imported { contents, message } => {
+                self.take_answer(Answer::Replaced { contents, message, shows_change: true });
+                self.after_import();
             }
             Answer::TookOver { contents, place } => {
                 self.replace(contents, false);

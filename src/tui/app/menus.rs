@@ -1,7 +1,7 @@
 //! The dialogs that only list and explain.
 
 use super::App;
-use crate::check::{Finding, RULES, Rule};
+use crate::check::{Finding, JUDGED, RULES, Rule};
 use crate::ledger::{EntityId, EntityKind, Mention, Passage};
 use crate::manuscript::one_line;
 use crate::tui::actions::{Action, BINDINGS, Binding, Pane, Scope};
@@ -84,8 +84,21 @@ pub fn explain(rule: &Rule) -> Dialog {
     Dialog::page("Rule", &rule.explanation())
 }
 
+pub fn explain_finding(finding: &Finding) -> Dialog {
+    match finding.rule.is_judged() {
+        true => {
+            Dialog::page("The model's reasoning", &format!("{}\n\n{}", finding.argument, finding.rule.explanation()))
+        }
+        false => explain(finding.rule),
+    }
+}
+
 pub fn rules() -> Dialog {
-    let items = RULES.iter().map(|&rule| Item::run(rule.summary, rule.severity.key(), |app| app.open(explain(rule))));
+    let items = RULES.iter().copied().chain(JUDGED).map(|rule| {
+        Item::run(rule.summary, if rule.is_judged() { "model" } else { rule.severity.key() }, |app| {
+            app.open(explain(rule))
+        })
+    });
     Dialog::pick("Rules", items.collect(), 0).introduced(CANNOT_SEE)
 }
 

@@ -11,10 +11,12 @@ mod history;
 mod input;
 mod journal;
 mod menus;
+mod models;
 mod mouse;
 mod preferences;
 mod safety;
 mod search;
+mod set_up;
 mod triage;
 mod vi;
 
@@ -103,6 +105,7 @@ pub struct App {
     /// Words that a finding must have to be listed.
     pub filter: String,
     bible: bible::Bible,
+    models: models::Modelling,
     search: search::Search,
     browsing: history::Browsing,
     vi: vi::Vi,
@@ -164,6 +167,7 @@ impl App {
             abandoned: Default::default(),
             filter: String::new(),
             bible: Default::default(),
+            models: Default::default(),
             search: Default::default(),
             browsing: Default::default(),
             vi: Default::default(),
@@ -184,6 +188,7 @@ impl App {
         let first_chapter = app.outline.parts.iter().position(|part| part.chapter.is_some()).unwrap_or(0);
         app.outline.opening(first_chapter).into_iter().for_each(|spot| app.go_to(spot));
         app.resume(place);
+        app.models.given = app.contents.clone();
         if is_demo {
             let (next, help) = (app.key_for(Action::NextFinding), app.key_for(Action::Help));
             app.say(format!("A scratch copy. {next} goes to the first slip; {help} shows the keys."));
@@ -278,6 +283,7 @@ impl App {
         if self.save_at.is_some_and(|due| due <= now) {
             self.save();
         }
+        self.catch_up();
         let is_typing = self.is_typing();
         self.look_at.take_if(|due| *due <= now || !is_typing);
         let is_due = self.look_at.is_none() && self.analysed_revision == Some(self.revision);
@@ -338,6 +344,7 @@ impl App {
         self.save();
         let mut after = self.contents.clone();
         let outcome = change(&mut after).map_err(|error| self.say(error.to_string())).ok()?;
+        after.models = self.contents.models.clone();
         let change = Change::between(&self.contents, &after, what.into());
         self.replace(after, false);
         self.submit(change);

@@ -17,15 +17,20 @@ impl App {
                 let is_on = own.keymap != KeymapName::Vi;
                 own.keymap = if is_on { KeymapName::Vi } else { KeymapName::Default };
                 self.say(if is_on { "The vi keymap is on. Press i to type." } else { "The vi keymap is off." });
-                return self.write(WriteJob::Prefer("keymap", if is_on { "vi" } else { "default" }.into()));
+                return self.store(&["keymap"], toml_edit::value(if is_on { "vi" } else { "default" }));
             }
+            Action::Shade => ("Shading", "shade", &mut own.shade),
             Action::Mouse => ("The mouse", "mouse", &mut own.mouse),
             _ => ("Typewriter scrolling", "typewriter", &mut own.typewriter),
         };
         *is_on ^= true;
         let is_on = *is_on;
         self.say(format!("{name} is {}.", if is_on { "on" } else { "off" }));
-        self.write(WriteJob::Prefer(key, is_on.into()));
+        self.store(&[key], toml_edit::value(is_on));
+    }
+
+    pub(super) fn store(&mut self, keys: &[&str], value: toml_edit::Item) {
+        self.write(WriteJob::Prefer(keys.iter().map(|key| key.to_string()).collect(), value));
     }
 
     fn choose_theme(&mut self) {
@@ -33,7 +38,7 @@ impl App {
         let item = |(name, theme): (String, Theme)| {
             Item::run(name.clone(), "", move |app| {
                 app.settings.theme = theme;
-                app.write(WriteJob::Prefer("theme", name.as_str().into()));
+                app.store(&["theme"], toml_edit::value(name.as_str()));
             })
         };
         let selected = themes.iter().position(|(_, theme)| *theme == before).unwrap_or(0);
@@ -49,7 +54,7 @@ impl App {
         let dialog = Dialog::ask("Measure", intro, &now.to_string(), |app, answer| match answer.parse() {
             Ok(measure @ 20..=400) => {
                 app.settings.preferences.measure = measure;
-                app.write(WriteJob::Prefer("measure", i64::from(measure).into()));
+                app.store(&["measure"], toml_edit::value(i64::from(measure)));
             }
             _ => app.say("The measure is a number from 20 to 400."),
         });

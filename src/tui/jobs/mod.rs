@@ -1,5 +1,6 @@
-//! Work done off the screen's thread: one thread reads the story, and one writes it.
+//! Work done off the screen's thread: one thread reads the story, one writes it, and others wait on models.
 
+mod modelling;
 mod reading;
 mod saving;
 
@@ -14,15 +15,20 @@ use anyhow::{Result, anyhow};
 use super::actions::Action;
 use super::theme::Toned;
 use crate::brief::Card;
-use crate::ledger::Entry;
+use crate::ledger::{Entry, ModelWork};
 use crate::project::{Change, Conflict, Contents, Folder, Holder, Place, Step, Summary, Watch};
 use crate::workflow::Analysis;
+
+use modelling::Order;
+pub use modelling::{ModelJob, Task, Told};
 
 pub type Events = tokio::sync::mpsc::UnboundedSender<Event>;
 
 pub enum Job {
     Read(ReadJob),
     Write(WriteJob),
+    Model(Box<ModelJob>),
+    Stop(u64),
 }
 
 pub enum ReadJob {
@@ -50,7 +56,7 @@ pub enum WriteJob {
     Compare(u64),
     Snapshot(String),
     Settle(Conflict),
-    Prefer(&'static str, toml_edit::Value),
+    Prefer(Vec<String>, toml_edit::Item),
     SaveElsewhere {
         contents: Contents,
         place: Place,
@@ -81,6 +87,10 @@ pub enum Answer {
         contents: Contents,
         message: String,
         shows_change: bool,
+    },
+    Imported {
+        contents: Contents,
+        message: String,
     },
     TookOver {
         contents: Contents,
@@ -119,6 +129,15 @@ pub enum Event {
     },
     Answered(Answer),
     ChangedOutside,
+    ModelWork(Arc<ModelWork>),
+    ModelAtWork {
+        id: u64,
+        status: String,
+    },
+    ModelDone {
+        id: u64,
+        told: Told,
+    },
     Conflicts(Vec<Conflict>),
     History(Vec<Summary>),
     Compared {
@@ -140,6 +159,9 @@ pub struct Jobs {
     /// The revision last asked for, which makes any other reading stale.
     latest: Arc<AtomicU64>,
     saver: JoinHandle<Result<()>>,
+    tasks: Vec<(u64, tokio::sync::watch::Sender<Order>, JoinHandle<()>)>,
+    folder: Folder,
+    events: Events,
     _watch: Watch,
 }
 
@@ -149,11 +171,20 @@ impl Jobs {
         let (for_reader, wanted, for_watch) = (events.clone(), latest.clone(), writes.clone());
         std::thread::spawn(move || reading::run(&to_read, &wanted, &for_reader));
         let watch = Watch::start(folder.clone(), move || drop(for_watch.send(WriteJob::Poll)));
-        let saver = saving::Saver::new(folder, seen, is_read_only, events);
-        Jobs { reads, writes, latest, saver: std::thread::spawn(move || saver.run(&to_write)), _watch: watch }
+        let saver = saving::Saver::new(folder.clone(), seen, is_read_only, events.clone());
+        Jobs {
+            reads,
+            writes,
+            latest,
+            saver: std::thread::spawn(move || saver.run(&to_write)),
+            tasks: Vec::new(),
+            folder,
+            events,
+            _watch: watch,
+        }
     }
 
-    pub fn submit(&self, job: Job) {
+    pub fn submit(&mut self, job: Job) {
         if let Job::Read(ReadJob::Analyse { revision, .. }) = job {
             self.latest.store(revision, Ordering::Relaxed);
         }
@@ -161,14 +192,27 @@ impl Jobs {
         match job {
             Job::Read(job) => drop(self.reads.send(job)),
             Job::Write(job) => drop(self.writes.send(job)),
+            Job::Model(job) => {
+                let (folder, events, (order, orders)) =
+                    (self.folder.clone(), self.events.clone(), tokio::sync::watch::channel(Order::GoOn));
+                self.tasks.retain(|(.., thread)| !thread.is_finished());
+                self.tasks.push((
+                    job.id,
+                    order,
+                    std::thread::spawn(move || modelling::run(*job, &folder, &events, orders)),
+                ));
+            }
+            Job::Stop(id) => self.tasks.iter().filter(|it| it.0 == id).for_each(|it| _ = it.1.send(Order::Stop)),
         }
     }
 
     /// Waits until everything submitted is on disk.
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
         self.submit(Job::Write(WriteJob::Close));
-        self.saver
-            .join()
-            .map_err(|_| anyhow!("saving stopped on a fault of its own. Check the last thing you typed"))?
+        let saved = self.saver.join();
+        for (_, order, thread) in self.tasks {
+            let _ = (order.send(Order::Stop), thread.join());
+        }
+        saved.map_err(|_| anyhow!("saving stopped on a fault of its own. Check the last thing you typed"))?
     }
 }

@@ -16,7 +16,7 @@ use crate::workflow::Analysis;
 const SETTLE_AFTER: Duration = Duration::from_millis(250);
 
 /// Lets the screen's thread go first. Only Linux keeps a priority for each thread.
-fn yield_to_typing() {
+pub fn yield_to_typing() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(10);
 }

@@ -2,13 +2,14 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
 use anyhow::{Result, anyhow, bail};
 
 use super::{Answer, Awaited, Event, Events, SaveFailure, WriteJob};
 use crate::manuscript::diff;
-use crate::project::{self, Change, Contents, Error, Folder, Outcome, Preferences, Writer};
+use crate::project::{self, Change, Contents, Error, Folder, Outcome, Preferences, ShelfStamp, Writer};
 use crate::tui::actions::Action;
 use crate::tui::{difference, fault};
 use crate::workflow;
@@ -23,12 +24,14 @@ pub struct Saver {
     /// Everything whose save has failed. It goes with the next.
     unsaved: Option<Change>,
     rescue: Option<PathBuf>,
+    /// The models' work, as it was when the screen was last given it.
+    shelves: Option<ShelfStamp>,
     events: Events,
 }
 
 impl Saver {
     pub fn new(folder: Folder, seen: Contents, is_read_only: bool, events: Events) -> Saver {
-        Saver { folder, seen, writer: None, is_read_only, unsaved: None, rescue: None, events }
+        Saver { folder, seen, writer: None, is_read_only, unsaved: None, rescue: None, shelves: None, events }
     }
 
     pub fn run(mut self, jobs: &Receiver<WriteJob>) -> Result<()> {
@@ -87,8 +90,13 @@ impl Saver {
                 self.writer.iter().for_each(|_| self.folder.keep_place(&place));
                 return Ok(());
             }
-            WriteJob::Poll if self.unsaved.is_none() && self.has_news() => Event::ChangedOutside,
-            WriteJob::Poll | WriteJob::Close => return Ok(()),
+            WriteJob::Poll => {
+                self.tell_of_model_work();
+                let is_news = self.unsaved.is_none() && self.has_news();
+                let Some(news) = is_news.then_some(Event::ChangedOutside) else { return Ok(()) };
+                news
+            }
+            WriteJob::Close => return Ok(()),
             WriteJob::History if !self.folder.has_store() => Event::History(Vec::new()),
             WriteJob::History => Event::History(self.writer()?.operations()?),
             WriteJob::Compare(id) => {
@@ -107,7 +115,7 @@ impl Saver {
             // The copy stays until the choice is safely on disk.
             WriteJob::Settle(_) if self.unsaved.is_some() => return Ok(()),
             WriteJob::Settle(conflict) => return Ok(self.folder.settle(&conflict)?),
-            WriteJob::Prefer(key, value) => return Ok(Preferences::store(key, value)?),
+            WriteJob::Prefer(key, value) => return Ok(Preferences::store(&key, &value)?),
             WriteJob::SaveElsewhere { contents, place, to } => {
                 let copy = workflow::save_copy(&contents, &self.folder, &to)?;
                 copy.keep_place(&place);
@@ -123,8 +131,25 @@ impl Saver {
         Ok(())
     }
 
+    fn tell_of_model_work(&mut self) {
+        let stamp = self.folder.shelf_stamp();
+        if self.shelves.replace(stamp.clone()) != Some(stamp) {
+            let work = Arc::new(self.folder.model_work());
+            if std::mem::replace(&mut self.seen.models, work.clone()) != work {
+                self.tell(Event::ModelWork(work));
+            }
+        }
+    }
+
     fn has_news(&self) -> bool {
-        self.writer.as_ref().map_or_else(|| self.folder.read().is_ok_and(|it| it != self.seen), Writer::has_news)
+        self.writer.as_ref().map_or_else(
+            || {
+                self.folder
+                    .read()
+                    .is_ok_and(|it| (it.texts, &it.earlier) != (self.seen.texts.clone(), &self.seen.earlier))
+            },
+            Writer::has_news,
+        )
     }
 
     fn save(&mut self, change: Option<Change>) -> Option<SaveFailure> {
@@ -184,7 +209,10 @@ impl Saver {
                 String::new()
             }
             Awaited::Restore(id) => self.writer()?.restore(id)?,
-            Awaited::Import(source) => workflow::import_with(&source, &self.folder.clone(), self.writer()?)?.describe(),
+            Awaited::Import(source) => {
+                let message = workflow::import_with(&source, &self.folder.clone(), self.writer()?)?.describe();
+                return Ok(Answer::Imported { contents: self.contents()?, message });
+            }
         };
         Ok(Answer::Replaced { contents: self.contents()?, message, shows_change })
     }

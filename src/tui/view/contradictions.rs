@@ -32,7 +32,14 @@ fn nothing_found(app: &App, analysis: &Analysis) -> String {
         true => format!("Write on, or press {} here for the doubtful and intended.", app.key_for(Action::ShowAll)),
         false => "Write on: each sentence is checked as it ends.".into(),
     };
-    format!("Nothing found by {}. {next} {CANNOT_SEE}", counted(analysis.rules_run().len(), "offline rule"))
+    let rules = counted(analysis.rules_run().len(), "offline rule");
+    match analysis.work.canon.models.judgements.is_empty() {
+        true => format!("Nothing found by {rules}. {next} {CANNOT_SEE}"),
+        false => format!(
+            "Nothing found by {rules}, or in what a model has judged. {next} {} judges what has changed.",
+            app.key_for(Action::DeepCheck)
+        ),
+    }
 }
 
 fn list(canvas: &mut Canvas, app: &App, analysis: &Analysis, selected: &Finding, area: Rect) {
@@ -49,6 +56,15 @@ fn list(canvas: &mut Canvas, app: &App, analysis: &Analysis, selected: &Finding,
     detail.extend(
         selected.earlier_book().into_iter().flat_map(|quote| canvas.wrap(&[(quote, Tone::Accent)], width, 2, 3)),
     );
+    if selected.rule.is_judged() {
+        let rows = height.saturating_sub(detail.len() + 2 + app.listed.len().min(3)).min(6);
+        detail.extend(
+            canvas
+                .wrap(&[(format!("The model: {}", selected.argument), Tone::Quiet)], width, 2, rows)
+                .into_iter()
+                .take(rows),
+        );
+    }
     if !selected.further.is_empty() {
         let (more, key) = (counted(selected.further.len(), "more passage"), app.key_for(Action::Passages));
         detail.push(Line::styled(format!("And {more} ({key} lists them)"), theme[Tone::Quiet]));

@@ -56,6 +56,8 @@ pub fn draw(canvas: &mut Canvas, app: &mut App, pane: Rect) {
     let shown: Vec<(Range<usize>, u16)> =
         rows.from(draft.top).zip((area.top()..area.bottom()).skip(draft.margin)).collect();
     let marks = marks(app, shown.first().map_or(0, |it| it.0.start)..shown.last().map_or(0, |it| it.0.end));
+    let shades = app.settings.preferences.shade && !app.is_bare();
+    let unsure: Vec<_> = app.outline.unsure.iter().filter(|it| shades && it.0 == draft.file).map(|it| &it.1).collect();
     let (cursor_row, mut markdown) = (rows.at(draft.cursor), Markdown::default());
     for (row, y) in shown.iter().cloned() {
         if !row.is_empty() && !markdown.bytes.contains(&row.start) {
@@ -79,6 +81,7 @@ pub fn draw(canvas: &mut Canvas, app: &mut App, pane: Rect) {
                 _ if selection.contains(&at) => theme[Tone::Selected],
                 Some(mark) if mark.role == Role::Evidence => theme[Tone::Accent].underlined(),
                 Some(mark) => theme[theme::severity(mark.severity).1].underlined(),
+                None if unsure.iter().any(|bytes| bytes.contains(&at)) => theme[Tone::Unsure],
                 None => Style::new(),
             });
             if columns > 0 && x + columns <= area.right() {

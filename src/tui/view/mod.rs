@@ -128,6 +128,9 @@ fn border(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect) -> Rect {
     let foot = match pane {
         Pane::Draft => draft::status(app, usize::from(area.width).saturating_sub(4)),
         Pane::Card => text::cut(&app.card.place, usize::from(area.width).saturating_sub(4)),
+        Pane::Contradictions => {
+            text::cut(app.model_status().unwrap_or_default(), usize::from(area.width).saturating_sub(4))
+        }
         _ => String::new(),
     };
     if !foot.is_empty() {

@@ -260,6 +260,7 @@ fn depends(analysis: &Analysis, root: Fact) -> Vec<Row> {
             .canon
             .dependencies
             .iter()
+            .chain(&analysis.ledger.plot.dependencies)
             .filter(|it| analysis.fact_named(&it.rests_on).is_ok_and(|on| analysis.key(&on) == key));
         queue.extend(resting.filter_map(|it| Some((analysis.fact_named(&it.fact).ok()?, depth + 1))));
         seen.push(key);

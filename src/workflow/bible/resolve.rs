@@ -11,7 +11,9 @@ use crate::workflow::{Analysis, mark_intended};
 /// The claim that one side of a finding rests on. Findings about names and threads have none.
 fn claim_at<'a>(analysis: &'a Analysis, finding: &Finding, passage: Passage) -> Option<&'a Claim> {
     let near = analysis.ledger.claims_in(passage.quote.paragraph..passage.quote.paragraph + 1);
-    let own = near.iter().filter(|it| it.passage == Some(passage) && !finding.rule.name.contains("name"));
+    let own = near
+        .iter()
+        .filter(|it| it.passage == Some(passage) && !finding.rule.name.contains("name") && !finding.rule.is_judged());
     own.min_by_key(|it| it.subject != finding.subject)
 }
 
@@ -76,6 +78,12 @@ impl<'a> Desk<'a> {
             (Resolution::Fix, _) => return self.fix(finding),
             (Resolution::Intended, _) => mark_intended(self.contents, analysis, finding, text)?,
             (Resolution::Misread, None) if !in_evidence => mark_intended(self.contents, analysis, finding, "Misread")?,
+            (Resolution::Frame, None) if finding.rule.is_judged() && !in_evidence => {
+                mark_intended(self.contents, analysis, finding, "A memory, dream or letter")?
+            }
+            (Resolution::Change, None) if finding.rule.is_judged() && !finding.breaks_lock => {
+                mark_intended(self.contents, analysis, finding, "The story changes here")?
+            }
             (Resolution::Misread, Some(claim)) => {
                 self.correct(Verdict::Dismissed, claim, attribute(claim).as_deref(), None)?
             }

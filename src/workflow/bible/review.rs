@@ -28,7 +28,7 @@ fn consequence(assertion: &Assertion) -> Option<f32> {
         Assertion::Promise(_) | Assertion::Rule(_) | Assertion::Kin { .. } | Assertion::HasKin { .. } => 3.0,
         Assertion::Looks { .. } | Assertion::Age(_) | Assertion::Knows { .. } => 2.0,
         Assertion::Fate(fate) if *fate != crate::ledger::Fate::Restored => 2.0,
-        Assertion::HeldBy { .. } | Assertion::Bearing { .. } => 1.0,
+        Assertion::HeldBy { .. } | Assertion::Bearing { .. } | Assertion::Stated { .. } => 1.0,
         _ => return None,
     })
 }
@@ -39,7 +39,7 @@ pub fn reviews(analysis: &Analysis) -> Vec<Review<'_>> {
     let record = ledger.facts(Moment::END);
     let groups = ledger.grouped(|claim| {
         let waits = (LEAST_CONFIDENCE..CONFIDENT).contains(&claim.confidence)
-            || matches!(claim.assertion, Assertion::Promise(_));
+            || matches!(claim.assertion, Assertion::Promise(_)) && claim.voice != Voice::Model;
         consequence(&claim.assertion)
             .filter(|_| waits && claim.voice != Voice::Author && !ledger.entity(claim.subject).is_nobodys())?;
         ledger.describe(claim).map(|(_, attribute, value)| (claim.subject, attribute, value))

@@ -1,0 +1,148 @@
+//! A judge's verdicts, as findings of the same type as the rules make. Each holds while its quotes are in the text.
+
+use super::finding::Conflict;
+use super::taxonomy::Subtype;
+use super::{Finding, Rule, Settings, Severity};
+use crate::ledger::{Canon, Ledger, ModelFinding, Passage, Voice};
+use crate::manuscript::{Manuscript, one_line};
+
+const PAGE: &str = "\
+A model finds this, in `throughline check --deep` or the workstation's deep check. Every quote that it gives is looked
+for in the text, and the finding is kept for as long as they are all there.
+
+Lets pass: lies and mistakes, dreams and flashbacks, and any change that the story explains.";
+
+macro_rules! judged {
+    ($($name:literal $subtype:ident $summary:literal)*) => {
+        /// One for each subtype, so that each can be muted or adjusted as a rule can.
+        pub static JUDGED: &[Rule] = &[$(Rule {
+            name: $name,
+            subtype: Subtype::$subtype,
+            severity: Severity::Major,
+            summary: $summary,
+            reason: "",
+            page: PAGE,
+            tempered: false,
+            check: |_| Vec::new(),
+        }),*];
+    };
+}
+
+judged! {
+    "judge-memory" MEMORY "Someone forgets or misremembers what they lived through, or a relationship or past changes"
+    "judge-knowledge" KNOWLEDGE "Someone knows what they have had no way to learn, or lacks what they learnt"
+    "judge-skill" SKILL "A skill or power appears, grows or fails with no cause"
+    "judge-forgotten-ability" FORGOTTEN_ABILITY "An established ability goes unused just when it is needed"
+    "judge-appearance" APPEARANCE "A person, thing or place looks or is made otherwise than before"
+    "judge-name" NOMENCLATURE "A name or title changes"
+    "judge-quantity" QUANTITY "A number, age, sum or size changes"
+    "judge-perspective" PERSPECTIVE "The narration slips into another person, tense or mind"
+    "judge-tone" TONE "The tone breaks with the story's for no reason"
+    "judge-style" STYLE "The language falls out of the story's period or register"
+    "judge-date" ABSOLUTE_TIME "A date, day, hour or season does not agree"
+    "judge-duration" DURATION "A length of time, or the order of events, cannot be"
+    "judge-simultaneity" SIMULTANEITY "Someone or something is in two places at once"
+    "judge-causeless" CAUSELESS "Something is there, or undone, with nothing to have brought it about"
+    "judge-causal-logic" CAUSAL_LOGIC "An event cannot follow from what went before: the dead act, a lost thing is used"
+    "judge-abandoned" ABANDONED "Something set up as vital is never taken up"
+    "judge-world-rule" CORE_RULES "A law of the story's world is broken"
+    "judge-social-norm" SOCIAL_NORMS "A custom or law of its society is broken, and nobody notices"
+    "judge-geography" GEOGRAPHY "A place, distance, direction or layout changes"
+}
+
+impl Rule {
+    pub fn is_judged(&self) -> bool {
+        self.page == PAGE
+    }
+}
+
+fn finding(
+    said: &ModelFinding,
+    book: &Manuscript,
+    ledger: &Ledger,
+    settings: &Settings,
+    canon: &Canon,
+) -> Option<Finding> {
+    let rule = JUDGED.iter().find(|rule| rule.subtype.key == said.subtype && settings.is_enabled(rule))?;
+    let place = |anchor: &crate::ledger::Anchor| Some(Passage::around(book, anchor.find(book)?));
+    let mut own = ledger.claims.iter().filter(|it| it.voice == Voice::Author);
+    let broken = said.fact.as_ref().and_then(|id| own.find(|it| ledger.fact_id(it).as_ref() == Some(id)));
+    if said.fact.as_ref().is_some_and(|id| broken.is_none() && !canon.entry_ids().any(|own| own == *id)) {
+        return None;
+    }
+    let conflict = Conflict {
+        subject: ledger.find(&said.entity).first().copied().unwrap_or_default(),
+        passage: place(&said.passage)?,
+        evidence: said.evidence.iter().map(place).collect::<Option<_>>()?,
+        message: said.message.trim().trim_end_matches('.').into(),
+        confidence: if said.confidence.is_nan() { 0.0 } else { said.confidence.clamp(0.0, 0.99) as f32 },
+        breaks_lock: broken.is_some_and(|it| it.locked),
+        cited: broken.and_then(|it| it.cited.clone()),
+        ..Conflict::default()
+    };
+    let mut finding = Finding::new(rule, conflict, book, settings);
+    let own = Severity::named(&said.severity).filter(|_| !finding.breaks_lock && !settings.sets_severity(rule));
+    (finding.severity, finding.argument) = (own.unwrap_or(finding.severity), one_line(&said.reasoning));
+    Some(finding)
+}
+
+fn overlaps(a: &Passage, b: &Passage) -> bool {
+    a.quote.overlaps(b.focus) || b.quote.overlaps(a.focus)
+}
+
+/// Whether `new` is the fault that `known` already reports, seen from either end or met again further on.
+fn is_same_fault(known: &Finding, new: &Finding) -> bool {
+    let is_at_fault = |it: &Passage| std::iter::once(&known.passage).chain(&known.further).any(|own| overlaps(own, it));
+    let shares_evidence = new.evidence.iter().any(|it| known.evidence.iter().any(|own| overlaps(own, it)));
+    let is_alike = known.rule.subtype == new.rule.subtype;
+    let is_at_its_words = known.passage.focus.overlaps(new.passage.focus);
+    is_at_fault(&new.passage) && (is_alike || shares_evidence || is_at_its_words)
+        || new.evidence.iter().any(is_at_fault)
+            && (is_alike || known.evidence.iter().any(|it| overlaps(it, &new.passage)))
+        || shares_evidence && is_alike && known.subject == new.subject
+}
+
+/// It only says that two values differ, so any other finding about its passage says more.
+fn is_general(finding: &Finding) -> bool {
+    finding.rule.name == "fact-changes"
+}
+
+/// Adds those that the rules have not made. A rule's doubtful finding gives way to the judge's sure one.
+pub fn add_to(findings: &mut Vec<Finding>, book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Canon) {
+    let last = book.paragraphs.last().and_then(|it| book.chapters.get(it.chapter as usize)).map(|it| &it.id);
+    let said = canon.models.judgements.iter().flat_map(|judgement| {
+        // A thread is abandoned only while the story ends where it did.
+        let holds =
+            move |it: &&ModelFinding| it.subtype != Subtype::ABANDONED.key || Some(&judgement.of.chapter) == last;
+        judgement.findings.iter().filter(holds)
+    });
+    let mut judged: Vec<Finding> = said.filter_map(|it| finding(it, book, ledger, settings, canon)).collect();
+    judged.sort_by_key(|it| (it.is_doubtful, it.passage));
+    let told_better: Vec<Passage> = findings
+        .iter()
+        .filter(|it| !is_general(it) && !it.is_doubtful)
+        .flat_map(|it| it.further.iter().chain([&it.passage]))
+        .copied()
+        .collect();
+    findings.retain(|it| !is_general(it) || told_better.iter().all(|own| !overlaps(own, &it.passage)));
+    for new in judged {
+        findings.retain(|known| {
+            new.is_doubtful || !(known.is_doubtful || is_general(known)) || !is_same_fault(known, &new)
+        });
+        match findings.iter_mut().find(|known| is_same_fault(known, &new)) {
+            None => findings.push(new),
+            Some(known) => {
+                let is_listed = known
+                    .evidence
+                    .iter()
+                    .chain(&known.further)
+                    .chain([&known.passage])
+                    .any(|it| overlaps(it, &new.passage));
+                let repeats = new.evidence.iter().all(|it| !overlaps(it, &known.passage));
+                if repeats && !new.is_doubtful && !is_listed {
+                    known.further.push(new.passage);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! `throughline extract` and `models`, and the run that `check --deep` makes.
+
+use std::cell::RefCell;
+use std::io::{IsTerminal, Write, stderr, stdin};
+
+use anyhow::{Result, bail};
+
+use super::args::{ExtractArgs, RunArgs};
+use super::{MODEL_FAILED, Output, safe, tell};
+use crate::llm::Usage;
+use crate::manuscript::counted;
+use crate::project::{Error, Folder, Preferences, ROLES};
+use crate::workflow::models::{self, Models, Progress, Studied, Study, Subject, block_on};
+
+pub struct Run {
+    pub studied: Studied,
+    pub usage: Usage,
+    pub model: String,
+}
+
+pub fn open(path: &std::path::Path) -> Result<(Subject, Models)> {
+    let folder = Folder::locate(path)?;
+    let (contents, preferences) = (folder.read()?, Preferences::load());
+    preferences.warnings.iter().for_each(|warning| tell("warning", warning));
+    let subject = Subject::new(folder, contents);
+    subject.analysis.problems().iter().for_each(|warning| tell("warning", warning));
+    let models = Models::new(preferences.models, subject.analysis.work.profile.clone());
+    Ok((subject, models))
+}
+
+/// On a terminal each line takes the place of the last.
+pub fn show_progress(line: &str) {
+    let line = if stderr().is_terminal() { format!("\r\x1b[K{}", safe(line)) } else { format!("{}\n", safe(line)) };
+    let _ = stderr().write_all(line.as_bytes());
+}
+
+pub fn end_progress(models: &Models) {
+    let _ = stderr().is_terminal().then(|| stderr().write_all(b"\r\x1b[K"));
+    models.meter.notes().iter().for_each(|note| tell("warning", note));
+}
+
+/// Ends when the process is asked to. A hang-up is not that, so what has been paid for still arrives.
+pub async fn interruption() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let _hang_up = signal(SignalKind::hangup());
+        if let (Ok(mut interrupt), Ok(mut end)) = (signal(SignalKind::interrupt()), signal(SignalKind::terminate())) {
+            return tokio::select! { _ = interrupt.recv() => {}, _ = end.recv() => {} };
+        }
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}
+
+/// `Err` has the estimate, if that was all that was wanted.
+pub fn study(subject: &mut Subject, models: &Models, judges: bool, args: &RunArgs) -> Result<Result<Run, Output>> {
+    if subject.contents.is_blank() {
+        return Err(Error::Empty(subject.folder.given.clone()).into());
+    }
+    let only = args.chapter.iter().map(|it| subject.analysis.chapter(it)).collect::<Result<_>>()?;
+    let study =
+        Study { judges, only: (!args.chapter.is_empty()).then_some(only), again: args.again, keeps_others: false };
+    let estimate = study.estimate(&subject.analysis, models)?;
+    if args.estimate {
+        return Ok(Err(format!("{}\n", safe(&estimate.describe())).into()));
+    }
+    tell("estimate", &estimate.describe());
+    if estimate.is_large() && !args.yes && stdin().is_terminal() && stderr().is_terminal() {
+        let (mut answer, _) = (String::new(), stderr().write_all(b"Go ahead? [y/N] "));
+        stdin().read_line(&mut answer)?;
+        if !answer.trim().to_lowercase().starts_with('y') {
+            bail!("nothing was sent. --chapter keeps a run to some chapters, and --yes skips this question");
+        }
+    }
+    let (state, last) = (RefCell::default(), RefCell::new(("", usize::MAX)));
+    let show = |it: Progress| {
+        if it.done < it.total && last.replace((it.doing, it.done)) != (it.doing, it.done) {
+            show_progress(&it.describe());
+        }
+    };
+    let is_stopped = block_on(async {
+        tokio::select! { biased; () = interruption() => true, () = study.run(subject, models, &state, &show) => false }
+    })?;
+    if is_stopped {
+        subject.refresh();
+    }
+    end_progress(models);
+    let (studied, usage): (Studied, _) = (state.into_inner(), models.meter.this_run());
+    tell("usage", &usage.to_string());
+    let done = if judges { "checked" } else { "read" };
+    studied.shortfall(&subject.analysis.book, done).iter().for_each(|line| tell("error", line));
+    if !studied.is_complete() {
+        tell("note", "what was done is kept. Run it again to go on from there");
+    }
+    Ok(Ok(Run { studied, usage, model: models.profile(if judges { "judge" } else { "extractor" })?.model }))
+}
+
+pub fn extract(args: &ExtractArgs) -> Result<Output> {
+    let (mut subject, models) = open(&args.path)?;
+    let run = match study(&mut subject, &models, false, &args.run)? {
+        Ok(run) => run,
+        Err(estimate) => return Ok(estimate),
+    };
+    let analysis = &subject.analysis;
+    let kept = analysis.ledger.claims.iter().filter(|it| it.voice == crate::ledger::Voice::Model).count();
+    let (kept, dropped) = (counted(kept, "claim"), analysis.covered()[0].dropped);
+    let said: String = analysis.models_said().iter().take(1).map(|line| format!("{}\n", safe(line))).collect();
+    let text = format!("{said}The record has {kept} from a model; {dropped} had a quote that is not in the text.\n");
+    Ok(Output { text, code: if run.studied.is_complete() { 0 } else { MODEL_FAILED } })
+}
+
+pub fn list(tests: bool) -> Result<Output> {
+    let preferences = Preferences::load();
+    preferences.warnings.iter().for_each(|warning| tell("warning", warning));
+    let (models, mut output, mut tried) = (Models::new(preferences.models, None), Output::default(), Vec::new());
+    for role in ROLES {
+        let profile = models.profile(role)?;
+        output.text += &safe(&format!("{role:<10} {}: {} at {}", profile.name, profile.model, profile.host()));
+        output.text += "\n";
+        tried.extend((tests && !tried.contains(&profile)).then_some(profile));
+    }
+    for profile in &tried {
+        let outcome = block_on(models::try_out(profile, models.meter.clone()))?;
+        output.code = if outcome.is_ok() { output.code } else { MODEL_FAILED };
+        output.text += &format!("{}: {}.\n", safe(&profile.name), safe(&outcome.unwrap_or_else(|it| it.message)));
+    }
+    end_progress(&models);
+    output.text.extend(models::spending(&models.meter).into_iter().map(|line| line + "\n"));
+    Ok(output)
+}

@@ -1,0 +1,280 @@
+//! One model on one server: fits a request to it, streams the reply, and learns what the server will not take.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::failure::Complaint;
+use super::thinking::Answer;
+use super::transport::{Setback, Transport};
+use super::wire::{self, Incoming, Outgoing};
+use super::{Failure, Fault, LEAST_BYTES_A_TOKEN, Meter, Profile, Provider, Reply, Request, Usage, likely_tokens};
+use crate::manuscript::{grouped, one_line};
+
+const RETRIES: u32 = 2;
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const ASSUMED_CONTEXT: usize = 16_384;
+/// Enough for a chapter, or for a reasoning model to think first, and within what most models allow.
+const USUAL_OUTPUT: usize = 16_384;
+
+/// The parameters that can be done without, each with the words by which an error names it.
+const SCHEMA: (&str, &[&str]) = (
+    "schema",
+    &["response_format", "schema", "output_config", "format", "structured", "grammar", "no endpoints found"],
+);
+const OPTIONAL: [(&str, &[&str]); 5] = [
+    ("logprobs", &["logprobs"]),
+    ("stream_options", &["stream_options", "include_usage"]),
+    ("prompt_cache_key", &["prompt_cache_key"]),
+    ("max_tokens", &["max_tokens", "max_completion_tokens"]),
+    ("max_completion_tokens", &["max_completion_tokens", "max_tokens"]),
+];
+
+pub struct Client {
+    pub profile: Profile,
+    server: Transport,
+    meter: Rc<Meter>,
+    context: Cell<usize>,
+    most_output: Cell<usize>,
+    refused: RefCell<BTreeSet<String>>,
+    /// The server takes a schema, but does not seem to hold the model to it.
+    ignores_schema: Cell<bool>,
+    /// A rate limit holds every request back, not only the one that met it.
+    not_before: Cell<Instant>,
+}
+
+impl Client {
+    async fn reach(profile: &Profile) -> Result<Transport, Failure> {
+        let (own, (give, key)) = (profile.clone(), tokio::sync::oneshot::channel());
+        // A key command may wait on a password manager, and the run must still be able to stop.
+        std::thread::spawn(move || give.send(own.key()));
+        Transport::new(profile, key.await.unwrap_or(Ok(None))?)
+    }
+
+    pub async fn models(profile: &Profile) -> Result<Vec<String>, Failure> {
+        let all = wire::models(&Client::reach(profile).await?, profile.provider).await?;
+        Ok(all.into_iter().map(|model| model.name).collect())
+    }
+
+    pub async fn connect(profile: &Profile, meter: Rc<Meter>) -> Result<Client, Failure> {
+        let server = Client::reach(profile).await?;
+        let listed = wire::limits(&server, profile).await;
+        let context = match (profile.context, listed.context) {
+            (Some(own), Some(real)) if profile.provider != Provider::Ollama => own.min(real),
+            (own, real) => own.or(real).unwrap_or_else(|| {
+                meter.note(format!(
+                    "{} gives no context size, so {} tokens is assumed. Set `context` in the profile, or THROUGHLINE_CONTEXT",
+                    profile.host(),
+                    grouped(ASSUMED_CONTEXT)
+                ));
+                ASSUMED_CONTEXT
+            }),
+        };
+        let most_output =
+            profile.max_output.unwrap_or(listed.most_output.unwrap_or(USUAL_OUTPUT).min(2 * USUAL_OUTPUT));
+        Ok(Client {
+            profile: profile.clone(),
+            server,
+            meter,
+            context: context.min(1 << 28).into(),
+            most_output: most_output.max(1).into(),
+            refused: RefCell::default(),
+            ignores_schema: false.into(),
+            not_before: Instant::now().into(),
+        })
+    }
+
+    /// In tokens. It shrinks if the server turns out to hold less.
+    pub fn context(&self) -> usize {
+        self.context.get()
+    }
+
+    fn reply_room(&self, request: &Request) -> usize {
+        request.reply_room.min(self.most_output.get())
+    }
+
+    /// The bytes that can still be added to a request.
+    pub fn room(&self, request: &Request) -> usize {
+        (self.context().saturating_sub(self.reply_room(request)) * LEAST_BYTES_A_TOKEN).saturating_sub(request.bytes())
+    }
+
+    pub(super) fn put_schema_in_prompt(&self) {
+        self.ignores_schema.set(true);
+    }
+
+    fn has_refused(&self, parameter: &str) -> bool {
+        self.refused.borrow().contains(parameter)
+    }
+
+    fn encode(&self, request: &Request) -> (&'static str, Value) {
+        let schema = request.schema.as_ref();
+        let in_prompt = self.has_refused(SCHEMA.0) || self.ignores_schema.get();
+        let system =
+            request.system.clone() + &schema.filter(|_| in_prompt).map_or(String::new(), |it| it.as_instruction());
+        let left = self.context().saturating_sub(request.bytes().div_ceil(LEAST_BYTES_A_TOKEN));
+        let out = Outgoing {
+            profile: &self.profile,
+            request,
+            system: &system,
+            schema: schema.filter(|_| !self.has_refused(SCHEMA.0)).map(|schema| schema.json()),
+            context: self.context(),
+            most_output: left.min(self.most_output.get()),
+            wants_probabilities: schema.is_none() && !self.has_refused("logprobs"),
+        };
+        let (path, mut body) = out.encode();
+        if self.has_refused("max_tokens") {
+            body["max_completion_tokens"] = out.most_output.into();
+        }
+        for name in self.refused.borrow().iter() {
+            body.as_object_mut().map(|fields| fields.remove(name));
+            body.get_mut("options").and_then(Value::as_object_mut).map(|fields| fields.remove(name));
+        }
+        (path, body)
+    }
+
+    /// Learns from an error that names part of the request. Says whether the next try will differ.
+    fn adapt(&self, body: &Value, complaint: &Complaint) -> bool {
+        let has = |name: &str| body.get(name).or(body["options"].get(name)).is_some();
+        let has_schema = has("response_format") || has("format") || body["output_config"].get("format").is_some();
+        let own = self.profile.parameters.keys().find(|name| has(name) && complaint.names(&[&name.to_lowercase()]));
+        let ours = OPTIONAL.iter().find(|(name, words)| has(name) && complaint.names(words)).map(|(name, _)| *name);
+        let name = match (own, ours) {
+            (Some(name), _) => {
+                self.meter.note(format!("{} refused `{name}`, so it was left out", self.profile.model));
+                name
+            }
+            // Anthropic must have a cap, so its complaint is of the size.
+            (_, Some("max_tokens")) if self.profile.provider == Provider::Anthropic => {
+                let sent = body["max_tokens"].as_u64().unwrap_or(0) as usize;
+                self.most_output.set(self.most_output.get().min(sent / 2).max(2048));
+                return sent > 2048;
+            }
+            (_, Some(name)) => name,
+            _ if has_schema && complaint.names(SCHEMA.1) => SCHEMA.0,
+            _ => return false,
+        };
+        self.refused.borrow_mut().insert(name.into());
+        true
+    }
+
+    /// Streams a reply. `on_text` is given all of it so far, each time that changes.
+    pub async fn send(&self, request: &Request, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Failure> {
+        let (mut retries, mut adaptations) = (0, 0);
+        loop {
+            if request.bytes().div_ceil(LEAST_BYTES_A_TOKEN) + self.reply_room(request) > self.context() {
+                let (model, size) = (&self.profile.model, grouped(self.context()));
+                let message =
+                    format!("the request does not fit the {size} tokens of {model}'s context. Give it a larger one");
+                return Err(Failure::new(Fault::TooLong, message));
+            }
+            tokio::time::sleep_until(self.not_before.get()).await;
+            let ((path, body), mut is_shown) = (self.encode(request), false);
+            let mut show = |text: &str| {
+                is_shown |= request.schema.is_none();
+                on_text(text)
+            };
+            let setback = match self.attempt(request, path, &body, &mut show).await {
+                Ok(reply) => return Ok(reply),
+                Err(setback) => setback,
+            };
+            let Setback { mut failure, complaint, wait, may_retry } = *setback;
+            let is_about_us =
+                failure.fault == Fault::Rejected && complaint.status != 401 || matches!(complaint.status, 500 | 501);
+            if failure.fault == Fault::TooLong {
+                let fitted = request.bytes().div_ceil(LEAST_BYTES_A_TOKEN) + self.reply_room(request);
+                let asked =
+                    ["max_tokens", "max_completion_tokens"].iter().find_map(|it| body[it].as_u64()).unwrap_or(0);
+                let real = complaint.context.filter(|&real| real < (fitted + asked as usize).min(self.context()));
+                self.context.set(real.unwrap_or(fitted * 3 / 4).min(self.context()));
+                return Err(failure);
+            } else if !is_shown && is_about_us && adaptations < 8 && self.adapt(&body, &complaint) {
+                adaptations += 1;
+                continue;
+            }
+            if let Some(wait) = wait.filter(|wait| may_retry && *wait > LONGEST_WAIT) {
+                failure.message += &format!(". It asks for a wait of {} seconds", wait.as_secs());
+                return Err(Failure { fault: Fault::Rejected, ..failure });
+            }
+            if is_shown || !may_retry || retries == RETRIES {
+                return Err(failure);
+            }
+            let backoff = Duration::from_millis(500 << retries).mul_f64(1.0 - fastrand::f64() / 4.0);
+            self.not_before.set(self.not_before.get().max(Instant::now() + wait.unwrap_or(backoff)));
+            retries += 1;
+        }
+    }
+
+    async fn attempt(
+        &self,
+        request: &Request,
+        path: &str,
+        body: &Value,
+        on_text: &mut dyn FnMut(&str),
+    ) -> Result<Reply, Box<Setback>> {
+        let ours = Usage { requests: 1, sent: likely_tokens(request.bytes()), estimated: true, ..Usage::default() };
+        let most = Usage { received: self.reply_room(request), ..ours };
+        let mut tab = self.meter.open(&self.profile, request.role, most).map_err(Setback::from)?;
+        let mut events = self.server.stream(path, body).await?;
+        let (mut so_far, mut answer, mut bytes) = (Incoming::default(), Answer::default(), 0);
+        tab.used = Some(ours);
+        loop {
+            let event = match events.next().await {
+                Ok(Some(event)) => event,
+                // Only the usage can follow a finish reason.
+                Err(setback) if so_far.finish.is_none() => return Err(setback),
+                _ => break,
+            };
+            if let Some(complaint) = Complaint::within(&event) {
+                return Err(self.server.setback(complaint));
+            }
+            let (text, shown) = (so_far.take(self.profile.provider, &event), answer.text().len());
+            answer.push(&text);
+            bytes += text.len();
+            let counted = Usage { requests: 1, ..so_far.usage };
+            let is_counted = counted.sent > 0 && so_far.finish.is_some();
+            tab.used = Some(if is_counted { counted } else { Usage { received: likely_tokens(bytes), ..ours } });
+            if answer.text().len() != shown {
+                on_text(answer.text());
+            }
+        }
+        self.conclude(request, so_far, answer.finish()).map_err(|failure| Box::new(failure.into()))
+    }
+
+    fn conclude(&self, request: &Request, got: Incoming, text: String) -> Result<Reply, Failure> {
+        let (model, sent) = (&self.profile.model, got.usage.sent);
+        let failed = |fault, message: String| Err(Failure::new(fault, message));
+        // An old Ollama ignores `truncate`, and keeps half of a context of at least 2,048 tokens.
+        if self.profile.provider == Provider::Ollama && sent > 0 && sent < likely_tokens(request.bytes()) / 2 {
+            let cause =
+                format!("Ollama read only {} tokens of a prompt, so it may have cut it. Update Ollama", grouped(sent));
+            if sent >= 1000 {
+                return failed(Fault::TooLong, cause);
+            }
+            self.meter
+                .note("Ollama counts far fewer tokens than were sent. If it is cutting prompts, update it".into());
+        }
+        match got.finish.as_deref() {
+            _ if !got.refusal.trim().is_empty() => {
+                let said = one_line(&got.refusal[..got.refusal.floor_char_boundary(200)]);
+                failed(Fault::Declined, format!("{model} refused: “{said}”. Another model may take this text"))
+            }
+            Some("refusal" | "content_filter" | "safety") => {
+                failed(Fault::Declined, format!("{model} refused this text. Another model may take it"))
+            }
+            None => failed(
+                Fault::Passing,
+                format!("the reply from {} broke off before its end. Try again", self.profile.host()),
+            ),
+            Some("error" | "abort") => failed(Fault::Passing, format!("{model} stopped on an error. Try again")),
+            Some(reason) => {
+                let is_cut_off =
+                    matches!(reason, "length" | "max_tokens" | "model_context_window_exceeded" | "pause_turn");
+                Ok(Reply { text, is_cut_off, entropies: got.entropies })
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Why a request failed, which decides whether to try again, to go on without it, or to stop.
+
+use serde_json::Value;
+
+use crate::manuscript::one_line;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The profile cannot be used as it stands.
+    Setup,
+    Unreachable,
+    /// A rate limit, an overload or a broken stream. It may pass.
+    Passing,
+    Billing,
+    /// The user's own limit on spending.
+    Capped,
+    /// The server will not take the request.
+    Rejected,
+    /// The model, or a moderator, will not answer this text.
+    Declined,
+    /// The prompt does not fit the context.
+    TooLong,
+    /// The reply reached the output limit.
+    CutOff,
+    /// The reply is not what was asked for.
+    Malformed,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub fault: Fault,
+    pub message: String,
+}
+
+const LONGEST_MESSAGE: usize = 300;
+
+impl Failure {
+    pub fn new(fault: Fault, message: impl Into<String>) -> Failure {
+        Failure { fault, message: message.into() }
+    }
+
+    /// Whether every other request would fail in the same way.
+    pub fn stops_everything(&self) -> bool {
+        matches!(self.fault, Fault::Setup | Fault::Unreachable | Fault::Billing | Fault::Capped | Fault::Rejected)
+    }
+}
+
+/// An error as a server sent it, in a response's body or inside a stream.
+#[derive(Clone, Debug, Default)]
+pub struct Complaint {
+    pub status: u16,
+    pub said: String,
+    /// The whole error in lower case, for the codes and the parameters that it names.
+    pub whole: String,
+    /// The context size, if it gives one.
+    pub context: Option<usize>,
+}
+
+impl Complaint {
+    /// `None` if the event is no error.
+    pub fn within(event: &Value) -> Option<Complaint> {
+        let own = (event["object"] == "error").then_some(event);
+        let error = [&event["error"], &event["choices"][0]["error"]].into_iter().find(|it| !it.is_null()).or(own)?;
+        let code = error["code"].as_u64().and_then(|code| u16::try_from(code).ok()).filter(|code| *code >= 400);
+        let is_final = ["invalid_request_error", "authentication_error", "permission_error"].map(Value::from);
+        let status = code.unwrap_or(if is_final.contains(&error["type"]) { 400 } else { 500 });
+        Some(Complaint::of(status, error))
+    }
+
+    pub fn from_body(status: u16, body: &str) -> Complaint {
+        let json = serde_json::from_str::<Value>(body).unwrap_or_else(|_| body.into());
+        Complaint::of(status, json.get("error").unwrap_or(&json))
+    }
+
+    fn of(status: u16, error: &Value) -> Complaint {
+        let said =
+            [error, &error["message"], &error["detail"]["msg"], &error["detail"]].into_iter().find_map(Value::as_str);
+        let (said, whole) = (said.map_or_else(|| error.to_string(), one_line), error.to_string().to_lowercase());
+        let number_after = |words: &str| {
+            let rest = whole.split_once(words)?.1.trim_start_matches([' ', ':', '(', '"', '\\']);
+            rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        };
+        let context =
+            ["n_ctx\"", "maximum context length is", "context size", "tokens >"].into_iter().find_map(number_after);
+        Complaint { status, said, whole, context }
+    }
+
+    pub fn names(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.whole.contains(word))
+    }
+
+    pub fn fault(&self) -> Fault {
+        const BILLING: [&str; 4] =
+            ["insufficient_quota", "billing_error", "enforced_spend_limit_reached", "credit balance"];
+        const OVERFLOW: [&str; 6] = [
+            "context_length",
+            "context length",
+            "context_size",
+            "context size",
+            "context window",
+            "prompt is too long",
+        ];
+        match self.status {
+            _ if self.status == 402 || self.names(&BILLING) => Fault::Billing,
+            429 => Fault::Passing,
+            _ if self.status == 413 || self.names(&OVERFLOW) => Fault::TooLong,
+            408 | 409 | 500.. => Fault::Passing,
+            _ if self.names(&["moderation", "flagged", "content_filter", "content_policy"]) => Fault::Declined,
+            _ => Fault::Rejected,
+        }
+    }
+
+    /// Some servers repeat the key that they were sent.
+    pub fn failure(&self, host: &str, key: Option<&str>) -> Failure {
+        let said = key.map_or(self.said.clone(), |key| self.said.replace(key, "[the key]"));
+        let said = said[..said.floor_char_boundary(LONGEST_MESSAGE)].trim_end_matches('.');
+        let advice = match (self.fault(), self.status) {
+            (Fault::Billing, _) => "The account is out of quota or credit; see its billing",
+            (Fault::Passing, 429) => "That is a rate limit. Wait, or lower the profile's concurrency",
+            (Fault::Passing, _) => "Try again later",
+            (Fault::TooLong, _) => "Set `context` in the profile to the model's real size",
+            (Fault::Declined, _) => "Another model may take this text",
+            (_, 401 | 403) => "Check the key",
+            (_, 300..=399) => "That is a redirect, which is not followed. Give the final address",
+            (_, 404) => "Check the model's name and the address",
+            _ => "Check the profile",
+        };
+        Failure::new(self.fault(), format!("{host} answered {}: {said}. {advice}", self.status))
+    }
+}

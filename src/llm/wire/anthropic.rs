@@ -1,0 +1,39 @@
+//! Anthropic's messages.
+
+use serde_json::{Value, json};
+
+use super::{Failure, Incoming, Listed, Outgoing, Transport, add_parameters, count, each};
+
+pub fn body(out: &Outgoing) -> Value {
+    let mut body = json!({
+        "model": out.profile.model, "max_tokens": out.most_output, "stream": true,
+        "system": [{"type": "text", "text": out.system, "cache_control": {"type": "ephemeral"}}],
+        "messages": out.messages(false),
+    });
+    if let Some(schema) = &out.schema {
+        body["output_config"] = json!({"format": {"type": "json_schema", "schema": schema}});
+    }
+    add_parameters(&mut body, &out.profile.parameters);
+    body
+}
+
+pub fn take(so_far: &mut Incoming, event: &Value) -> String {
+    let usage = event["message"].get("usage").unwrap_or(&event["usage"]);
+    let [fresh, stored, cached] = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
+        .map(|it| count(&usage[it]).unwrap_or(0));
+    if fresh + stored + cached > so_far.usage.sent {
+        (so_far.usage.sent, so_far.usage.stored, so_far.usage.cached) = (fresh + stored + cached, stored, cached);
+    }
+    so_far.usage.received = count(&usage["output_tokens"]).unwrap_or(so_far.usage.received);
+    so_far.finish_with(event.get("stop_reason").unwrap_or(&event["delta"]["stop_reason"]));
+    let parts = each(&event["content"]).chain([&event["content_block"], &event["delta"]]);
+    parts.filter(|it| it["type"] == "text" || it["type"] == "text_delta").filter_map(|it| it["text"].as_str()).collect()
+}
+
+pub async fn models(server: &Transport) -> Result<Vec<Listed>, Failure> {
+    let listed = |it: &Value| {
+        let context = count(&it["max_input_tokens"]).or(count(&it["meta"]["n_ctx"]));
+        Some(Listed { name: it["id"].as_str()?.into(), context, most_output: count(&it["max_tokens"]) })
+    };
+    Ok(each(&server.look_up("v1/models?limit=1000", None).await?["data"]).filter_map(listed).collect())
+}

@@ -1,0 +1,125 @@
+//! What each provider is sent, and what its events mean.
+
+mod anthropic;
+mod ollama;
+mod openai;
+
+use serde_json::{Value, json};
+
+use super::transport::Transport;
+use super::{Failure, Profile, Provider, Request, Usage};
+
+/// A request, with what has been settled for it.
+pub struct Outgoing<'a> {
+    pub profile: &'a Profile,
+    pub request: &'a Request,
+    /// The system message, with the schema in it if the server will not take one.
+    pub system: &'a str,
+    pub schema: Option<Value>,
+    pub context: usize,
+    pub most_output: usize,
+    pub wants_probabilities: bool,
+}
+
+/// What a stream has brought so far, but for its text.
+#[derive(Default)]
+pub struct Incoming {
+    /// An open string: servers add their own.
+    pub finish: Option<String>,
+    pub refusal: String,
+    pub usage: Usage,
+    pub entropies: Vec<(String, f32)>,
+}
+
+/// A model, with its limits where the server gives them.
+#[derive(Clone, Debug, Default)]
+pub struct Listed {
+    pub name: String,
+    pub context: Option<usize>,
+    pub most_output: Option<usize>,
+}
+
+impl Outgoing<'_> {
+    fn messages(&self, with_system: bool) -> Vec<Value> {
+        let turns = ["user", "assistant"].into_iter().cycle().zip(self.request.turns.iter().map(String::as_str));
+        let all = with_system.then_some(("system", self.system)).into_iter().chain(turns);
+        all.map(|(role, content)| json!({"role": role, "content": content})).collect()
+    }
+
+    /// The path and the body.
+    pub fn encode(&self) -> (&'static str, Value) {
+        match self.profile.provider {
+            Provider::OpenAi => ("chat/completions", openai::body(self)),
+            Provider::Anthropic => ("v1/messages", anthropic::body(self)),
+            Provider::Ollama => ("api/chat", ollama::body(self)),
+        }
+    }
+}
+
+/// Adds the user's own parameters, beside any that a table already has.
+fn add_parameters<'a>(body: &mut Value, parameters: impl IntoIterator<Item = (&'a String, &'a Value)>) {
+    for (name, value) in parameters {
+        match (&mut body[name], value.as_object()) {
+            (own @ Value::Object(_), Some(fields)) => add_parameters(own, fields),
+            (own, _) => *own = value.clone(),
+        }
+    }
+}
+
+fn count(value: &Value) -> Option<usize> {
+    value.as_u64().filter(|count| (1..1 << 32).contains(count)).map(|count| count as usize)
+}
+
+fn each(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+impl Incoming {
+    /// Takes in one event, and gives its text.
+    pub fn take(&mut self, provider: Provider, event: &Value) -> String {
+        match provider {
+            Provider::OpenAi => openai::take(self, event),
+            Provider::Anthropic => anthropic::take(self, event),
+            Provider::Ollama => ollama::take(self, event),
+        }
+    }
+
+    fn finish_with(&mut self, reason: &Value) {
+        self.finish = reason.as_str().filter(|it| !it.is_empty()).map(str::to_lowercase).or(self.finish.take());
+    }
+
+    /// What the listed alternatives leave over counts as one more.
+    fn take_probabilities(&mut self, tokens: &Value) {
+        for token in each(tokens) {
+            let chance = |it: &Value| it["logprob"].as_f64().map(|log| log.min(0.0).exp());
+            let mut chances: Vec<f64> = each(&token["top_logprobs"]).filter_map(chance).collect();
+            chances.extend(chance(token).filter(|_| chances.is_empty()));
+            chances.push(1.0 - chances.iter().sum::<f64>());
+            let entropy: f64 = chances.iter().filter(|it| **it > 0.0).map(|it| -it * it.ln()).sum();
+            self.entropies.push((token["token"].as_str().unwrap_or_default().into(), entropy as f32));
+        }
+    }
+}
+
+pub async fn models(server: &Transport, provider: Provider) -> Result<Vec<Listed>, Failure> {
+    match provider {
+        Provider::OpenAi => openai::models(server).await,
+        Provider::Anthropic => anthropic::models(server).await,
+        Provider::Ollama => ollama::models(server).await,
+    }
+}
+
+/// A server that will not say is no error here: the request itself will meet whatever is wrong.
+pub async fn limits(server: &Transport, profile: &Profile) -> Listed {
+    if profile.provider == Provider::Ollama {
+        return Listed { context: ollama::context(server, &profile.model).await, ..Listed::default() };
+    }
+    let all = models(server, profile.provider).await.unwrap_or_default();
+    // A server with one model takes any name for it.
+    let own = all.iter().find(|it| it.name == profile.model).or(all.first().filter(|_| all.len() == 1));
+    let mut own = own.cloned().unwrap_or_default();
+    if own.context.is_none() && profile.address().is_ok_and(|url| url.scheme() == "http") {
+        own.context = openai::local_context(server, &profile.model).await;
+    }
+    own
+}

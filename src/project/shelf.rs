@@ -1,0 +1,136 @@
+//! Where models' work is kept: a file for each piece, named by the text that it is about.
+//!
+//! These files stand outside the history and the lock. Work on a text is as true after an undo as before, and a run
+//! from the command line must be able to add to it while the workstation is open.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Folder, Result, atomic, source, unwritable};
+use crate::ledger::{Hesitations, Judgement, ModelWork, Reading, stable_id};
+use crate::llm::Memory;
+use crate::manuscript::decode;
+
+pub(super) const SHELVES: [&str; 3] = ["story/claims", "story/verdicts", "story/unsure"];
+
+pub trait Shelved: Serialize + DeserializeOwned + Send + Sync {
+    const SHELF: &'static str;
+    /// The list in its file, which is written as tables so that people can read it.
+    const LIST: &'static str;
+    fn name(&self) -> String;
+}
+
+impl Shelved for Reading {
+    const SHELF: &'static str = SHELVES[0];
+    const LIST: &'static str = "claim";
+
+    fn name(&self) -> String {
+        self.of.text.clone()
+    }
+}
+
+impl Shelved for Judgement {
+    const SHELF: &'static str = SHELVES[1];
+    const LIST: &'static str = "finding";
+
+    fn name(&self) -> String {
+        self.of.text.clone()
+    }
+}
+
+impl Shelved for Hesitations {
+    const SHELF: &'static str = SHELVES[2];
+    const LIST: &'static str = "sentence";
+
+    fn name(&self) -> String {
+        stable_id(&self.sentences.iter().map(|it| it.quote.as_str()).collect::<Vec<_>>())
+    }
+}
+
+/// Differs whenever the shelves do.
+pub type ShelfStamp = Vec<(PathBuf, u64, Option<SystemTime>)>;
+
+impl Folder {
+    fn shelved(&self, shelf: &str) -> Vec<PathBuf> {
+        let paths = fs::read_dir(self.in_record(shelf)).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut paths: Vec<_> =
+            paths.filter(|it| it.extension().is_some_and(|it| it == "toml") && it.is_file()).collect();
+        paths.sort();
+        paths
+    }
+
+    pub fn shelf_stamp(&self) -> ShelfStamp {
+        let stamp = |path: PathBuf| fs::metadata(&path).ok().map(|file| (path, file.len(), file.modified().ok()));
+        SHELVES.iter().flat_map(|shelf| self.shelved(shelf)).filter_map(stamp).collect()
+    }
+
+    fn shelf<T: Shelved>(&self, faults: &mut Vec<String>) -> Vec<Arc<T>> {
+        let read = |path: &PathBuf| {
+            let name = format!("{}/{}", T::SHELF, path.file_name().unwrap_or_default().to_string_lossy());
+            let bytes = fs::read(path).map_err(|error| error.to_string());
+            let text = bytes.and_then(|it| decode(&it).map_err(|error| error.to_string()));
+            let (text, _) = text.map_err(|cause| format!("cannot read {name}: {cause}"))?;
+            toml_edit::de::from_str::<T>(&text).map_err(|error| {
+                let fault = source::malformed(&name, &text, error.span().map(|it| it.start), error.message());
+                format!("{fault}, or delete the file to have the work done again")
+            })
+        };
+        let all: Vec<_> = self.shelved(T::SHELF).par_iter().map(read).collect();
+        all.into_iter().filter_map(|it| it.map_err(|fault| faults.push(fault)).ok()).map(Arc::new).collect()
+    }
+
+    pub fn model_work(&self) -> ModelWork {
+        let mut faults = Vec::new();
+        let (readings, judgements, hesitations) =
+            (self.shelf(&mut faults), self.shelf(&mut faults), self.shelf(&mut faults));
+        ModelWork { readings, judgements, hesitations, faults }
+    }
+
+    /// A name comes from a file that anyone may have written, so it is reduced to one that can lead nowhere else.
+    fn place_of<T: Shelved>(&self, work: &T) -> PathBuf {
+        let name: String = work.name().chars().filter(char::is_ascii_alphanumeric).take(32).collect();
+        self.in_record(T::SHELF).join(format!("{name:0>1}.toml"))
+    }
+
+    pub fn shelve<T: Shelved>(&self, work: &T) -> Result<()> {
+        let (path, mut document) = (self.place_of(work), toml_edit::ser::to_document(work).unwrap_or_default());
+        let tables = [
+            document.remove("of").map(|it| ("of", it.into_table().map(Into::into))),
+            document.remove(T::LIST).map(|it| (T::LIST, it.into_array_of_tables().map(Into::into))),
+        ];
+        for (key, table) in tables.into_iter().flatten() {
+            document.insert(key, table.unwrap_or_else(|unchanged| unchanged));
+        }
+        atomic::replace(&path, Some(document.to_string().as_bytes())).map_err(unwritable(&path))
+    }
+
+    pub fn unshelve<T: Shelved>(&self, work: &T) {
+        // Work that stays is only passed over.
+        let _ = atomic::replace(&self.place_of(work), None);
+    }
+
+    pub fn shelve_all(&self, work: &ModelWork) -> Result<()> {
+        work.readings.iter().try_for_each(|it| self.shelve(&**it))?;
+        work.judgements.iter().try_for_each(|it| self.shelve(&**it))?;
+        work.hesitations.iter().try_for_each(|it| self.shelve(&**it))
+    }
+}
+
+/// Raw replies lie beside the store, by what was asked, so that nothing is paid for twice.
+impl Memory for Folder {
+    fn recall(&self, key: &str) -> Option<String> {
+        fs::read_to_string(self.private().join("replies").join(key)).ok()
+    }
+
+    fn keep(&self, key: &str, reply: &str) {
+        // A reply that cannot be kept is still used.
+        let _ = atomic::replace(&self.private().join("replies").join(key), Some(reply.as_bytes()));
+        let _ = fs::write(self.private().join(".gitignore"), "*\n");
+    }
+}

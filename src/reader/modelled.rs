@@ -1,0 +1,180 @@
+//! A model's claims, as claims of the same types as those read here. Each holds for as long as its quote is in the text.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::authored::typed;
+use crate::ledger::{
+    Assertion, CONFIDENT, Category, Claim, ClaimKind, Dependency, Entity, EntityId, EntityKind, Fate, Frame, Ledger,
+    ModelClaim, ModelWork, Passage, Reading, Status, StoryTime, Turn, Voice, covering,
+};
+use crate::manuscript::{Manuscript, Proof, Span, Stretch, likeness, one_line};
+
+/// The share of their words that two wordings of one promise have in common.
+pub(super) const SAME_MATTER: f32 = 0.6;
+
+/// Finds each name once.
+#[derive(Default)]
+struct Names(FxHashMap<String, EntityId>);
+
+impl Names {
+    fn entity(&mut self, ledger: &mut Ledger, name: &str, kind: EntityKind) -> EntityId {
+        if let Some(&known) = self.0.get(name) {
+            return known;
+        }
+        // An unnamed thing goes by its owner's usual name.
+        let plain = one_line(name).replace('’', "'");
+        let owned = plain.split_once("'s ").and_then(|(owner, thing)| Some((*ledger.find(owner).first()?, thing)));
+        let plain = match owned.filter(|_| ledger.find(&plain).is_empty()) {
+            Some((owner, thing)) => format!("{}'s {thing}", ledger.entity(owner).short_name),
+            None => plain,
+        };
+        let found = match plain.to_lowercase().trim_start_matches("the ") {
+            "" | "world" | "story" => Some(EntityId::WORLD),
+            "narrator" | "i" if ledger.narrator != EntityId::WORLD => Some(ledger.narrator),
+            bare => [&plain, bare, &format!("the {bare}")].iter().find_map(|form| ledger.find(form).first().copied()),
+        };
+        let id = found.unwrap_or_else(|| {
+            let is_named = plain.split(' ').all(|word| word.len() < 4 || word.starts_with(char::is_uppercase))
+                && plain.contains(char::is_uppercase);
+            ledger.entities.push(Entity {
+                short_name: plain.clone(),
+                name: plain,
+                kind,
+                is_named,
+                ..Entity::default()
+            });
+            EntityId::new(ledger.entities.len() - 1)
+        });
+        self.0.insert(name.into(), id);
+        id
+    }
+}
+
+fn located<'a>(book: &Manuscript, stretch: &Stretch, readings: &[&'a Reading]) -> Vec<(Span, &'a ModelClaim)> {
+    let Some(proof) = (!readings.is_empty()).then(|| Proof::new(book, stretch.paragraphs.clone())) else {
+        return Vec::new();
+    };
+    let claims = readings.iter().flat_map(|reading| &reading.claims);
+    let mut found: Vec<_> = claims.filter_map(|claim| Some((proof.first(&claim.quote)?, claim))).collect();
+    found.sort_by_key(|(span, _)| *span);
+    found
+}
+
+pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, work: &ModelWork) {
+    if work.readings.is_empty() {
+        return;
+    }
+    let stretches = book.stretches();
+    let readings = covering(&work.readings, book, &stretches);
+    let found: Vec<_> = stretches.par_iter().zip(readings).flat_map_iter(|(it, own)| located(book, it, &own)).collect();
+    let (mut names, mut claims, mut seen) = (Names::default(), Vec::new(), FxHashSet::default());
+    for (focus, said) in found.into_iter().filter(|(at, it)| seen.insert((*at, &it.entity, &it.attribute, &it.value))) {
+        let Some((subject, assertion)) = assertion(ledger, &mut names, said, &claims) else { continue };
+        let claim = Claim {
+            subject,
+            assertion,
+            passage: Some(Passage::around(book, focus)),
+            frame: said.frame,
+            voice: Voice::Model,
+            time: StoryTime { at: focus.paragraph, earlier: said.frame == Frame::Elsewhen },
+            known_by: Vec::new(),
+            confidence: if said.confidence.is_nan() { 0.0 } else { said.confidence.clamp(0.0, 0.95) as f32 },
+            locked: false,
+            cited: None,
+        };
+        let described = ledger.describe(&claim);
+        if let Some((_, attribute, _)) = described.as_ref().filter(|_| !said.rests_on.is_empty()) {
+            let owner = if subject == EntityId::WORLD { "world" } else { ledger.name(subject) };
+            let (fact, rests_on) = (format!("{owner}: {attribute}"), said.rests_on.clone());
+            ledger.plot.dependencies.push(Dependency { id: String::new(), fact, rests_on });
+        }
+        let cause = match &claim.assertion {
+            Assertion::Looks { feature, .. } if said.turn == Turn::Change => Some(Assertion::Changes(feature.clone())),
+            Assertion::Stated { category, attribute, .. } if said.turn == Turn::Change => {
+                Some(Assertion::Restates { category: *category, attribute: attribute.clone() })
+            }
+            _ => None,
+        };
+        let says_the_same =
+            |it: &Claim| it.subject == subject && it.confidence >= CONFIDENT && ledger.describe(it) == described;
+        let is_known =
+            described.is_some() && ledger.claims_in(focus.paragraph..focus.paragraph + 1).iter().any(says_the_same);
+        claims.extend(cause.map(|assertion| Claim { assertion, ..claim.clone() }));
+        claims.extend((!is_known).then_some(claim));
+    }
+    ledger.claims.extend(claims);
+    ledger.claims.sort_by_key(Claim::told);
+}
+
+fn assertion(
+    ledger: &mut Ledger,
+    names: &mut Names,
+    said: &ModelClaim,
+    earlier: &[Claim],
+) -> Option<(EntityId, Assertion)> {
+    let (attribute, value) = (one_line(&said.attribute), Some(one_line(&said.value)).filter(|it| !it.is_empty())?);
+    let kind = match said.kind {
+        ClaimKind::Fact(Category::WorldRules) if said.turn == Turn::Conflict => return None,
+        ClaimKind::Fact(Category::WorldRules) => return Some((EntityId::WORLD, Assertion::Rule(value))),
+        ClaimKind::Thread => return Some((EntityId::WORLD, Assertion::Promise(value))),
+        ClaimKind::Settled => {
+            let open = earlier.iter().filter_map(|it| match &it.assertion {
+                Assertion::Promise(text) => Some((likeness(text, &value), it.subject, text)),
+                _ => None,
+            });
+            let nearest = open.filter(|it| it.0 >= SAME_MATTER).max_by(|a, b| a.0.total_cmp(&b.0));
+            let (subject, text) = nearest.map_or((EntityId::WORLD, &value), |(_, subject, text)| (subject, text));
+            return Some((subject, Assertion::Settles(text.clone())));
+        }
+        ClaimKind::Fact(Category::Places) if attribute != "location" => EntityKind::Place,
+        ClaimKind::Fact(Category::Objects) => EntityKind::Object,
+        ClaimKind::Fact(Category::Timeline) => EntityKind::Other,
+        _ => EntityKind::Character,
+    };
+    let subject = names.entity(ledger, &said.entity, kind);
+    let category = match said.kind {
+        ClaimKind::Fact(category) if !attribute.is_empty() => category,
+        ClaimKind::Promise => return Some((subject, Assertion::Promise(value))),
+        ClaimKind::Want => {
+            return Some((
+                subject,
+                Assertion::Stated { category: Category::Personality, attribute: "wants".into(), value },
+            ));
+        }
+        ClaimKind::Knowledge if !attribute.is_empty() => {
+            let (matter, knows) =
+                (attribute.trim_start_matches("knows of ").into(), !value.to_lowercase().starts_with("no"));
+            return Some((subject, Assertion::Knows { matter, knows }));
+        }
+        _ => return None,
+    };
+    let other =
+        ["relation to ", "view of "].into_iter().find_map(|words| Some((words, attribute.strip_prefix(words)?)));
+    let attribute = match other.map(|(words, name)| (words, names.entity(ledger, name, EntityKind::Character))) {
+        Some((words, other)) => format!("{words}{}", ledger.name(other)),
+        None if attribute.contains(' ') => attribute,
+        None => attribute.to_lowercase().replace('_', " "),
+    };
+    // Whatever is named here must be known first, or it would be taken for a slip in the author's own record.
+    let state = value.split([',', ';']).next().unwrap_or_default().to_lowercase();
+    let own = match attribute.as_str() {
+        // These change freely, so one that is in dispute would otherwise simply become the record.
+        "status" | "condition" | "holder" if said.turn == Turn::Conflict => None,
+        "status" if state == "free" => Some(Assertion::Status(Status::Free)),
+        "location" => Some(Assertion::At { place: names.entity(ledger, &value, EntityKind::Place), when: None }),
+        "holder" => Some(Assertion::HeldBy { holder: names.entity(ledger, &value, EntityKind::Character), from: None }),
+        "condition" if state == Fate::Restored.key() => Some(Assertion::Fate(Fate::Restored)),
+        // Being seen alive is the very slip to be caught, unless the story makes something of it.
+        "status" if state == Status::Alive.key() && said.turn != Turn::Change => return None,
+        "status" | "condition" => typed(ledger, &attribute, &state),
+        _ => typed(ledger, &attribute, &value),
+    };
+    Some((
+        subject,
+        own.unwrap_or(match said.turn {
+            Turn::Conflict => Assertion::Disputes { attribute, value },
+            _ => Assertion::Stated { category, attribute, value },
+        }),
+    ))
+}

@@ -1,0 +1,74 @@
+//! What a model is asked to do, and what is made of its answer. Each prompt is a file in `prompts`.
+
+mod excerpts;
+mod extractor;
+mod judge;
+mod verdicts;
+
+pub use extractor::extract;
+pub use judge::{Bench, judge};
+
+use crate::ledger::{Canon, Ledger, stable_id};
+use crate::llm::{Client, Failure, Fault, Memory, Request, Schema};
+use crate::manuscript::Manuscript;
+
+/// The story as a role may see it.
+#[derive(Clone, Copy)]
+pub struct Story<'a> {
+    pub book: &'a Manuscript,
+    pub ledger: &'a Ledger,
+    pub canon: &'a Canon,
+}
+
+/// A model, and the replies that it has already been paid for.
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
+    pub client: &'a Client,
+    pub memory: &'a dyn Memory,
+}
+
+impl Model<'_> {
+    fn name(&self) -> &str {
+        &self.client.profile.model
+    }
+
+    /// A request with nothing in it yet. A fifth of a small context is left for the reply.
+    fn request(&self, role: &'static str, system: &str, schema: Option<Schema>) -> Request {
+        let reply_room = (self.client.context() / 5).min(4000);
+        Request { role, system: system.trim_end().into(), turns: Vec::new(), schema, reply_room }
+    }
+
+    /// `about` is what the answer depends on. Asked about the same again, the model is not troubled.
+    async fn ask<T: serde::de::DeserializeOwned>(
+        &self,
+        blank: &Request,
+        user: String,
+        about: Option<&str>,
+    ) -> Result<T, Failure> {
+        let parts = [self.name(), &blank.system, about.unwrap_or(&user)];
+        let key = stable_id(&parts) + &stable_id(&[parts[2], parts[0]]);
+        self.client.ask(&Request { turns: vec![user], ..blank.clone() }, self.memory, &key).await
+    }
+
+    /// Tries again while the prompt or the reply is too long. `work` is told the most bytes of prose for one request.
+    async fn fitting<T>(&self, bytes: usize, work: impl AsyncFn(usize) -> Result<T, Failure>) -> Result<T, Failure> {
+        let (mut most, mut tries) = (usize::MAX, 0);
+        loop {
+            let context = self.client.context();
+            tries += 1;
+            match work(most).await {
+                Err(it) if it.fault == Fault::TooLong && self.client.context() < context && tries < 6 => {}
+                Err(it) if it.fault == Fault::CutOff && tries < 3 => most = most.min(bytes).min(context) / 2,
+                outcome => return outcome,
+            }
+        }
+    }
+}
+
+/// The bytes that the instructions and schemas add to reading a stretch once, and to judging it once.
+pub fn overheads() -> (usize, usize) {
+    (extractor::PROMPT.len() + 900, judge::SIFTER.len() + judge::PAIRER.len() + 1200)
+}
+
+pub use extractor::ANCHORS;
+pub use judge::earlier_allowance;

@@ -1,0 +1,162 @@
+//! Work with a model, each task on a thread of its own. Typing never waits for one.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::Result;
+use tokio::sync::watch;
+
+use super::{Event, Events};
+use crate::llm::{Client, Profile};
+use crate::manuscript::{capitalise, counted};
+use crate::project::{Contents, Folder, ModelSettings};
+use crate::tui::fault;
+use crate::workflow::models::{self, Estimate, Models, Progress, Studied, Study, Subject, block_on};
+
+pub enum Task {
+    List(Profile),
+    Try(Profile),
+    Spending,
+    Estimate(Study),
+    Study(Study),
+    /// Reads what has been written since `since`, but for the chapter that the author is in.
+    CatchUp {
+        since: Contents,
+        current: Option<usize>,
+    },
+}
+
+pub struct ModelJob {
+    pub id: u64,
+    pub task: Task,
+    pub contents: Contents,
+    pub settings: ModelSettings,
+}
+
+/// How a task ended.
+pub enum Told {
+    Listed(Profile, Result<Vec<String>, String>),
+    Tried(Profile, Result<String, String>),
+    Spending(Vec<String>),
+    Estimated(Study, Estimate),
+    /// Chapters that no model has read, and that are too many to read unasked.
+    Unread(usize),
+    Said(String),
+    Failed(String),
+    Nothing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    GoOn,
+    Stop,
+}
+
+struct Worker<'a> {
+    id: u64,
+    folder: &'a Folder,
+    models: Models,
+    events: &'a Events,
+    orders: watch::Receiver<Order>,
+}
+
+pub fn run(job: ModelJob, folder: &Folder, events: &Events, orders: watch::Receiver<Order>) {
+    super::reading::yield_to_typing();
+    let ModelJob { id, task, mut contents, settings } = job;
+    let work = AssertUnwindSafe(|| -> Result<Told> {
+        // The last task's work may not have reached the screen yet.
+        contents.models = folder.model_work().into();
+        rayon::ThreadPoolBuilder::new().build()?.install(|| {
+            let worker = Worker { id, folder, models: Models::new(settings, contents.work().profile), events, orders };
+            block_on(worker.work(task, contents))?
+        })
+    });
+    let told = match catch_unwind(work) {
+        Ok(outcome) => outcome.unwrap_or_else(|error| Told::Failed(error.to_string())),
+        Err(_) => Told::Failed(format!("the model's task stopped on {}", fault::last())),
+    };
+    let _ = events.send(Event::ModelDone { id, told });
+}
+
+impl Worker<'_> {
+    /// `None` if it was stopped first.
+    async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        let mut orders = self.orders.clone();
+        tokio::select! { biased; _ = orders.wait_for(|it| *it == Order::Stop) => None, done = work => Some(done) }
+    }
+
+    fn tell(&self, status: String) {
+        let _ = self.events.send(Event::ModelAtWork { id: self.id, status });
+    }
+
+    async fn work(&self, task: Task, contents: Contents) -> Result<Told> {
+        let subject = |contents| Subject::new(self.folder.clone(), contents);
+        Ok(match task {
+            Task::List(profile) => {
+                let listed = self.unless_stopped(Client::models(&profile)).await;
+                listed.map_or(Told::Nothing, |it| Told::Listed(profile, it.map_err(|failure| failure.message)))
+            }
+            Task::Try(profile) => {
+                let tried = self.unless_stopped(models::try_out(&profile, self.models.meter.clone())).await;
+                tried.map_or(Told::Nothing, |it| Told::Tried(profile, it.map_err(|failure| failure.message)))
+            }
+            Task::Spending => Told::Spending(models::spending(&self.models.meter)),
+            Task::Estimate(study) => {
+                let estimate = study.estimate(&subject(contents).analysis, &self.models)?;
+                Told::Estimated(study, estimate)
+            }
+            Task::Study(study) => self.study(&study, subject(contents), true).await,
+            Task::CatchUp { since, current } => match models::backlog(&contents, &since, current) {
+                (due, unread) if due.is_empty() => {
+                    if unread > 0 {
+                        Told::Unread(unread)
+                    } else {
+                        Told::Nothing
+                    }
+                }
+                (due, _) => {
+                    self.study(
+                        &Study { only: Some(due), keeps_others: true, ..Study::default() },
+                        subject(contents),
+                        false,
+                    )
+                    .await
+                }
+            },
+        })
+    }
+
+    async fn study(&self, study: &Study, mut subject: Subject, was_asked_for: bool) -> Told {
+        let standing = |subject: &Subject| -> BTreeSet<String> {
+            subject.analysis.findings.iter().filter(|it| it.stands()).map(|it| it.id.clone()).collect()
+        };
+        let (before, state) = (standing(&subject), RefCell::<Studied>::default());
+        let tell = |progress: Progress| self.tell(progress.describe());
+        let is_stopped = self.unless_stopped(study.run(&mut subject, &self.models, &state, &tell)).await.is_none();
+        let (state, usage, done) =
+            (state.into_inner(), self.models.meter.this_run(), if study.judges { "checked" } else { "read" });
+        let notes =
+            self.models.meter.notes().into_iter().map(|note| format!(" {}.", capitalise(&note))).collect::<String>();
+        let shortfall = state.shortfall(&subject.analysis.book, done).join(" ");
+        let dropped: usize = subject.analysis.covered().iter().map(|it| it.dropped).sum();
+        let dropped = if dropped > 0 {
+            format!(" Dropped for a quote that is not in the text: {dropped}.")
+        } else {
+            String::new()
+        };
+        match () {
+            _ if is_stopped => {
+                Told::Said(format!("Stopped, after {}. What was done is kept. {shortfall}", usage.short()))
+            }
+            _ if !state.is_complete() => {
+                Told::Failed(format!("{shortfall} What was done is kept{}", notes.trim_end_matches('.')))
+            }
+            _ if was_asked_for => {
+                let new = counted(standing(&subject).difference(&before).count(), "new finding");
+                Told::Said(format!("The model has {done} it: {new}. It took {usage}.{dropped}{notes}"))
+            }
+            _ => Told::Nothing,
+        }
+    }
+}

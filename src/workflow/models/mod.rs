@@ -1,0 +1,87 @@
+//! Putting models to work on a story.
+
+mod coverage;
+mod study;
+mod trial;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use coverage::{backlog, chapter_list};
+pub use study::{Estimate, Progress, Studied, Study};
+pub use trial::{spending, try_out};
+
+use super::Analysis;
+use crate::llm::{Client, Failure, Fault, Meter, Profile};
+use crate::project::{Contents, Folder, ModelSettings};
+use crate::reader::Reader;
+use crate::roles::Story;
+
+/// The user's models for one run. None is contacted until it is first needed.
+pub struct Models {
+    settings: ModelSettings,
+    /// The profile that the story names.
+    named: Option<String>,
+    pub meter: Rc<Meter>,
+    clients: RefCell<BTreeMap<String, Rc<Client>>>,
+}
+
+impl Models {
+    pub fn new(settings: ModelSettings, named: Option<String>) -> Models {
+        Models { meter: Rc::new(settings.meter()), settings, named, clients: RefCell::default() }
+    }
+
+    pub fn profile(&self, role: &str) -> Result<Profile, Failure> {
+        let profile =
+            self.settings.profile(role, self.named.as_deref()).map_err(|it| Failure::new(Fault::Setup, it))?;
+        profile.address().map(|_| profile)
+    }
+
+    pub async fn client(&self, role: &str) -> Result<Rc<Client>, Failure> {
+        let profile = self.profile(role)?;
+        let known = self.clients.borrow().get(&profile.name).cloned();
+        let client = match known {
+            Some(client) => client,
+            None => Rc::new(Client::connect(&profile, self.meter.clone()).await?),
+        };
+        self.clients.borrow_mut().insert(profile.name, client.clone());
+        Ok(client)
+    }
+}
+
+/// A story that models are at work on. Its text need not be what is on disk.
+pub struct Subject {
+    pub folder: Folder,
+    pub contents: Contents,
+    pub analysis: Arc<Analysis>,
+    reader: Reader,
+}
+
+impl Subject {
+    pub fn new(folder: Folder, contents: Contents) -> Subject {
+        let mut reader = Reader::default();
+        Subject { analysis: Arc::new(Analysis::of(&contents, &mut reader)), folder, contents, reader }
+    }
+
+    /// Brings the analysis up to the contents.
+    pub fn refresh(&mut self) {
+        self.analysis = Arc::new(Analysis::of(&self.contents, &mut self.reader));
+    }
+}
+
+impl Analysis {
+    pub fn story(&self) -> Story<'_> {
+        Story { book: &self.book, ledger: &self.ledger, canon: &self.work.canon }
+    }
+}
+
+/// Runs some work with models to its end, on this thread.
+pub fn block_on<T>(work: impl Future<Output = T>) -> std::io::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    // A name that is still being looked up must not keep a stopped run waiting.
+    runtime.shutdown_background();
+    Ok(outcome)
+}

@@ -1,0 +1,50 @@
+//! Against real servers with a tiny model, which proves the plumbing only. `tools/model_servers.sh` runs these.
+
+use crate::support::{CONFIG, Desk};
+
+const BOOK: &str = "# Chapter 1\n\nMara Voss had grey eyes.\n\n# Chapter 2\n\nMara rowed to Skerry.\n";
+
+pub fn desk(provider: &str, variable: &str, more: &str) -> Desk {
+    let address =
+        std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set; see tools/model_servers.sh"));
+    let path = if provider == "openai" { "/v1" } else { "" };
+    let config = format!(
+        "[profile.real]\nprovider = \"{provider}\"\nbase_url = \"{address}{path}\"\nmodel = \"smol\"\nconcurrency = 1\n{more}"
+    );
+    Desk::with(&[("book.md", BOOK), (CONFIG, &config)])
+}
+
+/// Left to itself so small a model lists facts for ever, so it is made to close each list at once.
+fn checks_deeply(desk: &Desk) {
+    let ran = desk.run("check book.md --deep --format json");
+    let checked = serde_json::from_str::<serde_json::Value>(&ran.out).unwrap()["checked"].clone();
+    assert!(checked["usage"]["sent"].as_u64() > Some(500) && checked["usage"]["estimated"] == false, "{checked}");
+    assert!(checked["complete"] == true || ran.code == 3 && ran.err.contains("cut off"), "{}", ran.err);
+    if checked["complete"] == true {
+        assert!(desk.run("check book.md --deep").err.contains("usage: 0 requests"));
+    }
+}
+
+#[test]
+#[ignore = "needs a real server"]
+fn llama_cpp_answers_in_both_formats_and_tells_its_context() {
+    for provider in ["openai", "anthropic"] {
+        let ran = desk(provider, "LLAMA_CPP", "max_output = 20").run("models --test");
+        assert!(ran.code == 0 && ran.out.contains("Its context is 4,096 tokens"), "{}", ran.out);
+    }
+}
+
+#[test]
+#[ignore = "needs a real server"]
+fn llama_cpp_keeps_to_the_schemas() {
+    checks_deeply(&desk("openai", "LLAMA_CPP", "max_output = 400\nparameters = { temperature = 0 }"));
+}
+
+#[test]
+#[ignore = "needs a real server"]
+fn ollama_answers_and_keeps_to_the_schemas() {
+    let desk = desk("ollama", "OLLAMA", "max_output = 400\nparameters = { temperature = 0 }");
+    let ran = desk.run("models --test");
+    assert!(ran.code == 0 && ran.out.contains("Its context is 8,192 tokens"), "{}", ran.out);
+    checks_deeply(&desk);
+}
