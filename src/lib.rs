@@ -18,6 +18,8 @@ mod roles;
 
 mod project;
 
+mod formats;
+
 mod workflow;
 
 mod tui;

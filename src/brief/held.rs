@@ -83,7 +83,7 @@ pub fn entities_in(book: &Manuscript, ledger: &Ledger, paragraphs: std::ops::Ran
     mentioned.chain(concerned).chain(described).chain([EntityId::WORLD, ledger.narrator]).collect()
 }
 
-fn is_worth_holding(ledger: &Ledger, claim: &Claim) -> bool {
+pub(super) fn is_worth_holding(ledger: &Ledger, claim: &Claim) -> bool {
     let is_scenery = ledger.entity(claim.subject).is_nobodys() && claim.confidence < 0.85;
     let is_loose_date = matches!(&claim.assertion, Assertion::Dated { topic, .. } if !topic.is_empty());
     !matches!(claim.assertion, Assertion::Settles(_)) && (claim.voice == Voice::Model || !is_scenery && !is_loose_date)

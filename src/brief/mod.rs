@@ -4,10 +4,12 @@ mod card;
 mod held;
 mod journal;
 mod recall;
+mod relevance;
 mod wording;
 
 pub use card::{Card, CardLine};
 pub use held::{Held, entities_in, fingerprint, held_against, open_at_the_end};
 pub use journal::journal;
 pub use recall::Recall;
+pub use relevance::{Scene, Scored, render, scored};
 pub use wording::when;

@@ -41,7 +41,7 @@ impl<'a> Record<'a> {
         details.into_iter().map(|(_, phrase)| phrase).collect()
     }
 
-    fn phrase(&self, fact: &Fact) -> Option<(u8, String)> {
+    pub fn phrase(&self, fact: &Fact) -> Option<(u8, String)> {
         let (value, short) = (&fact.value, |id: &EntityId| &self.ledger.entity(*id).short_name);
         let since =
             || fact.claim.paragraph().map_or(String::new(), |at| format!(" ({})", self.book.chapter_of(at).label));

@@ -6,6 +6,7 @@ mod rules;
 mod settings;
 mod story;
 mod taxonomy;
+mod voice;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -15,6 +16,7 @@ pub use judged::JUDGED;
 pub use rules::{RULES, Rule};
 pub use settings::{RuleSettings, Settings};
 pub use taxonomy::{Severity, Subtype};
+pub use voice::{Counts, DRIFTS, Voice, authorship};
 
 use crate::ledger::{Anchor, Canon, Decision, Ledger, stable_id};
 use crate::manuscript::{Manuscript, one_line};
@@ -25,7 +27,7 @@ const LEAST_CONFIDENCE: f32 = 0.25;
 
 /// Every finding, doubtful and dismissed ones too, in the order of the book.
 pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Canon) -> Vec<Finding> {
-    let story = Story::new(book, ledger);
+    let story = Story::new(book, ledger, canon);
     let found_by = |rule: &&'static Rule| {
         let conflicts = (rule.check)(&story)
             .into_iter()

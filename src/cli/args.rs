@@ -39,6 +39,22 @@ pub enum Command {
     Check(CheckArgs),
     /// Have a model read the chapters for facts, and keep them in the record
     Extract(ExtractArgs),
+    /// Show the prompt that a writer of a chapter would get, and each fact's score. Nothing is sent
+    Brief(BriefArgs),
+    /// Measure your voice, and how far each chapter is from it
+    Voice {
+        path: PathBuf,
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Have a model outline, draft and check the next chapter, and accept it if it passes
+    Write(WriteArgs),
+    /// Have a model revise a chapter from its reader's report, and recheck those after it
+    Revise(ReviseArgs),
+    /// Have a critic score each chapter against the rubric, as it must be before export
+    Review(ReviewArgs),
+    /// Write the book out as Markdown or text
+    Export(ExportArgs),
     /// Show which model each role uses, and what has been spent
     Models {
         /// Send each a short request
@@ -119,6 +135,123 @@ pub struct CheckArgs {
     pub deep: bool,
     #[command(flatten, next_help_heading = "With --deep")]
     pub run: RunArgs,
+}
+
+#[derive(clap::Args)]
+pub struct BriefArgs {
+    pub path: PathBuf,
+    /// By its place in the book or its label. The default is the next to be written
+    #[arg(long, value_name = "CHAPTER")]
+    pub chapter: Option<String>,
+    /// As it would be given to `write`
+    #[arg(long, value_name = "TEXT")]
+    pub instruction: Option<String>,
+    /// Put the fact with this id in every brief
+    #[arg(long, value_name = "ID")]
+    pub pin: Vec<String>,
+    /// Leave it out of every brief. Drafts are still checked against it
+    #[arg(long, value_name = "ID")]
+    pub drop: Vec<String>,
+    /// Take back a pin or a drop
+    #[arg(long, value_name = "ID")]
+    pub release: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(clap::Args)]
+pub struct WriteArgs {
+    pub dir: PathBuf,
+    /// How many to write. A run that stopped short, given again, writes the rest of them
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub chapters: u32,
+    /// Approve the outline, or the proposal, that is waiting
+    #[arg(long)]
+    pub approve: bool,
+    /// Approve every outline unread, for an unattended run
+    #[arg(long)]
+    pub approve_outlines: bool,
+    /// First propose a cast, rules and a plan from this
+    #[arg(long, value_name = "TEXT")]
+    pub premise: Option<String>,
+    /// How many chapters that plan is to have
+    #[arg(long, value_name = "N", requires = "premise")]
+    pub plan: Option<u32>,
+    /// Have the critic score each chapter once it is accepted, and stop if it fails
+    #[arg(long)]
+    pub review: bool,
+    #[command(flatten)]
+    pub rounds: RoundArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ReviseArgs {
+    pub dir: PathBuf,
+    /// By its place in the book or its label
+    #[arg(long, value_name = "CHAPTER")]
+    pub chapter: String,
+    #[command(flatten)]
+    pub rounds: RoundArgs,
+}
+
+#[derive(clap::Args)]
+pub struct RoundArgs {
+    /// Words of your own for the outliner and the writer
+    #[arg(long, value_name = "TEXT")]
+    pub instruction: Option<String>,
+    /// How often a failed draft may go back to the writer. The default is the project's, or 3
+    #[arg(long, value_name = "N")]
+    pub rounds: Option<u32>,
+    /// Let the chapter in hand through the gate that stops it. The reason is recorded
+    #[arg(long, value_name = "REASON")]
+    pub waive: Option<String>,
+    /// Throw the draft in hand away, and start afresh
+    #[arg(long)]
+    pub discard: bool,
+    /// Say that the unfinished draft in hand is whole
+    #[arg(long, conflicts_with = "discard")]
+    pub finished: bool,
+    /// Stop before this run could cost more, by the profiles' prices
+    #[arg(long, value_name = "AMOUNT")]
+    pub max_cost: Option<f64>,
+    /// Stop before this run could use more tokens
+    #[arg(long, value_name = "N")]
+    pub max_tokens: Option<usize>,
+    /// Have a model read or judge the rest of a long book without asking
+    #[arg(long)]
+    pub yes: bool,
+}
+
+#[derive(clap::Args)]
+pub struct ReviewArgs {
+    pub path: PathBuf,
+    /// Only this chapter, by its place in the book or its label. It can be given again
+    #[arg(long, value_name = "CHAPTER")]
+    pub chapter: Vec<String>,
+    /// Only show how each chapter stands, and send nothing
+    #[arg(long)]
+    pub list: bool,
+    /// Let the chapters that have not passed through. The reason is recorded
+    #[arg(long, value_name = "REASON")]
+    pub waive: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(clap::Args)]
+pub struct ExportArgs {
+    pub path: PathBuf,
+    #[arg(long, value_name = "FILE")]
+    pub to: PathBuf,
+    /// The default is by the file's extension
+    #[arg(long = "as", value_name = "FORMAT", value_parser = ["markdown", "md", "text", "txt"])]
+    pub format: Option<String>,
+    /// Skip the reader's gate
+    #[arg(long)]
+    pub draft: bool,
+    /// Overwrite the file if it exists
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(clap::Args)]

@@ -2,12 +2,15 @@
 
 mod args;
 mod bible;
+mod brief;
 mod check;
 mod history;
 mod inspect;
 mod models;
 mod record;
 mod report;
+mod review;
+mod write;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -73,6 +76,12 @@ fn dispatch(args: Args) -> Result<Output> {
         Command::Check(args) if args.deep => check::deep(&args),
         Command::Check(args) => check::run(&args),
         Command::Extract(args) => models::extract(&args),
+        Command::Brief(args) => brief::brief(&args),
+        Command::Voice { path, format } => brief::voice(&path, format),
+        Command::Write(args) => write::write(&args),
+        Command::Revise(args) => write::revise(&args),
+        Command::Review(args) => review::review(&args),
+        Command::Export(args) => review::export(&args),
         Command::Models { test } => models::list(test),
         Command::Inspect { path, format } => inspect::run(analyse(&path)?.1, format),
         Command::Facts(args) => record::facts(&args),
@@ -125,6 +134,15 @@ fn explain(name: Option<&str>, of_judge: bool) -> Result<Output> {
 fn tell(kind: &str, message: &str) {
     // A closed stderr is no reason to stop.
     let _ = writeln!(std::io::stderr(), "{kind}: {}", safe(message));
+}
+
+fn tell_more(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", safe(line));
+}
+
+/// For a result that should not wait for the end of a long run, which a closed stdout must not stop.
+fn print(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
 }
 
 fn safe(text: &str) -> String {

@@ -77,7 +77,7 @@ pub fn study(subject: &mut Subject, models: &Models, judges: bool, args: &RunArg
     let (state, last) = (RefCell::default(), RefCell::new(("", usize::MAX)));
     let show = |it: Progress| {
         if it.done < it.total && last.replace((it.doing, it.done)) != (it.doing, it.done) {
-            show_progress(&it.describe());
+            show_progress(&format!("{} · {}", it.stage(), it.usage.short()));
         }
     };
     let is_stopped = block_on(async {

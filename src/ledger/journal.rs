@@ -53,6 +53,17 @@ pub struct Entry {
     pub by_author: bool,
 }
 
+/// Whether a text has some words whole, as they are written.
+pub fn has_word(text: &str, words: &str) -> bool {
+    // Scripts written without spaces have no word edges to look for.
+    let joins = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() && c < '\u{2E80}');
+    let is_whole = |(at, _)| {
+        let before = joins(text[..at].chars().next_back()) && joins(words.chars().next());
+        !(before || joins(text[at + words.len()..].chars().next()) && joins(words.chars().next_back()))
+    };
+    !words.is_empty() && text.match_indices(words).any(is_whole)
+}
+
 impl Entry {
     pub fn of_note(note: &Note) -> Entry {
         let words = note.text.split(|c: char| !c.is_alphanumeric());
@@ -66,15 +77,7 @@ impl Entry {
     /// The first of its keys that the text has as a whole word, in any letter case and any script.
     pub fn key_in(&self, text: &str) -> Option<&str> {
         let text = text.to_lowercase();
-        // Scripts written without spaces have no word edges to look for.
-        let joins = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() && c < '\u{2E80}');
-        let occurs = |key: &str| {
-            text.match_indices(key).any(|(at, _)| {
-                let before = joins(text[..at].chars().next_back()) && joins(key.chars().next());
-                !(before || joins(text[at + key.len()..].chars().next()) && joins(key.chars().next_back()))
-            })
-        };
-        self.keys.iter().map(String::as_str).find(|key| !key.is_empty() && occurs(&key.to_lowercase()))
+        self.keys.iter().map(String::as_str).find(|key| has_word(&text, &key.to_lowercase()))
     }
 
     /// A rough size in a model's tokens: one for every four bytes.

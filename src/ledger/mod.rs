@@ -8,6 +8,7 @@ mod fact;
 mod journal;
 mod plot;
 mod readings;
+mod writing;
 
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
@@ -24,12 +25,13 @@ pub use claim::{
 };
 pub use entity::{Entity, EntityId, EntityKind, Gender, Mention, Name, Speech};
 pub use fact::{Category, Fact, Moment, compass};
-pub use journal::{Entry, EntryKind, Note};
+pub use journal::{Entry, EntryKind, Note, has_word};
 pub use plot::{PlacedSecret, PlacedThread, Plot, TimedScene};
 pub use readings::{
     ClaimKind, Coverage, Covering, Hesitation, Hesitations, Judgement, ModelClaim, ModelFinding, ModelWork, Reading,
-    Turn, covering,
+    Turn, covering, hex_marks, marks_in,
 };
+pub use writing::{Drafting, Gate, Instructions, Pass, Pin, Report, Rubric, Score, Writing, Written, text_id};
 
 /// Everything read from the prose, with the author's own facts laid on top. Derived afresh from both.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Anchor, Category, Frame, Passage};
@@ -12,6 +13,7 @@ pub struct ModelWork {
     pub readings: Vec<Arc<Reading>>,
     pub judgements: Vec<Arc<Judgement>>,
     pub hesitations: Vec<Arc<Hesitations>>,
+    pub reports: Vec<Arc<super::Report>>,
     /// Files that could not be read.
     pub faults: Vec<String>,
 }
@@ -130,15 +132,23 @@ pub struct Hesitation {
     pub entropy: f64,
 }
 
+pub fn hex_marks(marks: impl Iterator<Item = u32>) -> String {
+    marks.map(|mark| format!("{mark:08x}")).collect::<Vec<_>>().join(" ")
+}
+
+pub fn marks_in(hex: &str) -> impl Iterator<Item = u32> {
+    hex.split(' ').filter_map(|mark| u32::from_str_radix(mark, 16).ok())
+}
+
 impl Coverage {
     pub fn new(model: &str, book: &Manuscript, stretch: &Stretch) -> Coverage {
-        let paragraphs = stretch.marks.iter().map(|mark| format!("{mark:08x}")).collect::<Vec<_>>().join(" ");
+        let paragraphs = hex_marks(stretch.marks.iter().copied());
         let chapter = book.chapters[stretch.chapter].id.clone();
         Coverage { model: model.into(), chapter, text: stretch.id.clone(), paragraphs, dropped: 0 }
     }
 
     pub fn marks(&self) -> impl Iterator<Item = u32> {
-        self.paragraphs.split(' ').filter_map(|mark| u32::from_str_radix(mark, 16).ok())
+        marks_in(&self.paragraphs)
     }
 
     /// Whether a stretch may be this text, edited.
@@ -180,7 +190,7 @@ pub fn covering<'a, T: Covering>(all: &'a [Arc<T>], book: &Manuscript, stretches
 impl ModelWork {
     /// Where the sentences that a model hesitated over now stand.
     pub fn hesitations_in(&self, book: &Manuscript) -> Vec<Span> {
-        let sentences = self.hesitations.iter().flat_map(|it| &it.sentences);
+        let sentences = self.hesitations.par_iter().flat_map_iter(|it| &it.sentences);
         sentences.filter_map(|it| book.find_quote(&it.quote).first().copied()).collect()
     }
 }

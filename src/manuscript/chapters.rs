@@ -54,6 +54,9 @@ pub(super) fn divide(file: &SourceFile, layout: Layout, among_others: bool) -> V
         title: title.into(),
         ..Division::default()
     };
+    if file.listing == Listing::Draft {
+        return vec![Division { role: Role::Chapter, ..matter(0..text.len(), "Draft") }];
+    }
     let listed = file.listing != Listing::Unlisted;
     let stem = file.name.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(stem, _)| stem);
     if file.listing == Listing::Matter || among_others && !listed && heading::names_matter(stem) {

@@ -38,7 +38,7 @@ pub fn ends_sentence(line: &str) -> bool {
     bare.ends_with(['.', '!', '?', '…', '—', '。', '！', '？'])
 }
 
-pub(super) fn is_scene_break(block: &str) -> bool {
+pub fn is_scene_break(block: &str) -> bool {
     let block = block.trim();
     let ornament = |c: char| c.is_whitespace() || "*-_~#=•·⁂§◆◇❦—–\\+".contains(c);
     block.chars().all(ornament) && !block.is_empty()
@@ -100,7 +100,7 @@ impl Layout {
     }
 
     /// The paragraphs in part of a file, without the white space around them.
-    pub(super) fn blocks(self, text: &str, bytes: Range<usize>) -> Vec<Range<usize>> {
+    pub fn blocks(self, text: &str, bytes: Range<usize>) -> Vec<Range<usize>> {
         let mut blocks: Vec<Range<usize>> = Vec::new();
         let mut previous = "";
         for range in lines(text, bytes) {

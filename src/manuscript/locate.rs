@@ -4,6 +4,18 @@ use super::{Manuscript, Query, Span, one_line};
 
 const LONGEST_SIDE: usize = 200;
 
+/// Where each sentence ends that another follows, told by its punctuation alone, and where that one starts.
+pub fn sentence_ends(text: &str, within: std::ops::Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+    let stop = move |at: usize| {
+        let rest = text[at + 1..].trim_start_matches(['”', '’', '"', '\'', '*', '_']);
+        let word = text[..at].rsplit(char::is_whitespace).next().unwrap_or_default().trim_start_matches(['“', '"']);
+        let is_title = matches!(word, "Mr" | "Mrs" | "Ms" | "Dr" | "St");
+        let goes_on = !rest.starts_with(char::is_whitespace) || rest.trim_start().starts_with(char::is_lowercase);
+        (!is_title && !goes_on).then(|| (text.len() - rest.len(), text.len() - rest.trim_start().len()))
+    };
+    text[within.clone()].match_indices(['.', '!', '?']).filter_map(move |(at, _)| stop(within.start + at))
+}
+
 impl Manuscript {
     fn span_at(&self, file: usize, bytes: std::ops::Range<usize>) -> Option<Span> {
         let paragraph = self.paragraph_at(file, bytes.start).filter(|&at| self.chapter_of(at).file == file)?;
@@ -39,18 +51,11 @@ impl Manuscript {
     /// The sentence around some words, told by its punctuation alone.
     pub fn sentence_around(&self, span: Span) -> Span {
         let (text, start, end) = (self.text(span.paragraph), span.start as usize, span.end as usize);
-        let stop = |(at, _): (usize, &str)| {
-            let rest = text[at + 1..].trim_start_matches(['”', '’', '"', '\'', '*', '_']);
-            let word = text[..at].rsplit(char::is_whitespace).next().unwrap_or_default().trim_start_matches(['“', '"']);
-            let is_title = matches!(word, "Mr" | "Mrs" | "Ms" | "Dr" | "St");
-            let goes_on = !rest.starts_with(char::is_whitespace) || rest.trim_start().starts_with(char::is_lowercase);
-            (!is_title && !goes_on).then(|| (text.len() - rest.len(), text.len() - rest.trim_start().len()))
-        };
         let (low, high) = (
             text.floor_char_boundary(start.saturating_sub(LONGEST_SIDE)),
             text.floor_char_boundary(end + LONGEST_SIDE),
         );
-        let stops = text[low..high].match_indices(['.', '!', '?']).map(|(at, mark)| (low + at, mark)).filter_map(stop);
+        let stops = sentence_ends(text, low..high);
         let (before, after): (Vec<_>, Vec<_>) = stops.partition(|(_, next)| *next <= start);
         let to = after.iter().map(|(stop, _)| *stop).find(|&stop| stop >= end).unwrap_or(high);
         Span { start: before.last().map_or(low, |(_, next)| *next) as u32, end: to as u32, ..span }

@@ -24,7 +24,8 @@ use rayon::prelude::*;
 pub use edit::Edit;
 pub use emphasis::{Emphasis, emphases};
 pub use encoding::{Encoding, decode};
-pub use layout::{Layout, ends_sentence, line_ending};
+pub use layout::{Layout, ends_sentence, is_scene_break, line_ending};
+pub use locate::sentence_ends;
 pub use numerals::small_number;
 pub use proof::Proof;
 pub use restyle::Headline;
@@ -54,6 +55,8 @@ pub enum Listing {
     /// With its lasting id.
     Chapter(String),
     Matter,
+    /// All one chapter, whatever is in it, and not yet part of the book.
+    Draft,
 }
 
 #[derive(Clone, Debug)]
@@ -112,12 +115,13 @@ impl Manuscript {
         let mut book = Manuscript::default();
         let mut parts = Vec::new();
         let mut part = None;
+        let among_others = files.iter().filter(|it| it.listing != Listing::Draft).count() > 1;
         for (index, file) in files.iter().enumerate() {
             let layout = Layout::detect(&file.text);
             book.layouts.push(layout);
             let mut counter = span::Counter::default();
             let first_chapter = book.chapters.len();
-            let divisions = chapters::divide(file, layout, files.len() > 1);
+            let divisions = chapters::divide(file, layout, among_others);
             let blocks: Vec<_> =
                 divisions.par_iter().map(|it| layout.blocks(&file.text, it.body..it.bytes.end)).collect();
             for (division, blocks) in divisions.into_iter().zip(blocks) {
@@ -140,6 +144,25 @@ impl Manuscript {
             chapter.words = chapter.paragraphs.clone().map(|at| words[at as usize]).sum();
         }
         book
+    }
+
+    /// Some prose as a book of one chapter.
+    pub fn of_prose(text: &str) -> Self {
+        Manuscript::new(vec![SourceFile { name: String::new(), text: Arc::new(text.into()), listing: Listing::Draft }])
+    }
+
+    /// From the start of a chapter's first paragraph to the end of its last.
+    pub fn prose_bytes(&self, chapter: usize) -> Range<usize> {
+        let own = &self.chapters[chapter];
+        let paragraphs = &self.paragraphs[own.paragraphs.start as usize..own.paragraphs.end as usize];
+        paragraphs
+            .first()
+            .zip(paragraphs.last())
+            .map_or(own.body..own.body, |(first, last)| first.bytes.start..last.bytes.end)
+    }
+
+    pub fn chapter_text(&self, chapter: usize) -> String {
+        self.files[self.chapters[chapter].file].text[self.prose_bytes(chapter)].into()
     }
 
     fn add_chapter(
@@ -190,7 +213,9 @@ impl Manuscript {
                 chapter.label = match (chapter.written_number, part) {
                     (Some(number), Some(part)) if restarts => format!("{part}, chapter {number}"),
                     (Some(number), _) => format!("chapter {number}"),
-                    (None, _) if chapter.title.is_empty() => format!("chapter {}", index + 1),
+                    (None, _) if chapter.title.is_empty() || self.files[chapter.file].listing == Listing::Draft => {
+                        format!("chapter {}", index + 1)
+                    }
                     (None, _) => format!("chapter “{}”", chapter.title),
                 };
             }

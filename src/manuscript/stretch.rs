@@ -32,10 +32,20 @@ impl Stretch {
 }
 
 impl Manuscript {
+    /// A fingerprint of a paragraph's words.
+    pub fn mark(&self, paragraph: u32) -> u32 {
+        (fingerprint(self.text(paragraph).bytes().filter(|byte| !byte.is_ascii_whitespace())) >> 24) as u32
+    }
+
+    /// Of a chapter's prose.
+    pub fn fingerprint(&self, chapter: usize) -> String {
+        let marks = self.chapters[chapter].paragraphs.clone().flat_map(|at| self.mark(at).to_le_bytes());
+        format!("{:016x}", fingerprint(marks))
+    }
+
     /// A long chapter is cut where its own words say, so an edit seldom moves a cut.
     pub fn stretches(&self) -> Vec<Stretch> {
-        let mark = |at| (fingerprint(self.text(at).bytes().filter(|byte| !byte.is_ascii_whitespace())) >> 24) as u32;
-        let marks: Vec<u32> = (0..self.paragraphs.len() as u32).into_par_iter().map(mark).collect();
+        let marks: Vec<u32> = (0..self.paragraphs.len() as u32).into_par_iter().map(|at| self.mark(at)).collect();
         let (mut all, mut seen) = (Vec::new(), FxHashSet::default());
         for (chapter, own) in self.chapters.iter().enumerate() {
             let is_long = self.size(own.paragraphs.clone()) > LONGEST;

@@ -29,3 +29,8 @@ pub fn when(time: u64) -> String {
     };
     then.strftime(format).to_string()
 }
+
+/// "2:07".
+pub fn lasting(time: std::time::Duration) -> String {
+    format!("{}:{:02}", time.as_secs() / 60, time.as_secs() % 60)
+}

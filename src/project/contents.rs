@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::record::{self, Goal, MANIFEST, Manifest, RECORD_FILES};
+use super::record::{self, Goal, MANIFEST, Manifest, is_record};
 use super::{Files, Folder, Result, unreadable};
 use crate::check::Settings;
 use crate::ledger::{Canon, ModelWork, stable_id};
@@ -22,6 +22,10 @@ pub struct Contents {
     /// The books before this one in its series, or why each could not be read.
     pub earlier: Vec<std::result::Result<Arc<EarlierBook>, String>>,
     pub models: Arc<ModelWork>,
+    /// The book is taken to end with the draft of its next chapter.
+    pub shows_draft: bool,
+    /// The chapter, from 0, whose text is a revision on trial.
+    pub tried_on: Option<usize>,
     fallback_title: String,
 }
 
@@ -84,7 +88,11 @@ impl Contents {
     }
 
     pub fn empty(folder: &Folder) -> Contents {
-        Contents { texts: BTreeMap::new(), earlier: Vec::new(), models: Arc::default(), fallback_title: folder.name() }
+        Contents { fallback_title: folder.name(), ..Contents::default() }
+    }
+
+    pub fn without_draft(&self) -> Contents {
+        Contents { shows_draft: false, ..self.clone() }
     }
 
     pub fn text(&self, name: &str) -> &str {
@@ -97,7 +105,7 @@ impl Contents {
     }
 
     pub(super) fn prose_names(&self) -> impl Iterator<Item = &String> {
-        self.texts.keys().filter(|name| !RECORD_FILES.contains(&name.as_str()))
+        self.texts.keys().filter(|name| !is_record(name))
     }
 
     pub fn is_blank(&self) -> bool {
@@ -131,9 +139,11 @@ impl Contents {
             };
             SourceFile { name: name.clone(), text: self.texts[name].text.clone(), listing }
         };
+        let mut canon = Canon { is_finished: manifest.is_finished, ..record::read_canon(self, &mut warnings) };
+        (canon.writing.instructions, canon.writing.rubric) = (manifest.instructions, manifest.rubric);
         Work {
             files: names.into_iter().map(source).collect(),
-            canon: Canon { is_finished: manifest.is_finished, ..record::read_canon(self, &mut warnings) },
+            canon,
             title: manifest.title.unwrap_or_else(|| self.fallback_title.clone()),
             settings: manifest.rules,
             goal: manifest.goal,

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::record::{MANIFEST, RECORD_FILES};
+use super::record::{MANIFEST, RECORD_FILES, RECORD_FOLDERS, is_record};
 use super::{Contents, Error, Files, Result, unreadable};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,7 +81,11 @@ impl Folder {
 
     /// The folders that a new file of the story could appear in.
     pub(super) fn roots(&self) -> Vec<PathBuf> {
-        let record = [".", "story"].iter().chain(&super::shelf::SHELVES).map(|name| self.record.join(name));
+        let record = [".", "story"]
+            .iter()
+            .chain(&super::shelf::SHELVES)
+            .chain(&RECORD_FOLDERS)
+            .map(|name| self.record.join(name));
         [self.prose.join("."), self.prose.join("chapters")].into_iter().chain(record).collect()
     }
 
@@ -98,8 +102,24 @@ impl Folder {
 
     /// Where a file of the story is on disk.
     pub fn path(&self, name: &str) -> PathBuf {
-        let in_record = RECORD_FILES.contains(&name) || name.starts_with(CONFLICTS);
+        let in_record = is_record(name) || name.starts_with(CONFLICTS);
         if in_record { self.record.join(name) } else { self.prose.join(name) }
+    }
+
+    /// Whether a file written at a path would be, or overwrite, a file of the story.
+    pub fn would_hold(&self, path: &Path) -> bool {
+        let real = |path: &Path| {
+            let whole = std::path::absolute(path).unwrap_or_default();
+            let nearest =
+                whole.ancestors().find_map(|it| Some(it.canonicalize().ok()?.join(whole.strip_prefix(it).ok()?)));
+            nearest.unwrap_or(whole)
+        };
+        let own = match &self.kind {
+            Kind::LooseFile(name) => self.prose.join(name),
+            Kind::LooseFolder => self.prose.join("."),
+            Kind::Project => self.prose.join("chapters"),
+        };
+        [own, self.record.join("story"), self.path(MANIFEST)].iter().any(|it| real(path).starts_with(real(it)))
     }
 
     /// The part that git ignores: the store, the lock and the cursor's place.
@@ -121,6 +141,14 @@ impl Folder {
     pub(super) fn names(&self) -> Result<Vec<String>> {
         let mut names: Vec<String> =
             RECORD_FILES.iter().filter(|name| self.path(name).is_file()).map(|name| name.to_string()).collect();
+        for folder in RECORD_FOLDERS {
+            let entries = fs::read_dir(self.record.join(folder)).into_iter().flatten().flatten();
+            let own = entries.filter(|it| it.path().is_file()).filter_map(|it| it.file_name().into_string().ok());
+            names.extend(
+                own.filter(|name| name.ends_with(".md") && !name.starts_with('.'))
+                    .map(|name| format!("{folder}{name}")),
+            );
+        }
         match &self.kind {
             Kind::LooseFile(name) => names.extend(self.path(name).exists().then(|| name.clone())),
             Kind::LooseFolder => self.list("", &mut names)?,
@@ -151,6 +179,7 @@ impl Folder {
             match path.file_name().and_then(|name| name.to_str()) {
                 None if is_prose => return Err(unreadable(&path, "its name is not valid Unicode. Rename it")),
                 Some(name) if name.starts_with(['.', '~']) || extension == "throughline" => {}
+                Some(name) if is_prose && is_record(&format!("{prefix}{name}")) => {}
                 Some(name) if is_prose => names.push(format!("{prefix}{name}")),
                 Some(name) if path.is_dir() && prefix.matches('/').count() < DEEPEST => {
                     self.list(&format!("{prefix}{name}/"), names)?

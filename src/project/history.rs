@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::{self, now};
 use super::patch::Patch;
-use super::record::RECORD_FILES;
+use super::record::is_record;
 use super::store::Store;
 use super::{Error, Files, Result};
 use crate::manuscript::{count_words, decode, diff, one_line};
@@ -68,7 +68,7 @@ pub struct Gist {
 impl Gist {
     fn between(old: &Files, new: &Files, patches: &[Patch]) -> Gist {
         let (mut gist, mut places) = (Gist::default(), 0);
-        for patch in patches.iter().filter(|patch| !RECORD_FILES.contains(&patch.name.as_str())) {
+        for patch in patches.iter().filter(|patch| !is_record(&patch.name)) {
             let [old, new] = [old, new].map(|files| text_in(files, &patch.name));
             for edit in diff::edits(&old, &new) {
                 let removed = &old[edit.bytes];

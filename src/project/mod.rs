@@ -12,6 +12,7 @@ mod patch;
 mod place;
 mod preferences;
 mod record;
+mod replies;
 mod shelf;
 mod source;
 mod store;
@@ -28,7 +29,7 @@ pub use lock::Holder;
 pub use model_settings::{ModelSettings, ROLES};
 pub use place::Place;
 pub use preferences::{KeymapName, Preferences};
-pub use record::{FORMAT, Goal, MANIFEST, RECORD_FILES};
+pub use record::{DRAFTS, FORMAT, Goal, LOG, MANIFEST, OUTLINES, PLAN, PROPOSAL, RECORD_FILES, SAMPLE};
 pub use shelf::{ShelfStamp, Shelved};
 pub use source::Source;
 pub use watch::Watch;
@@ -67,6 +68,11 @@ pub enum Error {
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
+
+/// Writes a file that is not the story's, whole or not at all.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    atomic::replace(path, Some(bytes)).map_err(unwritable(path))
+}
 
 fn unreadable(path: &Path, cause: impl ToString) -> Error {
     Error::Unreadable { path: path.to_owned(), cause: cause.to_string() }

@@ -9,7 +9,8 @@ use super::source::{Source, id_of, malformed, parse, set_keeping_comments, writt
 use super::{Contents, Error, Result};
 use crate::check::{Rule, RuleSettings, Settings};
 use crate::ledger::{
-    Canon, CanonEntity, CanonFact, Correction, Decision, Dependency, Mute, Note, SceneMark, Secret, Thread,
+    Canon, CanonEntity, CanonFact, Correction, Decision, Dependency, Drafting, Instructions, Mute, Note, Pass, Pin,
+    Rubric, SceneMark, Secret, Thread, Writing, Written,
 };
 use crate::manuscript::Listing;
 
@@ -22,7 +23,22 @@ const DECISIONS: &str = "story/decisions.toml";
 const SCENES: &str = "story/scenes.toml";
 const SECRETS: &str = "story/secrets.toml";
 const THREADS: &str = "story/threads.toml";
-pub const RECORD_FILES: [&str; 7] = [MANIFEST, CANON, JOURNAL, DECISIONS, SCENES, SECRETS, THREADS];
+const GATES: &str = "story/gates.toml";
+pub const PLAN: &str = "story/plan.md";
+pub const PROPOSAL: &str = "story/proposal.toml";
+pub const SAMPLE: &str = "story/voice.md";
+pub const RECORD_FILES: [&str; 11] =
+    [MANIFEST, CANON, JOURNAL, DECISIONS, SCENES, SECRETS, THREADS, GATES, PLAN, PROPOSAL, SAMPLE];
+pub const OUTLINES: &str = "story/outlines/";
+pub const DRAFTS: &str = "story/drafts/";
+pub const LOG: &str = "story/log/";
+/// Each has a Markdown file for a chapter.
+pub const RECORD_FOLDERS: [&str; 3] = [OUTLINES, DRAFTS, LOG];
+
+/// Whether a file of the story is of its record, and not of its prose.
+pub fn is_record(name: &str) -> bool {
+    RECORD_FILES.contains(&name) || RECORD_FOLDERS.iter().any(|folder| name.starts_with(folder))
+}
 
 /// A kind of entry in the record, which has an id.
 pub trait Kept: Serialize {
@@ -54,6 +70,10 @@ kept! {
     SceneMark SCENES "scene"
     Secret SECRETS "secret"
     Thread THREADS "thread"
+    Pass GATES "pass"
+    Drafting GATES "draft"
+    Written GATES "written"
+    Pin GATES "pin"
 }
 
 #[derive(Default)]
@@ -65,6 +85,8 @@ pub struct Manifest {
     pub is_finished: bool,
     pub earlier_books: Vec<String>,
     pub profile: Option<String>,
+    pub instructions: Instructions,
+    pub rubric: Rubric,
 }
 
 /// In words.
@@ -111,6 +133,8 @@ impl Manifest {
             is_finished: source.take("finished").unwrap_or(false),
             earlier_books: source.take("earlier_books").unwrap_or_default(),
             profile: source.take("profile"),
+            instructions: source.take("writing").unwrap_or_default(),
+            rubric: source.take("rubric").filter(|it: &Rubric| !it.criteria.is_empty()).unwrap_or_default(),
             chapters: source.entries("chapter"),
             rules,
         }
@@ -126,6 +150,17 @@ pub fn read_canon(contents: &Contents, warnings: &mut Vec<String>) -> Canon {
     let (decisions, corrections, mutes) =
         (source.identified("intended"), source.identified("correction"), source.identified("mute"));
     source.refuse_the_rest("[[intended]], [[correction]] and [[mute]]");
+    let mut source = Source::new(GATES, contents.text(GATES), warnings);
+    let writing = Writing {
+        passes: source.identified("pass"),
+        draftings: source.identified("draft"),
+        written: source.identified("written"),
+        pins: source.identified("pin"),
+        sample: contents.text(SAMPLE).into(),
+        draft: contents.tried_on,
+        ..Writing::default()
+    };
+    source.refuse_the_rest("[[pass]], [[draft]], [[written]] and [[pin]]");
     fn only<T: serde::de::DeserializeOwned>(
         contents: &Contents,
         name: &str,
@@ -149,6 +184,7 @@ pub fn read_canon(contents: &Contents, warnings: &mut Vec<String>) -> Canon {
         secrets: only(contents, SECRETS, "secret", warnings),
         threads: only(contents, THREADS, "thread", warnings),
         is_finished: false,
+        writing,
         models: contents.models.clone(),
     }
 }
@@ -229,6 +265,34 @@ impl Contents {
         Ok(())
     }
 
+    /// Sets a table of `throughline.toml`, and leaves its comments.
+    pub fn set_table(&mut self, key: &str, fields: &impl Serialize) -> Result<()> {
+        self.start_manifest(&self.work().title);
+        let (old, fields) = (self.text(MANIFEST), toml_edit::ser::to_document(fields).unwrap_or_default());
+        let mut document = parse(MANIFEST, old)?.into_mut();
+        let mut table = document.remove(key).and_then(|it| it.into_table().ok()).unwrap_or_default();
+        table.retain(|key, _| fields.contains_key(key));
+        for (key, value) in fields.iter() {
+            set_keeping_comments(
+                &mut table,
+                key,
+                &value.clone().into_array_of_tables().map_or_else(|other| other, Item::from),
+            );
+        }
+        document.insert(key, Item::Table(table));
+        self.set(MANIFEST, written(&document, old));
+        Ok(())
+    }
+
+    /// Puts the default rubric in `throughline.toml` if it has none, where it can be seen and changed.
+    pub fn write_out_rubric(&mut self) -> Result<()> {
+        if parse(MANIFEST, self.text(MANIFEST))?.contains_key("rubric") {
+            Ok(())
+        } else {
+            self.set_table("rubric", &Rubric::default())
+        }
+    }
+
     /// Adds a chapter's file, and lists it after the others.
     pub fn add_chapter(&mut self, file: String, text: String) -> Result<()> {
         let id = Some(crate::ledger::stable_id(&[&file, &text]));
@@ -287,7 +351,7 @@ impl Contents {
 
     /// Takes over another story's record, where this one has none of its own.
     pub fn adopt_record(&mut self, other: &Contents) {
-        for (name, text) in other.texts.iter().filter(|(name, _)| RECORD_FILES[1..].contains(&name.as_str())) {
+        for (name, text) in other.texts.iter().filter(|(name, _)| is_record(name) && *name != MANIFEST) {
             self.texts.entry(name.clone()).or_insert_with(|| text.clone());
         }
     }

@@ -13,11 +13,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Folder, Result, atomic, source, unwritable};
-use crate::ledger::{Hesitations, Judgement, ModelWork, Reading, stable_id};
-use crate::llm::Memory;
+use crate::ledger::{Hesitations, Judgement, ModelWork, Reading, Report, stable_id};
 use crate::manuscript::decode;
 
-pub(super) const SHELVES: [&str; 3] = ["story/claims", "story/verdicts", "story/unsure"];
+pub(super) const SHELVES: [&str; 4] = ["story/claims", "story/verdicts", "story/unsure", "story/reports"];
 
 pub trait Shelved: Serialize + DeserializeOwned + Send + Sync {
     const SHELF: &'static str;
@@ -50,6 +49,15 @@ impl Shelved for Hesitations {
 
     fn name(&self) -> String {
         stable_id(&self.sentences.iter().map(|it| it.quote.as_str()).collect::<Vec<_>>())
+    }
+}
+
+impl Shelved for Report {
+    const SHELF: &'static str = SHELVES[3];
+    const LIST: &'static str = "score";
+
+    fn name(&self) -> String {
+        format!("{}{}", self.text, self.rubric)
     }
 }
 
@@ -89,7 +97,7 @@ impl Folder {
         let mut faults = Vec::new();
         let (readings, judgements, hesitations) =
             (self.shelf(&mut faults), self.shelf(&mut faults), self.shelf(&mut faults));
-        ModelWork { readings, judgements, hesitations, faults }
+        ModelWork { readings, judgements, hesitations, reports: self.shelf(&mut faults), faults }
     }
 
     /// A name comes from a file that anyone may have written, so it is reduced to one that can lead nowhere else.
@@ -118,19 +126,7 @@ impl Folder {
     pub fn shelve_all(&self, work: &ModelWork) -> Result<()> {
         work.readings.iter().try_for_each(|it| self.shelve(&**it))?;
         work.judgements.iter().try_for_each(|it| self.shelve(&**it))?;
+        work.reports.iter().try_for_each(|it| self.shelve(&**it))?;
         work.hesitations.iter().try_for_each(|it| self.shelve(&**it))
-    }
-}
-
-/// Raw replies lie beside the store, by what was asked, so that nothing is paid for twice.
-impl Memory for Folder {
-    fn recall(&self, key: &str) -> Option<String> {
-        fs::read_to_string(self.private().join("replies").join(key)).ok()
-    }
-
-    fn keep(&self, key: &str, reply: &str) {
-        // A reply that cannot be kept is still used.
-        let _ = atomic::replace(&self.private().join("replies").join(key), Some(reply.as_bytes()));
-        let _ = fs::write(self.private().join(".gitignore"), "*\n");
     }
 }

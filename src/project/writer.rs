@@ -18,6 +18,7 @@ type Intent = Vec<(String, Option<Vec<u8>>)>;
 #[derive(Clone, Debug)]
 pub struct Change {
     pub what: String,
+    pub actor: Actor,
     /// Changes in a row with the same group are one operation.
     pub group: Option<u64>,
     /// `None` removes the file.
@@ -71,7 +72,7 @@ impl Change {
         let changed = after.texts.iter().filter(|(name, text)| before.texts.get(*name) != Some(text));
         let gone = before.texts.keys().filter(|name| !after.texts.contains_key(*name)).map(|name| (name.clone(), None));
         let files = changed.map(|(name, text)| (name.clone(), Some(text.clone()))).chain(gone).collect();
-        Change { what, group: None, files }
+        Change { what, actor: Actor::Author, group: None, files }
     }
 }
 
@@ -269,7 +270,7 @@ impl Writer {
             self.history.extend_last(files);
             return Ok(clashed);
         }
-        self.history.record(Actor::Author, change.what.clone(), files);
+        self.history.record(change.actor, change.what.clone(), files);
         self.open_group =
             change.group.filter(|_| self.history.last() > before).map(|group| (group, self.history.last()));
         Ok(clashed)

@@ -67,15 +67,22 @@ impl Life {
     }
 }
 
-pub fn weigh(ledger: &mut Ledger, book: &Manuscript) {
+/// `draft` is a chapter that is on trial, so nothing in it can overturn a death.
+pub fn weigh(ledger: &mut Ledger, book: &Manuscript, draft: Option<usize>) {
+    let on_trial = draft.and_then(|at| book.chapters.get(at)).map_or(0..0, |it| it.paragraphs.clone());
     let mut lives: FxHashMap<EntityId, Life> = FxHashMap::default();
-    ledger.mentions.iter().for_each(|it| lives.entry(it.entity).or_default().named.push(it.passage.quote));
+    ledger
+        .mentions
+        .iter()
+        .filter(|it| !on_trial.contains(&it.passage.quote.paragraph))
+        .for_each(|it| lives.entry(it.entity).or_default().named.push(it.passage.quote));
     lives.values_mut().for_each(|life| life.named.sort_unstable());
     for claim in &ledger.claims {
         let life = lives.entry(claim.subject).or_default();
         match claim.assertion {
             Assertion::Acts { .. }
                 if claim.is_present()
+                    && !on_trial.contains(&claim.told())
                     && claim.time.at == claim.told()
                     && claim.confidence >= if life.is_named_in(claim) { 0.74 } else { 0.43 }
                     && life.acts.last() != Some(&claim.told()) =>

@@ -156,7 +156,7 @@ impl Reader {
         authored::lay_on(&mut ledger, book, canon);
         corrections::apply(&mut ledger, book, canon);
         plotting::lay_on(&mut ledger, book, canon);
-        fates::weigh(&mut ledger, book);
+        fates::weigh(&mut ledger, book, canon.writing.draft);
         Some(ledger)
     }
 }

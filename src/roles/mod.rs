@@ -1,12 +1,18 @@
 //! What a model is asked to do, and what is made of its answer. Each prompt is a file in `prompts`.
 
+mod briefing;
+mod critic;
 mod excerpts;
 mod extractor;
 mod judge;
 mod verdicts;
+mod writer;
 
-pub use extractor::extract;
-pub use judge::{Bench, judge};
+pub use briefing::Brief;
+pub use critic::criticise;
+pub use extractor::{ANCHORS, extract};
+pub use judge::{Bench, earlier_allowance, judge};
+pub use writer::{Commission, Proposal, mend, order, outline, propose, write};
 
 use crate::ledger::{Canon, Ledger, stable_id};
 use crate::llm::{Client, Failure, Fault, Memory, Request, Schema};
@@ -29,7 +35,7 @@ pub struct Model<'a> {
 
 impl Model<'_> {
     fn name(&self) -> &str {
-        &self.client.profile.model
+        self.client.profile.model.as_str()
     }
 
     /// A request with nothing in it yet. A fifth of a small context is left for the reply.
@@ -69,6 +75,3 @@ impl Model<'_> {
 pub fn overheads() -> (usize, usize) {
     (extractor::PROMPT.len() + 900, judge::SIFTER.len() + judge::PAIRER.len() + 1200)
 }
-
-pub use extractor::ANCHORS;
-pub use judge::earlier_allowance;

@@ -27,7 +27,7 @@ use tempfile::TempDir;
 use crate::project::{Contents, Error, Folder, Preferences};
 use crate::workflow;
 use app::{App, Errand};
-use jobs::{Event, Jobs};
+use jobs::{Event, Jobs, Lingering};
 use settings::Settings;
 use terminal::Screen;
 
@@ -68,12 +68,13 @@ fn run(first: Option<Next>) -> Result<()> {
     Screen::require_terminal()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     fault::keep_quiet();
-    runtime.block_on(survive_panic(async {
+    let mut lingering = Vec::new();
+    let outcome = runtime.block_on(survive_panic(async {
         let mut screen = Screen::take()?;
         let mut problem = None;
         loop {
             let next = match opened.take() {
-                Some(story) => work_on(story, &mut screen).await?,
+                Some(story) => work_on(story, &mut screen, &mut lingering).await?,
                 None => welcome::ask(&mut screen, problem.take()).await,
             };
             if next == Next::Quit {
@@ -81,7 +82,9 @@ fn run(first: Option<Next>) -> Result<()> {
             }
             opened = prepare(&next).map_err(|error| problem = Some(error.to_string())).ok();
         }
-    }))
+    }));
+    lingering.into_iter().for_each(Lingering::wait);
+    outcome
 }
 
 fn prepare(next: &Next) -> Result<Opened> {
@@ -106,7 +109,7 @@ fn prepare(next: &Next) -> Result<Opened> {
     Ok(Opened { folder, contents, scratch })
 }
 
-async fn work_on(story: Opened, screen: &mut Screen) -> Result<Next> {
+async fn work_on(story: Opened, screen: &mut Screen, lingering: &mut Vec<Lingering>) -> Result<Next> {
     let Opened { folder, contents, scratch } = story;
     let mut app = App::new(&folder, contents.clone(), Settings::load(), scratch.is_some());
     let mut jobs = Jobs::start(folder, contents, app.is_read_only(), screen.sender());
@@ -118,7 +121,7 @@ async fn work_on(story: Opened, screen: &mut Screen) -> Result<Next> {
     });
     let outcome = finished.await.and(outcome);
     app.take_jobs().into_iter().for_each(|job| jobs.submit(job));
-    jobs.finish()?;
+    jobs.finish(app.has_hung_up, lingering)?;
     screen.drop_reports();
     outcome.map_err(|error| anyhow!("{error}. Your text was saved"))
 }
@@ -155,7 +158,10 @@ async fn show(app: &mut App, jobs: &mut Jobs, screen: &mut Screen) -> Result<Nex
         // Events are taken in a batch, so a burst of keys costs one frame.
         for event in screen.events(app.deadline().into_iter().chain(closing).min()).await {
             match event {
-                Event::Hangup | Event::Interrupt => told_to_close = told_to_close.or(Some(Instant::now())),
+                Event::Hangup | Event::Interrupt => {
+                    app.has_hung_up |= matches!(event, Event::Hangup);
+                    told_to_close = told_to_close.or(Some(Instant::now()))
+                }
                 event => app.update(event),
             }
         }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use crate::check::Severity;
 use crate::ledger::Passage;
 use crate::manuscript::{Edit, Layout, Manuscript, line_ending};
+use crate::project::Contents;
 use crate::workflow::Analysis;
+use crate::workflow::writing::Course;
 
 /// A place in the story's files.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,6 +100,22 @@ impl Outline {
             }
         };
         Outline { parts: book.sections.iter().map(part).collect(), ..Outline::default() }
+    }
+
+    /// Adds the loop's own files after the book, so that they are edited as it is.
+    pub fn with_sides(mut self, contents: &Contents, course: &Course) -> Outline {
+        self.parts.extend(course.sides.iter().map(|(file, name)| Part {
+            file: file.clone(),
+            bytes: 0..contents.text(file).len(),
+            opening: 0,
+            layout: Layout::OnePerLine,
+            name: name.clone(),
+            words: None,
+            chapter: None,
+            title: String::new(),
+            scenes: Vec::new(),
+        }));
+        self
     }
 
     pub fn of(analysis: &Analysis) -> Outline {

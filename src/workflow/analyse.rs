@@ -18,6 +18,7 @@ pub struct Analysis {
     pub work: Work,
     pub book: Manuscript,
     pub ledger: Ledger,
+    pub course: super::writing::Course,
     /// In the order of the book, with the doubtful and the intended among them.
     pub findings: Vec<Finding>,
     /// The sentences of a model's in which it was least sure of its words.
@@ -31,14 +32,13 @@ impl Analysis {
 
     /// `None` if it went stale on the way.
     pub fn in_haste(contents: &Contents, reader: &mut Reader, haste: Haste) -> Option<Analysis> {
-        let mut work = contents.work();
+        let (mut work, book, course) = super::writing::assemble(contents);
         super::series::inherit(&mut work.canon, contents);
-        let book = Manuscript::new(work.files.clone());
         haste.go_on()?;
         let ledger = reader.read(&book, &work.canon, haste)?;
         haste.go_on()?;
         let findings = check::run(&book, &ledger, &work.settings, &work.canon);
-        Some(Analysis { unsure: work.canon.models.hesitations_in(&book), work, book, ledger, findings })
+        Some(Analysis { unsure: work.canon.models.hesitations_in(&book), work, book, ledger, findings, course })
     }
 
     pub fn rules_run(&self) -> Vec<&'static str> {

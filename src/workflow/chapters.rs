@@ -16,6 +16,8 @@ pub enum Reshape {
         at: usize,
         title: String,
     },
+    /// Its prose becomes this.
+    Fill(String),
     MergeWithNext,
     /// To another chapter's place.
     Move(usize),
@@ -87,6 +89,15 @@ pub fn reshape(contents: &mut Contents, folder: &Folder, chapter: usize, how: &R
             plan.slots[at].prose = kept;
             plan.add(at, title, moved);
             chapter + 1
+        }
+        Reshape::Fill(prose) => {
+            let (blank, is_last) =
+                (plan.blank_line(at), plan.slots.get(at + 1).is_none_or(|it| it.file != plan.slots[at].file));
+            let (slot, end) = (&mut plan.slots[at], &blank[..blank.len() / 2]);
+            let prose = prose.trim().replace("\r\n", "\n").replace('\n', end);
+            slot.prose = if slot.headline.text.is_empty() { prose } else { blank.clone() + &prose };
+            slot.gap = if is_last { end.into() } else { blank };
+            chapter
         }
         Reshape::MergeWithNext => {
             let Some(&next) = places.get(chapter + 1) else { bail!("No chapter follows this one") };

@@ -25,6 +25,7 @@ pub fn new_story(path: &Path, title: Option<&str>) -> Result<Folder> {
     let mut contents = Contents::empty(&folder);
     contents.start_manifest(title.unwrap_or(&folder.name()));
     contents.add_chapter("chapters/01.md".into(), "# Chapter 1\n\n".into())?;
+    contents.write_out_rubric()?;
     Writer::found(&folder, &contents)?;
     Ok(folder)
 }

@@ -8,6 +8,7 @@ mod decide;
 mod demo;
 pub mod models;
 mod series;
+pub mod writing;
 
 pub use analyse::{Analysis, CANNOT_SEE, NOT_ENGLISH};
 pub use chapters::{Reshape, reshape};

@@ -1,7 +1,19 @@
 use std::path::Path;
 
-const LAYERS: [&str; 11] =
-    ["manuscript", "ledger", "reader", "check", "brief", "llm", "roles", "project", "workflow", "tui", "cli"];
+const LAYERS: [&str; 12] = [
+    "manuscript",
+    "ledger",
+    "reader",
+    "check",
+    "brief",
+    "llm",
+    "roles",
+    "project",
+    "formats",
+    "workflow",
+    "tui",
+    "cli",
+];
 
 fn source(folder: &Path) -> String {
     let text = |path: &Path| if path.is_dir() { source(path) } else { std::fs::read_to_string(path).unwrap() };

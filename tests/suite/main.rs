@@ -24,3 +24,4 @@ mod support;
 mod terminal;
 #[cfg(unix)]
 mod workstation;
+mod writing;

@@ -28,7 +28,8 @@ pub fn verdict(quote: &str, evidence: &[&str]) -> Value {
 /// Gives each claim and each verdict wherever its `quote`, or else its `trigger`, is in the text that is sent.
 pub fn reading(claims: Vec<Value>, verdicts: Vec<Value>) -> impl Fn(&Sent) -> Option<Answer> {
     move |sent| {
-        let text = sent.part("chapter") + &sent.part("case");
+        let text =
+            sent.part("chapter") + &sent.user().lines().filter(|it| it.starts_with("Suspect:")).collect::<String>();
         let words = |it: &Value| it.get("trigger").unwrap_or(&it["quote"]).as_str().unwrap().to_owned();
         let here = |all: &[Value]| all.iter().filter(|it| text.contains(&words(it))).cloned().collect::<Vec<_>>();
         let pair = |it: Value| json!({"quote": words(&it), "against": "", "fact": it["fact"].as_str().unwrap_or(""), "reasoning": "", "verdict": "contradictory"});
@@ -98,7 +99,7 @@ fn whatever_has_a_quote_that_is_not_in_the_text_is_dropped_and_counted() {
     let desk = server.desk(MAGIC, "");
     let ran = desk.run("check book.md --deep");
     assert!(ran.code == 0 && ran.out.contains("Dropped 3 claims and 3 findings"), "{}", ran.out);
-    assert!(list(&desk.json("facts book.md")["facts"]).is_empty());
+    assert!(!desk.run("facts book.md").out.contains("witch"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::support::{CONFIG, Desk};
 
 const BOOK: &str = "# Chapter 1\n\nMara Voss had grey eyes.\n\n# Chapter 2\n\nMara rowed to Skerry.\n";
 
-pub fn desk(provider: &str, variable: &str, more: &str) -> Desk {
+fn desk(provider: &str, variable: &str, more: &str) -> Desk {
     let address =
         std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set; see tools/model_servers.sh"));
     let path = if provider == "openai" { "/v1" } else { "" };
@@ -14,7 +14,7 @@ pub fn desk(provider: &str, variable: &str, more: &str) -> Desk {
     Desk::with(&[("book.md", BOOK), (CONFIG, &config)])
 }
 
-/// Left to itself so small a model lists facts for ever, so it is made to close each list at once.
+/// So small a model may list facts until it is cut off, which must then be reported as a failure.
 fn checks_deeply(desk: &Desk) {
     let ran = desk.run("check book.md --deep --format json");
     let checked = serde_json::from_str::<serde_json::Value>(&ran.out).unwrap()["checked"].clone();
@@ -47,4 +47,23 @@ fn ollama_answers_and_keeps_to_the_schemas() {
     let ran = desk.run("models --test");
     assert!(ran.code == 0 && ran.out.contains("Its context is 8,192 tokens"), "{}", ran.out);
     checks_deeply(&desk);
+}
+
+/// Whether so small a model's chapter passes is chance. It must end at a gate or be accepted, with its text kept.
+#[test]
+#[ignore = "needs a real server"]
+fn llama_cpp_goes_round_the_chapter_loop() {
+    let desk =
+        desk("openai", "LLAMA_CPP", "max_output = 160\nparameters = { seed = 7 }\n[models]\nreading = \"manual\"");
+    desk.run("import book.md --into book");
+    desk.write("book/story/outlines/03.md", "- Mara lands at Skerry.");
+    let ran = desk.run("write book --approve-outlines --rounds 1");
+    let draft = desk.read("book/story/drafts/03.md") + &desk.read("book/chapters/03.md");
+    assert!(ran.code != 2 && draft.split_whitespace().count() > 5, "{}", ran.err);
+    if ran.code != 0 {
+        let flags = if desk.read("book/story/gates.toml").contains("unfinished") { "--finished" } else { "" };
+        let ran = desk.run(&format!("write book {flags} --waive A~tiny~model"));
+        assert_eq!(ran.code, 0, "{}", ran.err);
+    }
+    assert_eq!(desk.json("check book")["chapters"], 3);
 }

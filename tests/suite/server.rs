@@ -63,7 +63,7 @@ impl Sent {
     /// The list that its prompt asks for, or "prose".
     pub fn asks(&self) -> &'static str {
         let system = self.system();
-        let lists = ["passages", "pairs", "verdicts", "facts", "scores", "repairs", "cast", "beats"];
+        let lists = ["cast", "passages", "pairs", "verdicts", "facts", "scores", "repairs"];
         lists.into_iter().find(|list| system.contains(&format!("`{list}`"))).unwrap_or("prose")
     }
 
@@ -128,12 +128,7 @@ pub fn wait_until(what: &str, holds: impl Fn() -> bool) {
 impl Server {
     pub fn raw(script: impl Fn(&Sent) -> Answer + Send + Sync + 'static) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (log, hang_ups, most_at_once, busy): (
-            Arc<Mutex<Vec<Sent>>>,
-            Arc<AtomicUsize>,
-            Arc<AtomicUsize>,
-            AtomicUsize,
-        ) = Default::default();
+        let (log, [hang_ups, most_at_once, busy]): (Arc<Mutex<Vec<Sent>>>, [Arc<AtomicUsize>; 3]) = Default::default();
         let address = format!("http://{}", listener.local_addr().unwrap());
         let server =
             Server { address, log: log.clone(), hang_ups: hang_ups.clone(), most_at_once: most_at_once.clone() };

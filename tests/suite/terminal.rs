@@ -19,6 +19,7 @@ pub const F4: &str = "\x1bOS";
 pub const F7: &str = "\x1b[18~";
 pub const F9: &str = "\x1b[20~";
 pub const F10: &str = "\x1b[21~";
+pub const F11: &str = "\x1b[23~";
 pub const F12: &str = "\x1b[24~";
 pub const LEFT: &str = "\x1b[D";
 pub const BACKSPACE: &str = "\x7f";

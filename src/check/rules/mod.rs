@@ -69,6 +69,7 @@ mod tense_slip;
 mod thread_timing;
 mod two_holders;
 mod two_places;
+mod voice_drift;
 mod weekday_mismatch;
 mod world_rule_broken;
 
@@ -97,4 +98,5 @@ pub static RULES: &[&Rule] = &[
     &chapter_numbering::RULE,
     &person_slip::RULE,
     &tense_slip::RULE,
+    &voice_drift::RULE,
 ];

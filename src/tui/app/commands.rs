@@ -22,6 +22,7 @@ impl App {
                 .zip(self.finding())
                 .is_some_and(|(it, (_, finding))| !bible::fixes(it, finding).is_empty()),
             Action::Resolve
+            | Action::Regenerate
             | Action::Misread
             | Action::DismissMany
             | Action::GoToPassage
@@ -36,7 +37,7 @@ impl App {
             Action::StopModel => self.models.running.is_some(),
             Action::Shade => self.analysis.as_ref().is_some_and(|it| !it.unsure.is_empty()),
             Action::Back => !self.trail.is_empty(),
-            Action::Copy | Action::Cut => !self.draft.selection().is_empty(),
+            Action::Copy | Action::Cut | Action::Expand => !self.draft.selection().is_empty(),
             Action::Paste => !self.register.is_empty(),
             Action::Conflicts => !self.conflicts.is_empty(),
             Action::TakeOver => self.other_window().is_some(),
@@ -87,7 +88,10 @@ impl App {
             }
             Action::Find | Action::Replace => self.start_search(action == Action::Replace),
             Action::FindNext | Action::FindPrevious => self.find_again(action == Action::FindNext),
-            Action::Undo => self.wait_for(Awaited::Step { step: Step::Undo, confirmed: false }),
+            Action::Undo => {
+                self.end_passage();
+                self.wait_for(Awaited::Step { step: Step::Undo, confirmed: false })
+            }
             Action::Redo => self.wait_for(Awaited::Step { step: Step::Redo, confirmed: false }),
             Action::History => self.write(WriteJob::History),
             Action::Snapshot => self.name_snapshot(),
@@ -125,11 +129,19 @@ impl App {
             Action::RenameCharacter => self.once_read(|app, _| app.pick_entity("Rename", true, App::rename_form)),
             Action::Finished => self.amend(Amendment::Finished { off: self.contents.work().canon.is_finished }),
             Action::Series => self.series_form(),
-            Action::DeepCheck if self.model_status().is_some() => self.offer_to_stop(),
+            Action::DeepCheck if self.model_status(true).is_some() => self.offer_to_stop(),
             Action::DeepCheck => self.ask_to_study(true),
             Action::ReadWithModel => self.ask_to_study(false),
             Action::StopModel => self.stop_task(),
             Action::SetUpModel => self.choose_provider("Nothing of your story is sent until the last step has worked."),
+            Action::WriteChapter => self.write_chapter(),
+            Action::Continue | Action::Expand | Action::FillGap => self.ask_for_passage(action),
+            Action::Regenerate => self.ask_to_reword(),
+            Action::Brief => self.show_brief(0),
+            Action::Voice => self.show_voice(),
+            Action::Style => self.ask_style(),
+            Action::ReaderPass => self.list_receptions(),
+            Action::Export => self.ask_export(),
             Action::Models => self.list_models(),
             Action::Rules => self.open(menus::rules()),
             Action::DayGoal | Action::BookGoal => self.ask_goal(action == Action::DayGoal),

@@ -116,7 +116,8 @@ impl App {
     }
 
     pub(super) fn edit(&mut self, edit: &Edit, verb: &'static str) {
-        if edit.bytes.is_empty() && edit.insert.is_empty() || self.may_write().is_none() {
+        if edit.bytes.is_empty() && edit.insert.is_empty() || self.may_write().and_then(|()| self.may_type()).is_none()
+        {
             return;
         }
         let (run, now) = (self.run_for(edit, verb), Instant::now());

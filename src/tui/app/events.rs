@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::App;
-use crate::manuscript::{Edit, Manuscript, diff};
+use crate::ledger::ModelWork;
+use crate::manuscript::{Edit, diff};
 use crate::project::{Contents, Step};
 use crate::tui::Next;
 use crate::tui::actions::{Action, Pane};
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::{Answer, Awaited, Event, Job, ReadJob, WriteJob};
 use crate::tui::outline::{Outline, Spot};
+use crate::workflow::writing::assemble;
 use crate::workflow::{Analysis, NOT_ENGLISH};
 
 const RETRY_AFTER: Duration = Duration::from_secs(3);
@@ -48,8 +50,10 @@ impl App {
             // What is awaited may bring the same news.
             Event::ChangedOutside if self.awaited > 0 => self.write(WriteJob::Poll),
             Event::ChangedOutside => self.wait_for(Awaited::Reload(None)),
-            Event::ModelWork(work) => (self.contents.models, self.read_at) = (work, Some(Instant::now())),
+            Event::ModelWork(work) => self.take_model_work(work),
             Event::ModelAtWork { id, status } => self.show_status(id, status),
+            Event::Streamed { id, file, text } if self.is_running(id) => self.show_stream(&file, text),
+            Event::Streamed { .. } => {}
             Event::ModelDone { id, told } => self.take_told(id, told),
             Event::Conflicts(conflicts) => self.conflicts = conflicts,
             Event::History(operations) => self.show_history(operations),
@@ -66,9 +70,14 @@ impl App {
         }
     }
 
+    pub(super) fn take_model_work(&mut self, work: Arc<ModelWork>) {
+        (self.contents.models, self.analysed_revision, self.read_at) = (work, None, Some(Instant::now()));
+    }
+
     fn take_answer(&mut self, answer: Answer) {
         match answer {
             Answer::Replaced { contents, message, shows_change } => {
+                let contents = self.with_stream(contents);
                 self.replace(contents, shows_change);
                 self.saved_revision = self.revision;
                 self.notice = Some(message).filter(|it| !it.is_empty()).or(self.notice.take());
@@ -100,13 +109,14 @@ impl App {
     /// Takes new text for the story. The cursor goes to the change, or else stays on its words, as every mark does.
     pub(super) fn replace(&mut self, contents: Contents, shows_change: bool) {
         let old = std::mem::replace(&mut self.contents, contents);
+        self.contents.shows_draft = true;
         if old == self.contents {
             return;
         }
-        let (work, mut spot) = (self.contents.work(), self.spot());
+        let ((work, book, course), mut spot) = (assemble(&self.contents), self.spot());
         self.revision += 1;
         (self.run, self.read_at, self.look_at) = (None, Some(Instant::now()), None);
-        let names = || work.files.iter().map(|file| &file.name);
+        let names = || work.files.iter().map(|file| &file.name).chain(course.sides.iter().map(|side| &side.0));
         let changed: Vec<&String> = names().filter(|name| old.text(name) != self.contents.text(name)).collect();
         let listed = self.outline.parts.chunk_by(|a, b| a.file == b.file).map(|parts| &parts[0].file);
         if changed.is_empty() && names().eq(listed) {
@@ -127,7 +137,7 @@ impl App {
                 Spot { file: name.clone(), byte: if edit.insert.len() < 4000 { edit.end() } else { edit.bytes.start } };
         }
         let before = (self.outline.chapters(), self.outline.words());
-        self.outline.parts = Outline::of_book(&Manuscript::new(work.files)).parts;
+        self.outline.parts = Outline::of_book(&book).with_sides(&self.contents, &course).parts;
         // Importing or deleting a chapter is not a day's writing.
         if before.0 == self.outline.chapters() {
             self.count_written(self.outline.words() as isize - before.1 as isize);
@@ -146,8 +156,11 @@ impl App {
             self.say(NOT_ENGLISH);
         }
         let selected = self.finding().map(|(_, finding)| finding.id.clone());
-        (self.outline, self.title, self.goal) =
-            (Outline::of(&analysis), analysis.work.title.clone(), analysis.work.goal);
+        (self.outline, self.title, self.goal) = (
+            Outline::of(&analysis).with_sides(&self.contents, &analysis.course),
+            analysis.work.title.clone(),
+            analysis.work.goal,
+        );
         self.jobs.extend(self.analysis.replace(analysis.clone()).map(|old| Job::Read(ReadJob::Discard(old))));
         (self.analysed_revision, self.looked_at) = (Some(self.revision), None);
         self.show_part_at(&self.spot());

@@ -45,7 +45,7 @@ impl App {
             self.key(KeyCode::Esc.into());
             return self.key(KeyEvent::new(key.code, key.modifiers - KeyModifiers::ALT));
         }
-        (self.notice, self.draft.is_adrift) = (None, false);
+        (self.notice, self.draft.is_adrift, self.models.is_watched) = (None, false, false);
         self.alert.take_if(|_| key.code == KeyCode::Esc);
         if let Some(dialog) = &self.dialog {
             let own = dialog.scope.and_then(|scope| action(self, key, scope));
@@ -58,6 +58,10 @@ impl App {
                 (_, Some(action)) if undoes => self.act(action),
                 _ => self.tell_dialog(|dialog| dialog.key(key)),
             };
+        }
+        if key.code == KeyCode::Esc && self.focus == Pane::Draft && self.is_streaming_into(&self.draft.file) {
+            self.interrupt(&self.draft.file.clone());
+            return;
         }
         if self.focus == Pane::Draft && self.vi_key(key) {
             return;

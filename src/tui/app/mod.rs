@@ -14,11 +14,14 @@ mod menus;
 mod models;
 mod mouse;
 mod preferences;
+mod reading;
 mod safety;
 mod search;
 mod set_up;
+mod streaming;
 mod triage;
 mod vi;
+mod writing;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
@@ -36,9 +39,10 @@ use super::outline::{Outline, Part, Spot};
 use super::settings::Settings;
 use crate::brief::Card;
 use crate::ledger::Entry;
-use crate::manuscript::{Manuscript, diff};
-use crate::project::{Change, Conflict, Contents, Folder, Goal, Holder, Place, clock};
+use crate::manuscript::diff;
+use crate::project::{Actor, Change, Conflict, Contents, Folder, Goal, Holder, Place, clock};
 use crate::workflow::Analysis;
+use crate::workflow::writing::assemble;
 pub use mouse::{Pointer, Region};
 
 /// The pause in typing after which the card and the journal catch up. Sooner, they would flicker with every word.
@@ -86,6 +90,8 @@ pub struct App {
     pub notice: Option<String>,
     pub errands: Vec<Errand>,
     pub leaving: Option<Next>,
+    /// The link has dropped, or another window is taking over.
+    pub has_hung_up: bool,
     /// Shown until Esc. Not a dialog, which would take keys meant for the text.
     alert: Option<String>,
     /// Shown until a save succeeds.
@@ -127,8 +133,10 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(folder: &Folder, contents: Contents, settings: Settings, is_demo: bool) -> App {
-        let work = contents.work();
+    pub fn new(folder: &Folder, mut contents: Contents, settings: Settings, is_demo: bool) -> App {
+        contents.shows_draft = true;
+        let (work, book, course) = assemble(&contents);
+        let outline = Outline::of_book(&book).with_sides(&contents, &course);
         let place = folder.last_place();
         let mut app = App {
             folder: folder.clone(),
@@ -136,7 +144,7 @@ impl App {
             title: work.title,
             goal: work.goal,
             today: (clock::today(), 0),
-            outline: Outline::of_book(&Manuscript::new(work.files)),
+            outline,
             part: 0,
             draft: Draft::default(),
             analysis: None,
@@ -156,6 +164,7 @@ impl App {
             settings,
             errands: Vec::new(),
             leaving: None,
+            has_hung_up: false,
             alert: None,
             save_failure: None,
             holder: folder.holder(),
@@ -317,6 +326,8 @@ impl App {
             (self.awaited, self.after_reading) = (0, None);
             self.release_keys();
         }
+        // After a hang-up the whole passage is still to come, and is there for the asking.
+        (!self.has_hung_up).then(|| self.end_passage());
         self.save();
         self.note_seen();
         self.write(WriteJob::KeepPlace(self.place()));
@@ -330,7 +341,12 @@ impl App {
         let what = format!("{} in {}", self.run.as_ref().map_or("Typing", |run| run.verb), self.part_name());
         let dirty = std::mem::take(&mut self.dirty).into_iter();
         let files = dirty.filter_map(|name| Some((name.clone(), Some(self.contents.texts.get(&name)?.clone()))));
-        self.submit(Change { what, group: self.run.as_ref().map(|run| run.id), files: files.collect() });
+        self.submit(Change {
+            what,
+            actor: Actor::Author,
+            group: self.run.as_ref().map(|run| run.id),
+            files: files.collect(),
+        });
     }
 
     fn submit(&mut self, change: Change) {
@@ -346,6 +362,10 @@ impl App {
         let outcome = change(&mut after).map_err(|error| self.say(error.to_string())).ok()?;
         after.models = self.contents.models.clone();
         let change = Change::between(&self.contents, &after, what.into());
+        if change.files.keys().any(|file| self.is_streaming_into(file)) {
+            self.say("A model is writing there. Stop it first, or wait until it has done.");
+            return None;
+        }
         self.replace(after, false);
         self.submit(change);
         Some(outcome)

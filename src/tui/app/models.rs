@@ -2,17 +2,26 @@
 
 use super::App;
 use crate::manuscript::counted;
-use crate::project::Contents;
+use crate::project::{Actor, Contents};
 use crate::tui::actions::Action;
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::{Job, ModelJob, Task, Told, WriteJob};
 use crate::workflow::models::{Estimate, Study};
+use crate::workflow::writing::{Move, Rewording, Violation};
+
+pub struct Running {
+    id: u64,
+    status: String,
+    /// By the author, and not by leaving a chapter.
+    pub was_asked_for: bool,
+    is_step: bool,
+}
 
 #[derive(Default)]
 pub struct Modelling {
     last_id: u64,
     /// The task that is at work on the story, and how it stands. There is one at a time, so none is paid for twice.
-    pub(super) running: Option<(u64, String)>,
+    pub(super) running: Option<Running>,
     next: Option<Task>,
     /// The short task whose answer the open dialog is waiting for.
     awaited: Option<u64>,
@@ -21,14 +30,44 @@ pub struct Modelling {
     /// The chapter that the cursor was in, and the revision that reading last caught up with.
     last_seen: Option<(Option<usize>, u64)>,
     has_told_of_unread: bool,
+    /// No key has come since the author asked for something, so its result may take the screen.
+    pub(super) is_watched: bool,
+    /// A task's result is being taken, so whatever starts now follows from it and not from a key.
+    is_told: bool,
+    pub(super) stream: Option<super::streaming::Stream>,
+    /// A model's version that is yet to be taken or left.
+    pub(super) offer: Option<Rewording>,
+    /// A fingerprint of the draft last refused, and why it was.
+    pub(super) blocked: Option<(String, Vec<Violation>)>,
+    /// The acceptance of a revision that has passed.
+    pub(super) passed: Option<Move>,
+    pub(super) instruction: String,
+    pub(super) brief_row: usize,
 }
 
 const WAITING: &str = "One moment";
 
 impl App {
-    /// What the model at work is doing.
-    pub fn model_status(&self) -> Option<&str> {
-        self.models.running.as_ref().map(|(_, status)| status.as_str()).filter(|it| !it.is_empty())
+    /// What the model is doing, if its task is one that was asked for, or else one that was not.
+    pub fn model_status(&self, was_asked_for: bool) -> Option<&str> {
+        let own = self.models.running.as_ref().filter(|it| it.was_asked_for == was_asked_for);
+        own.map(|it| it.status.as_str()).filter(|it| !it.is_empty())
+    }
+
+    pub fn is_in_the_loop(&self) -> bool {
+        self.models.running.as_ref().is_some_and(|it| it.is_step)
+    }
+
+    pub fn is_drafting(&self) -> bool {
+        self.is_in_the_loop() && self.models.stream.is_some()
+    }
+
+    pub(super) fn is_running(&self, id: u64) -> bool {
+        self.models.running.as_ref().is_some_and(|it| it.id == id)
+    }
+
+    pub(super) fn has_waited(&self) -> bool {
+        self.models.is_watched && self.dialog.is_none()
     }
 
     fn submit_task(&mut self, task: Task) -> u64 {
@@ -40,12 +79,20 @@ impl App {
     }
 
     pub(super) fn start_task(&mut self, task: Task) {
+        let (was_asked_for, is_step) = (!matches!(task, Task::CatchUp { .. }), matches!(task, Task::Step { .. }));
+        self.models.is_watched |= was_asked_for && !self.models.is_told;
         if self.models.running.is_some() {
             self.models.next = Some(task);
             return self.say("That will start when the model has done with its present task.");
         }
         self.save();
-        self.models.running = Some((self.submit_task(task), String::new()));
+        match &task {
+            Task::Step { step, .. } => self.file_for(step).into_iter().for_each(|file| self.expect_stream(file, false)),
+            Task::Passage { site, .. } => self.expect_stream(site.file.clone(), true),
+            _ => {}
+        }
+        let status = if was_asked_for { "Starting" } else { "" }.into();
+        self.models.running = Some(Running { id: self.submit_task(task), status, was_asked_for, is_step });
     }
 
     /// Keeps a dialog open meanwhile, so that the answer takes no keys meant for the text.
@@ -58,7 +105,7 @@ impl App {
 
     pub(super) fn stop_task(&mut self) {
         self.models.next = None;
-        self.jobs.extend(self.models.running.as_ref().map(|(id, _)| Job::Stop(*id)));
+        self.jobs.extend(self.models.running.as_ref().map(|it| Job::Stop(it.id)));
     }
 
     pub(super) fn offer_to_stop(&mut self) {
@@ -67,7 +114,7 @@ impl App {
             Item::run("Stop it", "what is done is kept", App::stop_task),
             Item::run("Check the book deeply after that", "", |app| app.ask_to_study(true)),
         ];
-        self.open(Dialog::menu("A model is at work", items, 0).introduced(self.model_status().unwrap_or_default()));
+        self.open(Dialog::menu("A model is at work", items, 0).introduced(self.model_status(true).unwrap_or_default()));
     }
 
     /// `None`, with the way to set one up on screen, if there is no model.
@@ -138,15 +185,18 @@ impl App {
     }
 
     pub(super) fn show_status(&mut self, id: u64, status: String) {
-        self.models.running.iter_mut().filter(|(own, _)| *own == id).for_each(|(_, shown)| shown.clone_from(&status));
+        self.models.running.iter_mut().filter(|it| it.id == id).for_each(|it| it.status.clone_from(&status));
     }
 
     pub(super) fn take_told(&mut self, id: u64, told: Told) {
-        let has_run = self.models.running.take_if(|(own, _)| *own == id).is_some();
+        let has_run = self.models.running.take_if(|it| it.id == id).is_some();
         let is_awaited = self.models.awaited.take_if(|own| *own == id).is_some()
             && self.dialog.take_if(|it| it.title == WAITING).is_some();
         self.jobs.push(Job::Write(WriteJob::Poll));
+        self.models.is_told = has_run;
         match told {
+            Told::Stepped(stepped, cost) if has_run => self.take_step(stepped, &cost),
+            Told::Passage(passage, cost) if has_run => self.take_passage(passage, &cost),
             _ if !has_run && !is_awaited => {}
             Told::Listed(profile, listed) => self.choose_model(profile, listed),
             Told::Tried(profile, outcome) => self.finish_set_up(profile, outcome),
@@ -156,10 +206,19 @@ impl App {
                 let (count, key) = (counted(count, "chapter"), self.key_for(Action::ReadWithModel));
                 self.say(format!("No model has read {count} of this book. {key} offers “Have a model read the book”."));
             }
+            Told::Reworded(rewording, cost) => self.offer_rewording(rewording, &cost),
+            Told::Reviewed(ending, cost) if self.tell_ending(&ending, &cost) => {
+                self.say(format!("The critic has done. “The reader's pass” in the palette has the reports. {cost}"))
+            }
+            Told::Exported(order, exported) => self.take_export(order, exported),
             Told::Said(notice) => self.say(notice),
-            Told::Failed(cause) => self.alert = Some(cause),
-            Told::Unread(_) | Told::Nothing => {}
+            Told::Failed(cause) => {
+                has_run.then(|| self.land(Actor::Model, |_| Ok(String::new())));
+                self.alert = Some(cause)
+            }
+            Told::Stepped(..) | Told::Passage(..) | Told::Reviewed(..) | Told::Unread(_) | Told::Nothing => {}
         }
-        self.models.next.take_if(|_| has_run).into_iter().for_each(|task| self.start_task(task));
+        self.models.next.take_if(|_| self.models.running.is_none()).into_iter().for_each(|task| self.start_task(task));
+        self.models.is_told = false;
     }
 }

@@ -11,7 +11,7 @@ pub use rows::Rows;
 
 use crate::manuscript::{Edit, Layout, line_ending};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Draft {
     pub file: String,
     /// The bytes of the file that are shown and can be changed.

@@ -15,7 +15,7 @@ use anyhow::{Result, anyhow};
 use super::actions::Action;
 use super::theme::Toned;
 use crate::brief::Card;
-use crate::ledger::{Entry, ModelWork};
+use crate::ledger::{Entry, ModelWork, Report};
 use crate::project::{Change, Conflict, Contents, Folder, Holder, Place, Step, Summary, Watch};
 use crate::workflow::Analysis;
 
@@ -56,6 +56,9 @@ pub enum WriteJob {
     Compare(u64),
     Snapshot(String),
     Settle(Conflict),
+    Shelve(Report),
+    /// A reply whose text is now in the story.
+    Forget(String),
     Prefer(Vec<String>, toml_edit::Item),
     SaveElsewhere {
         contents: Contents,
@@ -134,6 +137,12 @@ pub enum Event {
         id: u64,
         status: String,
     },
+    /// All that a file would hold if the model stopped now.
+    Streamed {
+        id: u64,
+        file: String,
+        text: String,
+    },
     ModelDone {
         id: u64,
         told: Told,
@@ -206,13 +215,31 @@ impl Jobs {
         }
     }
 
-    /// Waits until everything submitted is on disk.
-    pub fn finish(mut self) -> Result<()> {
+    /// Waits until everything submitted is on disk. After a hang-up, requests under way are left to finish.
+    pub fn finish(mut self, hung_up: bool, lingering: &mut Vec<Lingering>) -> Result<()> {
         self.submit(Job::Write(WriteJob::Close));
         let saved = self.saver.join();
         for (_, order, thread) in self.tasks {
-            let _ = (order.send(Order::Stop), thread.join());
+            order.send_if_modified(|own| {
+                *own == Order::GoOn && {
+                    *own = if hung_up { Order::WindDown } else { Order::Stop };
+                    true
+                }
+            });
+            if hung_up { lingering.push(Lingering { _order: order, thread }) } else { drop(thread.join()) }
         }
         saved.map_err(|_| anyhow!("saving stopped on a fault of its own. Check the last thing you typed"))?
+    }
+}
+
+/// A task that is finishing its request after its story has closed.
+pub struct Lingering {
+    _order: tokio::sync::watch::Sender<Order>,
+    thread: JoinHandle<()>,
+}
+
+impl Lingering {
+    pub fn wait(self) {
+        let _ = self.thread.join();
     }
 }

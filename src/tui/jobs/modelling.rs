@@ -3,16 +3,19 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use futures_util::future::LocalBoxFuture;
 use tokio::sync::watch;
 
 use super::{Event, Events};
-use crate::llm::{Client, Profile};
+use crate::llm::{Caps, Client, Profile};
 use crate::manuscript::{capitalise, counted};
-use crate::project::{Contents, Folder, ModelSettings};
+use crate::project::{Contents, Folder, ModelSettings, clock};
 use crate::tui::fault;
 use crate::workflow::models::{self, Estimate, Models, Progress, Studied, Study, Subject, block_on};
+use crate::workflow::writing::{self, Ending, Export, Exported, Rewording, Site, Step, Stepped, Watcher};
 
 pub enum Task {
     List(Profile),
@@ -20,6 +23,21 @@ pub enum Task {
     Spending,
     Estimate(Study),
     Study(Study),
+    Step {
+        step: Step,
+        instruction: String,
+    },
+    Passage {
+        site: Site,
+        instruction: String,
+    },
+    Reword {
+        finding: String,
+        whole: bool,
+    },
+    /// Has the critic score these chapters, or with none all that need it.
+    Review(Vec<usize>),
+    Export(Export),
     /// Reads what has been written since `since`, but for the chapter that the author is in.
     CatchUp {
         since: Contents,
@@ -42,6 +60,12 @@ pub enum Told {
     Estimated(Study, Estimate),
     /// Chapters that no model has read, and that are too many to read unasked.
     Unread(usize),
+    /// These four come with what they cost.
+    Stepped(Stepped, String),
+    Passage(Rewording, String),
+    Reworded(Rewording, String),
+    Reviewed(Ending, String),
+    Exported(Export, Exported),
     Said(String),
     Failed(String),
     Nothing,
@@ -50,6 +74,8 @@ pub enum Told {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
     GoOn,
+    /// Finish the requests under way, and make no more.
+    WindDown,
     Stop,
 }
 
@@ -59,6 +85,8 @@ struct Worker<'a> {
     models: Models,
     events: &'a Events,
     orders: watch::Receiver<Order>,
+    started: Instant,
+    status: RefCell<String>,
 }
 
 pub fn run(job: ModelJob, folder: &Folder, events: &Events, orders: watch::Receiver<Order>) {
@@ -68,8 +96,18 @@ pub fn run(job: ModelJob, folder: &Folder, events: &Events, orders: watch::Recei
         // The last task's work may not have reached the screen yet.
         contents.models = folder.model_work().into();
         rayon::ThreadPoolBuilder::new().build()?.install(|| {
-            let worker = Worker { id, folder, models: Models::new(settings, contents.work().profile), events, orders };
-            block_on(worker.work(task, contents))?
+            let worker = Worker {
+                id,
+                folder,
+                models: Models::new(settings, contents.work().profile),
+                events,
+                orders,
+                started: Instant::now(),
+                status: RefCell::default(),
+            };
+            block_on(async {
+                tokio::select! { told = worker.work(task, contents) => told, told = worker.keep_time() => told }
+            })?
         })
     });
     let told = match catch_unwind(work) {
@@ -79,26 +117,66 @@ pub fn run(job: ModelJob, folder: &Folder, events: &Events, orders: watch::Recei
     let _ = events.send(Event::ModelDone { id, told });
 }
 
+impl Watcher for Worker<'_> {
+    fn status(&self, status: &str) {
+        self.status.replace(status.into());
+        self.tell();
+    }
+
+    fn text(&self, file: &str, text: &str) {
+        let _ = self.events.send(Event::Streamed { id: self.id, file: file.into(), text: text.into() });
+    }
+
+    fn unless_stopped<'a>(&'a self, work: LocalBoxFuture<'a, ()>) -> LocalBoxFuture<'a, bool> {
+        Box::pin(async { self.or_stop(work).await.is_none() })
+    }
+}
+
 impl Worker<'_> {
     /// `None` if it was stopped first.
-    async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+    async fn or_stop<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         let mut orders = self.orders.clone();
         tokio::select! { biased; _ = orders.wait_for(|it| *it == Order::Stop) => None, done = work => Some(done) }
     }
 
-    fn tell(&self, status: String) {
-        let _ = self.events.send(Event::ModelAtWork { id: self.id, status });
+    fn tell(&self) {
+        let (doing, usage) = (self.status.borrow(), self.models.meter.this_run().short());
+        let status = format!("{doing} · {usage} · {}", clock::lasting(self.started.elapsed()));
+        if !doing.is_empty() {
+            let _ = self.events.send(Event::ModelAtWork { id: self.id, status });
+        }
+    }
+
+    /// Never ends.
+    async fn keep_time<T>(&self) -> T {
+        let (mut orders, mut ticks) = (self.orders.clone(), tokio::time::interval(Duration::from_secs(1)));
+        loop {
+            tokio::select! { _ = ticks.tick() => self.tell(), Ok(()) = orders.changed() => {} }
+            if *orders.borrow() == Order::WindDown {
+                self.models.meter.for_this_run.set(Caps { tokens: Some(0), cost: None });
+            }
+        }
+    }
+
+    fn cost(&self) -> String {
+        let notes = self.models.meter.notes().into_iter().map(|note| format!(" {}.", capitalise(&note)));
+        format!(
+            "It took {} and {}.{}",
+            self.models.meter.this_run().short(),
+            clock::lasting(self.started.elapsed()),
+            notes.collect::<String>()
+        )
     }
 
     async fn work(&self, task: Task, contents: Contents) -> Result<Told> {
         let subject = |contents| Subject::new(self.folder.clone(), contents);
         Ok(match task {
             Task::List(profile) => {
-                let listed = self.unless_stopped(Client::models(&profile)).await;
+                let listed = self.or_stop(Client::models(&profile)).await;
                 listed.map_or(Told::Nothing, |it| Told::Listed(profile, it.map_err(|failure| failure.message)))
             }
             Task::Try(profile) => {
-                let tried = self.unless_stopped(models::try_out(&profile, self.models.meter.clone())).await;
+                let tried = self.or_stop(models::try_out(&profile, self.models.meter.clone())).await;
                 tried.map_or(Told::Nothing, |it| Told::Tried(profile, it.map_err(|failure| failure.message)))
             }
             Task::Spending => Told::Spending(models::spending(&self.models.meter)),
@@ -107,6 +185,20 @@ impl Worker<'_> {
                 Told::Estimated(study, estimate)
             }
             Task::Study(study) => self.study(&study, subject(contents), true).await,
+            Task::Step { step, instruction } => {
+                Told::Stepped(step.take(&mut subject(contents), &self.models, &instruction, self).await?, self.cost())
+            }
+            Task::Passage { site, instruction } => {
+                Told::Passage(site.write(&mut subject(contents), &self.models, &instruction, self).await?, self.cost())
+            }
+            Task::Reword { finding, whole } => Told::Reworded(
+                Rewording::of_finding(&finding, whole, &mut subject(contents), &self.models, self).await?,
+                self.cost(),
+            ),
+            Task::Review(only) => {
+                Told::Reviewed(writing::review(&mut subject(contents), &self.models, &only, self).await, self.cost())
+            }
+            Task::Export(order) => Told::Exported(order.clone(), writing::export(self.folder, &contents, &order)?),
             Task::CatchUp { since, current } => match models::backlog(&contents, &since, current) {
                 (due, unread) if due.is_empty() => {
                     if unread > 0 {
@@ -132,8 +224,8 @@ impl Worker<'_> {
             subject.analysis.findings.iter().filter(|it| it.stands()).map(|it| it.id.clone()).collect()
         };
         let (before, state) = (standing(&subject), RefCell::<Studied>::default());
-        let tell = |progress: Progress| self.tell(progress.describe());
-        let is_stopped = self.unless_stopped(study.run(&mut subject, &self.models, &state, &tell)).await.is_none();
+        let tell = |progress: Progress| self.status(&progress.stage());
+        let is_stopped = self.or_stop(study.run(&mut subject, &self.models, &state, &tell)).await.is_none();
         let (state, usage, done) =
             (state.into_inner(), self.models.meter.this_run(), if study.judges { "checked" } else { "read" });
         let notes =

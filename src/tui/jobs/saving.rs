@@ -113,8 +113,13 @@ impl Saver {
                 Event::Said(format!("Took the snapshot “{name}”. It is in the history."))
             }
             // The copy stays until the choice is safely on disk.
-            WriteJob::Settle(_) if self.unsaved.is_some() => return Ok(()),
+            WriteJob::Settle(_) | WriteJob::Forget(_) if self.unsaved.is_some() => return Ok(()),
             WriteJob::Settle(conflict) => return Ok(self.folder.settle(&conflict)?),
+            WriteJob::Forget(key) => {
+                self.folder.forget(&key);
+                return Ok(());
+            }
+            WriteJob::Shelve(report) => return Ok(self.folder.shelve(&report).map(|()| self.tell_of_model_work())?),
             WriteJob::Prefer(key, value) => return Ok(Preferences::store(&key, &value)?),
             WriteJob::SaveElsewhere { contents, place, to } => {
                 let copy = workflow::save_copy(&contents, &self.folder, &to)?;

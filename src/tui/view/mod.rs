@@ -5,6 +5,7 @@ mod contradictions;
 pub mod dialog;
 mod draft;
 mod record;
+mod strip;
 mod text;
 
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -29,6 +30,8 @@ impl App {
 pub fn draw(canvas: &mut Canvas, app: &mut App) {
     let width = usize::from(canvas.area().width);
     let warning = app.warning().map_or(Vec::new(), |warning| canvas.wrap(&[warning], width, 0, 4));
+    let strip = strip::line(app, &canvas.theme, width).filter(|_| !app.is_bare());
+    let warning: Vec<Line> = warning.into_iter().chain(strip).collect();
     let rows = [Constraint::Fill(1), Constraint::Length(warning.len() as u16), Constraint::Length(1)];
     let [body, above_footer, footer] = Layout::vertical(rows).areas(canvas.area());
     canvas.lines(warning, above_footer);
@@ -129,7 +132,7 @@ fn border(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect) -> Rect {
         Pane::Draft => draft::status(app, usize::from(area.width).saturating_sub(4)),
         Pane::Card => text::cut(&app.card.place, usize::from(area.width).saturating_sub(4)),
         Pane::Contradictions => {
-            text::cut(app.model_status().unwrap_or_default(), usize::from(area.width).saturating_sub(4))
+            text::cut(app.model_status(false).unwrap_or_default(), usize::from(area.width).saturating_sub(4))
         }
         _ => String::new(),
     };

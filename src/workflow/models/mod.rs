@@ -39,6 +39,10 @@ impl Models {
         profile.address().map(|_| profile)
     }
 
+    pub fn reads_only_when_asked(&self) -> bool {
+        self.settings.is_manual
+    }
+
     pub async fn client(&self, role: &str) -> Result<Rc<Client>, Failure> {
         let profile = self.profile(role)?;
         let known = self.clients.borrow().get(&profile.name).cloned();
@@ -63,6 +67,11 @@ impl Subject {
     pub fn new(folder: Folder, contents: Contents) -> Subject {
         let mut reader = Reader::default();
         Subject { analysis: Arc::new(Analysis::of(&contents, &mut reader)), folder, contents, reader }
+    }
+
+    pub fn show_draft(&mut self, shows: bool) {
+        self.contents.shows_draft = shows;
+        self.refresh();
     }
 
     /// Brings the analysis up to the contents.

@@ -80,8 +80,9 @@ impl Memory for Afresh<'_> {
 }
 
 impl Progress {
-    pub fn describe(&self) -> String {
-        format!("{} {} of {} · {}", self.doing, (self.done + 1).min(self.total), self.total, self.usage.short())
+    /// "Reading 3 of 61".
+    pub fn stage(&self) -> String {
+        format!("{} {} of {}", self.doing, (self.done + 1).min(self.total), self.total)
     }
 }
 

@@ -1,0 +1,103 @@
+//! `throughline review` and `export`: the reader's gate, and what it guards.
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use super::args::{ExportArgs, Format, ReviewArgs};
+use super::write::{Console, Halt};
+use super::{FINDINGS, Output, safe};
+use crate::manuscript::counted;
+use crate::project::{Change, Error, Folder, Writer};
+use crate::workflow::models::{Models, Subject, block_on};
+use crate::workflow::writing::{self, Export, Exported, Move, Reception, receptions};
+
+fn standing(subject: &Subject, only: &[usize]) -> Vec<Reception> {
+    let mut all = receptions(&subject.analysis.book, &subject.analysis.work);
+    all.retain(|it| only.is_empty() || only.contains(&it.chapter));
+    all
+}
+
+fn refusal(subject: &Subject, only: &[usize]) -> Option<Halt> {
+    let failed = standing(subject, only).into_iter().filter(|it| !it.is_clear()).map(|it| it.chapter).collect();
+    let failed =
+        Some(crate::workflow::models::chapter_list(&subject.analysis.book, &failed)).filter(|it| !it.is_empty())?;
+    Some(Halt(
+        FINDINGS,
+        format!(
+            "no reader has passed {failed}. `throughline review` gives the reports, `revise` works from one, and `review --waive REASON` lets a chapter through"
+        ),
+    ))
+}
+
+/// Has the critic read some chapters, or all, and stops if any fails.
+pub async fn gate(subject: &mut Subject, console: &Console<'_>, models: &Models, only: &[usize]) -> Option<Halt> {
+    Halt::of(writing::review(subject, models, only, console).await).or_else(|| refusal(subject, only))
+}
+
+pub fn review(args: &ReviewArgs) -> Result<Output> {
+    let (mut subject, models) = super::models::open(&args.path)?;
+    let only = args.chapter.iter().map(|it| subject.analysis.chapter(it)).collect::<Result<Vec<_>>>()?;
+    let is_due = standing(&subject, &only).iter().any(|it| it.report.is_none() && !it.is_clear());
+    let halt = if let Some(reason) = &args.waive {
+        let (before, mut after) = (subject.contents.clone(), subject.contents.clone());
+        let failed: Vec<_> = standing(&subject, &only).into_iter().filter(|it| !it.is_clear()).collect();
+        failed.iter().try_for_each(|it| {
+            Move::WaiveReader(it.chapter, reason.clone()).make(&mut after, &subject.folder).map(drop)
+        })?;
+        let what = format!("Waive the reader's pass of {}", counted(failed.len(), "chapter"));
+        Writer::open(&subject.folder, &before)?.commit(&Change::between(&before, &after, what))?;
+        subject.contents = after;
+        subject.refresh();
+        None
+    } else if is_due && !args.list {
+        if let Err(failure) = models.profile("critic") {
+            bail!("{failure}. With no model, a person can fill in the rubric in the workstation");
+        }
+        block_on(async {
+            let console = Console::new(&models);
+            let halt = gate(&mut subject, &console, &models, &only).await;
+            console.close();
+            halt
+        })?
+    } else {
+        refusal(&subject, &only)
+    };
+    let (all, book, code) = (standing(&subject, &only), &subject.analysis.book, halt.map_or(0, |it| it.tell()));
+    if args.format == Format::Json {
+        let row = |it: &Reception| {
+            let report = it.report.as_deref();
+            json!({"chapter": it.chapter + 1, "passed": it.passes, "waived": it.waiver, "by": report.map(|it| &it.by),
+                "mean": report.map(|it| it.mean()), "scores": report.map(|it| &it.scores), "summary": report.map(|it| &it.summary)})
+        };
+        return Ok(Output {
+            code,
+            ..super::json(&json!({"version": 1, "chapters": all.iter().map(row).collect::<Vec<_>>()}))?
+        });
+    }
+    let entry = |it: &Reception| {
+        let lines = it.report.iter().filter(|_| !it.passes || !only.is_empty()).flat_map(|it| it.lines());
+        format!(
+            "{}: {}\n{}",
+            safe(&book.chapters[it.chapter].name()),
+            safe(&it.verdict()),
+            lines.map(|line| format!("    {}\n", safe(&line))).collect::<String>()
+        )
+    };
+    Ok(Output { text: all.iter().map(entry).collect(), code })
+}
+
+pub fn export(args: &ExportArgs) -> Result<Output> {
+    let folder = Folder::locate(&args.path)?;
+    let contents = Some(folder.read()?).filter(|it| !it.is_blank()).ok_or_else(|| Error::Empty(args.path.clone()))?;
+    contents.work().warnings.iter().for_each(|warning| super::tell("warning", warning));
+    let order =
+        Export { to: args.to.clone(), format: args.format.clone(), is_draft: args.draft, overwrites: args.force };
+    Ok(match writing::export(&folder, &contents, &order)? {
+        Exported::Exists => bail!("{} already exists. Choose another name, or pass --force", args.to.display()),
+        Exported::Done(done) => format!("{}\n", safe(&done)).into(),
+        Exported::Refused(refusal) => {
+            let advice = "Run `throughline review`, or fill in the rubric in the workstation. --draft skips this gate";
+            Output { code: Halt(FINDINGS, format!("{refusal} {advice}")).tell(), ..Output::default() }
+        }
+    })
+}

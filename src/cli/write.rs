@@ -1,0 +1,367 @@
+//! `throughline write` and `revise`: the chapter loop, unattended.
+
+use std::cell::RefCell;
+use std::io::{IsTerminal, stderr, stdin};
+use std::time::Instant;
+
+use anyhow::{Result, anyhow, bail};
+use futures_util::future::LocalBoxFuture;
+
+use super::args::{ReviseArgs, RoundArgs, WriteArgs};
+use super::models::{end_progress, interruption, open, show_progress};
+use super::{FINDINGS, MODEL_FAILED, Output, print, safe, shown, tell};
+use crate::llm::Caps;
+use crate::manuscript::{count_words, counted};
+use crate::project::{Change, PROPOSAL, Writer};
+use crate::workflow::models::{Models, Study, Subject, block_on};
+use crate::workflow::writing::{self, Ending, Move, Stage, Step, Watcher, draft_file, outline_file, receptions};
+
+/// Shows progress on stderr, and stops at Ctrl+C.
+pub struct Console<'a> {
+    models: &'a Models,
+    started: Instant,
+    /// "Chapter 3: ", and the last status.
+    shown: RefCell<(String, String)>,
+    interrupted: futures_util::future::Shared<LocalBoxFuture<'static, ()>>,
+}
+
+impl<'a> Console<'a> {
+    pub fn new(models: &'a Models) -> Console<'a> {
+        use futures_util::FutureExt;
+        Console {
+            models,
+            started: Instant::now(),
+            shown: RefCell::default(),
+            interrupted: interruption().boxed_local().shared(),
+        }
+    }
+
+    fn show(&self, more: &str) {
+        let ((chapter, status), usage) = (&*self.shown.borrow(), self.models.meter.this_run().short());
+        show_progress(&format!(
+            "{chapter}{status}{more} · {usage} · {}",
+            crate::project::clock::lasting(self.started.elapsed())
+        ));
+    }
+
+    pub fn close(&self) {
+        end_progress(self.models);
+        tell(
+            "usage",
+            &format!("{}, in {}", self.models.meter.this_run(), crate::project::clock::lasting(self.started.elapsed())),
+        );
+    }
+}
+
+impl Watcher for Console<'_> {
+    fn status(&self, status: &str) {
+        if std::mem::replace(&mut self.shown.borrow_mut().1, status.into()) != status {
+            self.show("");
+        }
+    }
+
+    fn text(&self, _: &str, text: &str) {
+        stderr().is_terminal().then(|| self.show(&format!(", {}", counted(count_words(text), "word"))));
+    }
+
+    fn unless_stopped<'b>(&'b self, work: LocalBoxFuture<'b, ()>) -> LocalBoxFuture<'b, bool> {
+        Box::pin(async {
+            tokio::select! { biased; () = self.interrupted.clone() => true, () = work => false }
+        })
+    }
+}
+
+/// Why the loop stopped short, and what to do about it.
+pub struct Halt(pub u8, pub String);
+
+impl Halt {
+    pub fn of(ending: Ending) -> Option<Halt> {
+        let cause = match ending {
+            Ending::Failed(failure) => failure.message,
+            Ending::Stopped => "the run was stopped".into(),
+            Ending::Done | Ending::Blocked(_) => return None,
+        };
+        Some(Halt(MODEL_FAILED, format!("{cause}. What was done is kept; run the command again to go on")))
+    }
+
+    pub fn tell(&self) -> u8 {
+        let mut lines = self.1.lines();
+        tell(if self.0 == FINDINGS { "stopped" } else { "error" }, lines.next().unwrap_or_default());
+        lines.for_each(super::tell_more);
+        self.0
+    }
+}
+
+struct Loop<'a> {
+    subject: Subject,
+    writer: Writer,
+    console: Console<'a>,
+    args: &'a RoundArgs,
+    delegates: bool,
+}
+
+impl Loop<'_> {
+    fn make(&mut self, made: &Move) -> Result<()> {
+        let (before, kept) = (self.writer.contents()?, self.subject.contents.models.clone());
+        let mut after = before.clone();
+        let what = made.make(&mut after, &self.subject.folder)?;
+        self.writer.commit(&Change { actor: made.actor(), ..Change::between(&before, &after, what) })?;
+        self.writer.notices.drain(..).for_each(|notice| tell("warning", &notice));
+        // What could not be shelved is still known for this run.
+        after.models = if after.models.readings.len() < kept.readings.len() { kept } else { after.models };
+        self.subject.contents = after;
+        self.subject.refresh();
+        Ok(())
+    }
+
+    async fn take(&mut self, step: Step) -> Result<Ending> {
+        let instruction = self.args.instruction.as_deref().unwrap_or_default();
+        let stepped = step.take(&mut self.subject, self.console.models, instruction, &self.console).await?;
+        stepped.made.iter().try_for_each(|made| self.make(made))?;
+        stepped.spent.iter().for_each(|key| self.subject.folder.forget(key));
+        Ok(stepped.ending)
+    }
+
+    fn path(&self, name: &str) -> String {
+        shown(&self.subject.folder.path(name))
+    }
+
+    /// Takes the chapter in hand to its acceptance, or as far as it can go.
+    async fn chapter(&mut self) -> Result<Option<Halt>> {
+        let gate = |message: String| Ok(Some(Halt(FINDINGS, message)));
+        loop {
+            let (course, set) =
+                (self.subject.analysis.course.clone(), self.subject.analysis.work.canon.writing.instructions.rounds);
+            let (number, has_rounds) = (course.number, course.drafting.rounds < self.args.rounds.unwrap_or(set));
+            let (draft, outline) = (self.path(&draft_file(number)), self.path(&outline_file(number)));
+            self.console.shown.replace((format!("Chapter {number}: "), String::new()));
+            let step = match course.stage {
+                Stage::Proposed | Stage::Unapproved if self.delegates => {
+                    self.make(&if course.stage == Stage::Proposed {
+                        Move::ApprovePlan
+                    } else {
+                        Move::Approve { delegated: true }
+                    })?;
+                    continue;
+                }
+                Stage::Proposed => {
+                    return gate(format!(
+                        "a cast, rules and a plan wait for your approval in {}. Change what you like, then run this again with --approve",
+                        self.path(PROPOSAL)
+                    ));
+                }
+                Stage::Unapproved => {
+                    return gate(format!(
+                        "no prose before an approved outline. Chapter {number}'s is in {outline}. Change what you like, then run this again with --approve; --approve-outlines approves them all unread"
+                    ));
+                }
+                Stage::Unfinished if !has_rounds => {
+                    return gate(format!(
+                        "the draft of chapter {number} keeps being cut off, and a truncated draft never passes. It is kept in {draft}. Raise the model's `max_output` and --rounds, or end it yourself and pass --finished"
+                    ));
+                }
+                Stage::NoOutline => Step::Outline,
+                Stage::Undrafted | Stage::Unfinished => Step::Draft,
+                Stage::Drafted => Step::Check,
+            };
+            let ending = match self.take(step.clone()).await? {
+                Ending::Blocked(violations) if has_rounds => {
+                    self.console.status(&format!("Refused, with {}", counted(violations.len(), "violation")));
+                    self.take(Step::Mend(violations)).await?
+                }
+                Ending::Blocked(violations) => {
+                    let (rounds, report) =
+                        (counted(course.drafting.rounds as usize + 1, "round"), writing::report(&violations));
+                    return gate(format!(
+                        "chapter {number} fails the continuity check after {rounds}, and is not accepted. The draft is kept in {draft}\n{report}Edit it and run this again, or pass --rounds for more tries, --discard to start afresh, or --waive REASON"
+                    ));
+                }
+                Ending::Done if step == Step::Check => {
+                    let chapter = &self.subject.analysis.book.chapters[number as usize - 1];
+                    end_line();
+                    print(&format!("Accepted {} ({}).\n", safe(&chapter.name()), counted(chapter.words, "word")));
+                    return Ok(None);
+                }
+                ending => ending,
+            };
+            if let Some(halt) = Halt::of(ending) {
+                return Ok(Some(halt));
+            }
+        }
+    }
+
+    /// The author's word on the chapter in hand, as the flags give it.
+    fn obey(&mut self) -> Result<()> {
+        let args = self.args;
+        let moves = [
+            args.discard.then_some(Move::Discard),
+            args.finished.then_some(Move::Finished),
+            args.waive.clone().map(Move::Waive),
+        ];
+        moves.iter().flatten().try_for_each(|made| self.make(made))
+    }
+
+    /// Holds the chapters after a revised one, from 0, against it. None of them is changed.
+    async fn recheck(&mut self, revised: usize) -> Option<Halt> {
+        let (state, total) = (RefCell::default(), self.subject.analysis.book.chapters.len());
+        let study =
+            Study { judges: true, only: Some((revised + 1..total).collect()), keeps_others: true, again: false };
+        let estimate = study
+            .estimate(&self.subject.analysis, self.console.models)
+            .ok()
+            .filter(|it| !it.is_large() || self.args.yes);
+        let (console, tell_progress) = (&self.console, |it: crate::workflow::models::Progress| {
+            self.console.status(&format!("{} later chapters", it.doing))
+        });
+        if estimate.is_some() {
+            console
+                .unless_stopped(Box::pin(study.run(&mut self.subject, console.models, &state, &tell_progress)))
+                .await;
+        } else {
+            console.models.meter.note("the later chapters were held against the revision by the rules alone, since the judge would cost much. `check --deep` does that".into());
+        }
+        let analysis = &self.subject.analysis;
+        let later: Vec<_> = (revised + 1..total)
+            .flat_map(|at| writing::violations(analysis, at).into_iter().map(move |it| (at, it)))
+            .collect();
+        let lines: String = later
+            .iter()
+            .map(|(at, it)| {
+                format!("\n{}: {}", crate::manuscript::capitalise(&analysis.book.chapters[*at].label), it.summary)
+            })
+            .collect();
+        match state.into_inner().shortfall(&analysis.book, "checked").first() {
+            Some(shortfall) => Some(Halt(MODEL_FAILED, format!("the revision is accepted. {shortfall}{lines}"))),
+            None => (!later.is_empty()).then(|| {
+                Halt(
+                    FINDINGS,
+                    format!(
+                        "the revision is accepted, and the later chapters are kept as they were. They have {}:{lines}",
+                        counted(later.len(), "finding")
+                    ),
+                )
+            }),
+        }
+    }
+
+    /// A revision is followed by a recheck of what comes after it.
+    async fn chapter_and_recheck(&mut self) -> Result<Option<Halt>> {
+        let course = self.subject.analysis.course.clone();
+        Ok(match self.chapter().await? {
+            None if course.drafting.revises.is_some() => self.recheck(course.number as usize - 1).await,
+            halt => halt,
+        })
+    }
+}
+
+fn end_line() {
+    stderr().is_terminal().then(|| show_progress(""));
+}
+
+fn run(
+    args: &RoundArgs,
+    dir: &std::path::Path,
+    work: impl AsyncFnOnce(&mut Loop) -> Result<Option<Halt>>,
+) -> Result<Output> {
+    let (mut subject, models) = open(dir)?;
+    if args.waive.is_none() {
+        ["outliner", "writer", "extractor", "judge"].iter().try_for_each(|role| models.profile(role).map(drop))?;
+    }
+    models.meter.for_this_run.set(Caps { cost: args.max_cost, tokens: args.max_tokens });
+    let writer = Writer::open(&subject.folder, &subject.contents)?;
+    let backlog = Study { keeps_others: true, ..Study::default() }.estimate(&subject.analysis, &models).ok();
+    if backlog.is_some_and(|it| it.is_large())
+        && !models.reads_only_when_asked()
+        && (args.yes || stdin().is_terminal() && stderr().is_terminal())
+    {
+        tell("note", "a model has not read the book so far. The record is fuller if it does");
+        // To decline is only to go on without it.
+        let _ = super::models::study(
+            &mut subject,
+            &models,
+            false,
+            &super::args::RunArgs { yes: args.yes, ..Default::default() },
+        );
+    }
+    let halt = block_on(async {
+        let mut own = Loop { subject, writer, console: Console::new(&models), args, delegates: false };
+        let halt = work(&mut own).await;
+        own.console.close();
+        halt
+    })??;
+    Ok(Output { code: halt.map_or(0, |it| it.tell()), ..Output::default() })
+}
+
+pub fn write(args: &WriteArgs) -> Result<Output> {
+    run(&args.rounds, &args.dir, async |own| {
+        own.delegates = args.approve_outlines;
+        own.obey()?;
+        match own.subject.analysis.course.stage {
+            Stage::Proposed if args.approve => own.make(&Move::ApprovePlan)?,
+            Stage::Unapproved if args.approve => own.make(&Move::Approve { delegated: false })?,
+            _ => {}
+        }
+        // The same command, run again after a stop, must not plan the book twice.
+        let is_planned = |premise: &&String| {
+            own.subject.analysis.course.stage == Stage::Proposed
+                || own.subject.contents.text(crate::project::PLAN).contains(&crate::manuscript::one_line(premise))
+        };
+        if let Some(premise) = args.premise.iter().find(|it| !is_planned(it)).cloned() {
+            let chapters = args.plan.or(Some(args.chapters).filter(|it| *it >= 3));
+            if let Some(halt) = Halt::of(own.take(Step::Propose { premise, chapters }).await?) {
+                return Ok(Some(halt));
+            }
+        }
+        let (first, folder) = (own.subject.analysis.course.number, own.subject.folder.clone());
+        // A run that stopped short goes on to the chapter that it was making for.
+        let unfinished = folder
+            .unfinished_run()
+            .filter(|(count, last)| *count == args.chapters && (first..first.saturating_add(*count)).contains(last));
+        let last = unfinished.map_or(first.saturating_add(args.chapters - 1), |(_, last)| last);
+        folder.keep_run(Some((args.chapters, last)));
+        while own.subject.analysis.course.number <= last {
+            let at = own.subject.analysis.course.number as usize - 1;
+            let halt = match own.chapter_and_recheck().await? {
+                None if args.review => {
+                    super::review::gate(&mut own.subject, &own.console, own.console.models, &[at]).await
+                }
+                halt => halt,
+            };
+            if halt.is_some() {
+                return Ok(halt);
+            }
+        }
+        folder.keep_run(None);
+        Ok(None)
+    })
+}
+
+pub fn revise(args: &ReviseArgs) -> Result<Output> {
+    run(&args.rounds, &args.dir, async |own| {
+        let (analysis, chapter) = (own.subject.analysis.clone(), own.subject.analysis.chapter(&args.chapter)?);
+        let is_begun = |own: &Loop| {
+            own.subject.analysis.course.drafting.revises.is_some()
+                && own.subject.analysis.course.number as usize == chapter + 1
+        };
+        if is_begun(own) {
+            own.obey()?;
+        }
+        if !is_begun(own) {
+            let reception = receptions(&analysis.book, &analysis.work).into_iter().find(|it| it.chapter == chapter);
+            let scores = reception
+                .ok_or_else(|| anyhow!("that chapter has no prose to revise"))?
+                .report
+                .map(|it| it.lines().join("\n"));
+            let report = scores.unwrap_or_default() + "\n" + &writing::report(&writing::violations(&analysis, chapter));
+            if report.trim().is_empty() && args.rounds.instruction.is_none() {
+                bail!(
+                    "that chapter has no report or finding to revise it from. Run `throughline review`, or give --instruction"
+                );
+            }
+            if let Some(halt) = Halt::of(own.take(Step::Revise { chapter, report }).await?) {
+                return Ok(Some(halt));
+            }
+        }
+        own.chapter_and_recheck().await
+    })
+}

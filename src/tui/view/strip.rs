@@ -1,0 +1,47 @@
+//! One row that shows where the chapter in hand stands among the gates, and what a model is doing.
+
+use ratatui::text::{Line, Span};
+
+use crate::manuscript::counted;
+use crate::tui::actions::Action;
+use crate::tui::app::App;
+use crate::tui::theme::{Theme, Tone};
+use crate::workflow::writing::Stage;
+
+/// `None` when there is nothing to show. The gates give way first where it is narrow.
+pub fn line(app: &App, theme: &Theme, width: usize) -> Option<Line<'static>> {
+    let status = app.model_status(true);
+    let analysis = app.analysis.as_ref().filter(|it| it.course.is_under_way() || app.is_in_the_loop());
+    let doing = |status: &str| Span::styled(format!(" {status}"), theme[Tone::Accent]);
+    let Some(analysis) = analysis else { return status.map(|status| doing(status).into()) };
+    let (course, blocking) = (&analysis.course, app.blocking(analysis).len());
+    let is_refused = course.stage == Stage::Drafted && blocking > 0 && status.is_none();
+    let (at, waits) = match course.stage {
+        Stage::Proposed => (0, "approve the plan".into()),
+        Stage::NoOutline => (0, "outline it".into()),
+        Stage::Unapproved => (0, "approve the outline".into()),
+        Stage::Undrafted => (1, "draft it".into()),
+        Stage::Unfinished => (1, "finish the draft".into()),
+        Stage::Drafted if app.is_drafting() => (1, String::new()),
+        Stage::Drafted if is_refused => (2, format!("settle {}", counted(blocking, "finding"))),
+        Stage::Drafted => (2, "check it".into()),
+    };
+    let gate = |(place, name): (usize, &str)| match place.cmp(&at) {
+        std::cmp::Ordering::Less => Span::styled(format!(" ✓ {name} "), theme[Tone::Added]),
+        std::cmp::Ordering::Equal if is_refused => Span::styled(format!(" ✖ {name} "), theme[Tone::Critical]),
+        std::cmp::Ordering::Equal => Span::styled(format!(" ▸ {name} "), theme[Tone::Heading]),
+        std::cmp::Ordering::Greater => Span::styled(format!(" · {name} "), theme[Tone::Quiet]),
+    };
+    let gates = ["outline", "draft", "check", "accept", "reader"].into_iter().enumerate().map(gate);
+    let (name, doing) = (
+        Span::styled(format!(" Chapter {} ", course.number), theme[Tone::Strong]),
+        doing(status.unwrap_or(&format!("{} to {waits}", app.key_for(Action::WriteChapter)))),
+    );
+    let with =
+        |gates: Vec<Span<'static>>| Line::from_iter([name.clone()].into_iter().chain(gates).chain([doing.clone()]));
+    Some(
+        Some(with(gates.clone().collect()))
+            .filter(|it| it.width() <= width)
+            .unwrap_or_else(|| with(gates.skip(at).take(1).collect())),
+    )
+}

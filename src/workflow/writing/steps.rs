@@ -1,0 +1,438 @@
+//! Each thing that the loop has a model do.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail, ensure};
+use futures_util::future::LocalBoxFuture;
+
+use super::stream::{Arrived, receive, tidied};
+use super::{Course, Move, Stage, Violation, draft_file, moves, outline_file, report, violations};
+use crate::ledger::{Drafting, Gate, stable_id, text_id};
+use crate::llm::{Failure, Fault};
+use crate::manuscript::{capitalise, counted, ends_sentence, one_line, sentence_ends};
+use crate::project::PLAN;
+use crate::roles::{self, Commission, Model};
+use crate::workflow::bible::{View, page};
+use crate::workflow::models::{Models, Progress, Studied, Study, Subject};
+
+/// A draft with faults in more paragraphs than this is written again, not mended.
+const MOST_REPAIRS: usize = 6;
+/// Where the rest of the book is too much to read unasked, this many chapters before the new one are still read.
+const RECENT_CHAPTERS: usize = 3;
+
+/// A front end, as a step sees it.
+pub trait Watcher {
+    fn status(&self, status: &str);
+    /// All that a file would hold, were the text that is arriving to stop here.
+    fn text(&self, file: &str, text: &str);
+    /// Runs some work until it ends or the author stops it. Says whether they did.
+    fn unless_stopped<'a>(&'a self, work: LocalBoxFuture<'a, ()>) -> LocalBoxFuture<'a, bool>;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    Propose {
+        premise: String,
+        chapters: Option<u32>,
+    },
+    Outline,
+    /// Writes the draft, or the rest of it.
+    Draft,
+    Check,
+    Mend(Vec<Violation>),
+    /// Begins a revision of a chapter, from 0, that is in the manuscript.
+    Revise {
+        chapter: usize,
+        report: String,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Ending {
+    #[default]
+    Done,
+    Blocked(Vec<Violation>),
+    Failed(Failure),
+    Stopped,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stepped {
+    /// To be made whatever the ending, since it may hold text that has been paid for.
+    pub made: Option<Move>,
+    pub ending: Ending,
+    /// The key of a reply that can be forgotten once the move is safely made.
+    pub spent: Option<String>,
+}
+
+impl From<Ending> for Stepped {
+    fn from(ending: Ending) -> Stepped {
+        Stepped { ending, ..Stepped::default() }
+    }
+}
+
+pub(super) struct Hand<'a> {
+    pub subject: &'a mut Subject,
+    pub models: &'a Models,
+    pub watcher: &'a dyn Watcher,
+    pub instruction: &'a str,
+}
+
+impl Step {
+    /// `instruction` is the author's, for this run.
+    pub async fn take(
+        &self,
+        subject: &mut Subject,
+        models: &Models,
+        instruction: &str,
+        watcher: &dyn Watcher,
+    ) -> Result<Stepped> {
+        subject.show_draft(false);
+        let (course, mut hand) = (subject.analysis.course.clone(), Hand { subject, models, watcher, instruction });
+        let needs = match self {
+            Step::Draft => Stage::Undrafted,
+            Step::Check | Step::Mend(_) => Stage::Drafted,
+            _ => Stage::Proposed,
+        };
+        ensure!(
+            course.stage >= needs,
+            "chapter {} is not ready for that. Its outline must be approved first",
+            course.number
+        );
+        let stepped = match self {
+            Step::Propose { premise, chapters } => hand.propose(premise, *chapters).await,
+            Step::Outline => hand.outline(&course).await,
+            Step::Draft => hand.draft(&course).await,
+            Step::Check => return hand.check(&course).await,
+            Step::Mend(violations) => hand.mend(&course, violations).await,
+            Step::Revise { .. } if course.drafting.revises.is_some() => {
+                bail!("chapter {} is being revised. Accept or discard that first", course.number)
+            }
+            Step::Revise { chapter, report } => hand.revise(*chapter, report).await,
+        };
+        Ok(stepped.unwrap_or_else(Stepped::from))
+    }
+}
+
+/// An unfinished draft, as far as it is sound to go on from, and what is to join it to the rest.
+fn sound_part(draft: &str) -> (&str, &'static str) {
+    let draft = draft.trim_end();
+    let paragraph = draft.rfind("\n\n").map_or(0, |at| at + 2);
+    match sentence_ends(draft, paragraph..draft.len()).last() {
+        _ if ends_sentence(draft) => (draft, "\n\n"),
+        Some((end, _)) if draft.len() - paragraph > 600 || paragraph == 0 => (&draft[..end], " "),
+        _ => (draft[..paragraph].trim_end(), "\n\n"),
+    }
+}
+
+impl Hand<'_> {
+    /// `Err` if it was stopped or failed.
+    pub(super) async fn finish<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Ending> {
+        let outcome = RefCell::new(None);
+        self.watcher.unless_stopped(Box::pin(async { drop(outcome.replace(Some(work.await))) })).await;
+        outcome.into_inner().ok_or(Ending::Stopped)?.map_err(Ending::Failed)
+    }
+
+    async fn study(&mut self, study: Study, doing: &str) -> Result<(), Ending> {
+        let (state, watcher) = (RefCell::<Studied>::default(), self.watcher);
+        let tell = |it: Progress| match it.total {
+            1 => watcher.status(&format!("{} {doing}", it.doing)),
+            total => watcher.status(&format!("{} {doing}, {} of {total}", it.doing, (it.done + 1).min(total))),
+        };
+        if watcher.unless_stopped(Box::pin(study.run(self.subject, self.models, &state, &tell))).await {
+            return Err(Ending::Stopped);
+        }
+        let state = state.into_inner();
+        let cause = state.left.values().flatten().next().map(|cause| Failure::new(Fault::Passing, cause));
+        state.stopped.or(cause).map_or(Ok(()), |failure| Err(Ending::Failed(failure)))
+    }
+
+    /// Has the chapters before one read, so that a brief or a gate has their facts.
+    pub(super) async fn catch_up(&mut self, number: u32) -> Result<(), Ending> {
+        let before = |from: usize| Study {
+            only: Some((from..number as usize - 1).collect::<BTreeSet<_>>()),
+            keeps_others: true,
+            ..Study::default()
+        };
+        if self.models.reads_only_when_asked() {
+            return Ok(());
+        }
+        let estimate = before(0).estimate(&self.subject.analysis, self.models).map_err(Ending::Failed)?;
+        if !estimate.is_large() {
+            return self.study(before(0), "earlier chapters").await;
+        }
+        let unread = counted(estimate.to_read.len(), "earlier chapter");
+        self.models.meter.note(format!("a model has yet to read {unread}, so only the last few were read now. Have it read the book for a fuller record"));
+        self.study(before((number as usize - 1).saturating_sub(RECENT_CHAPTERS)), "the last chapters").await
+    }
+
+    async fn propose(&mut self, premise: &str, chapters: Option<u32>) -> Result<Stepped, Ending> {
+        self.watcher.status("Planning");
+        let client = self.finish(self.models.client("outliner")).await?;
+        let proposal = self
+            .finish(roles::propose(Model { client: &client, memory: &self.subject.folder }, premise, chapters))
+            .await?;
+        let text = toml_edit::ser::to_string_pretty(&proposal).unwrap_or_default();
+        Ok(Stepped { made: Some(Move::Propose(text)), ..Stepped::default() })
+    }
+
+    /// A reply with no words is a failure, not a finished text.
+    pub(super) fn ending(arrived: &Arrived, text: &str) -> Ending {
+        match &arrived.failure {
+            Some(failure) => Ending::Failed(failure.clone()),
+            None if text.trim().is_empty() && (arrived.is_whole || arrived.is_cut_off) => Ending::Failed(Failure::new(
+                Fault::Malformed,
+                "the model's reply had no text. If it reasons first, raise `max_output`",
+            )),
+            None if arrived.is_stopped => Ending::Stopped,
+            None => Ending::Done,
+        }
+    }
+
+    async fn outline(&mut self, course: &Course) -> Result<Stepped, Ending> {
+        self.catch_up(course.number).await?;
+        self.watcher.status("Outlining");
+        let (Subject { folder, contents, analysis, .. }, client) =
+            (&*self.subject, self.finish(self.models.client("outliner")).await?);
+        let (model, scene) =
+            (Model { client: &client, memory: folder }, analysis.scene(course.number, "", self.instruction));
+        let key =
+            stable_id(&["outline", &course.number.to_string(), &course.outline, contents.text(PLAN), self.instruction]);
+        // Half an outline is not worth going on from.
+        folder.forget_partial(&key);
+        let show = |text: &str| self.watcher.text(&outline_file(course.number), text);
+        let ask = async |on_text: &dyn Fn(&str)| {
+            roles::outline(model, analysis.story(), scene, contents.text(PLAN), on_text).await
+        };
+        let arrived = receive(folder, &key, "", self.watcher, &show, ask).await;
+        let ending = match Hand::ending(&arrived, &arrived.text) {
+            Ending::Done if arrived.is_cut_off => Ending::Failed(Failure::new(
+                Fault::CutOff,
+                "the outline was cut off at the model's length limit. Finish it yourself, or raise `max_output`",
+            )),
+            ending => ending,
+        };
+        let text: String = arrived.text.lines().map(|line| one_line(line) + "\n").collect();
+        // A broken outline is left out, or an unattended run would approve it next time.
+        let is_kept = !text.trim().is_empty() && (arrived.is_whole || arrived.is_cut_off || arrived.is_stopped);
+        Ok(Stepped { made: is_kept.then_some(Move::Outline(text)), ending, spent: Some(key) })
+    }
+
+    /// Has the writer write, and makes a draft of `kept` and whatever comes.
+    async fn write(
+        &mut self,
+        mut drafting: Drafting,
+        kept: (&str, &str),
+        commission: Commission<'_>,
+    ) -> Result<Stepped, Ending> {
+        let (number, file) = (drafting.chapter, draft_file(drafting.chapter));
+        self.catch_up(number).await?;
+        self.watcher.status(if drafting.rounds == 0 { "Drafting" } else { "Drafting again" });
+        let (Subject { folder, contents, analysis, .. }, client) =
+            (&*self.subject, self.finish(self.models.client("writer")).await?);
+        let (outline, base) = (contents.text(&outline_file(number)), text_id(contents.text(&file)));
+        let (model, scene) =
+            (Model { client: &client, memory: folder }, analysis.scene(number, outline, self.instruction));
+        let key = format!(
+            "{number:02}-{}",
+            stable_id(&[
+                &base,
+                &text_id(outline),
+                &drafting.rounds.to_string(),
+                drafting.revises.as_deref().unwrap_or_default()
+            ])
+        );
+        let whole = |text: &str| {
+            [kept.0, &tidied(text)].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(kept.1)
+        };
+        let show = |text: &str| self.watcher.text(&file, &whole(text));
+        let ask =
+            async |on_text: &dyn Fn(&str)| roles::write(model, analysis.story(), scene, commission, on_text).await;
+        let arrived = receive(folder, &key, &client.profile.model, self.watcher, &show, ask).await;
+        let (new, is_declined) =
+            (tidied(&arrived.text), arrived.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined));
+        drafting.unfinished = !arrived.is_whole;
+        drafting.rounds += u32::from(arrived.is_cut_off && matches!(commission, Commission::Rest { .. }));
+        // What a model says in refusing is not the story.
+        let made =
+            (!new.is_empty() && !is_declined).then(|| Move::Draft { base, text: whole(&arrived.text), drafting });
+        Ok(Stepped { made, ending: Hand::ending(&arrived, &new), spent: Some(key) })
+    }
+
+    async fn draft(&mut self, course: &Course) -> Result<Stepped, Ending> {
+        let (drafting, kept) = (course.drafting.clone(), sound_part(&course.draft));
+        if course.stage == Stage::Unfinished && !kept.0.is_empty() {
+            return self
+                .write(drafting, kept, Commission::Rest { so_far: kept.0, report: &course.drafting.report })
+                .await;
+        }
+        let rounds = if course.stage == Stage::Unfinished { drafting.rounds + 1 } else { 0 };
+        let drafting = Drafting { outline: text_id(&course.outline), rounds, report: String::new(), ..drafting };
+        self.write(drafting, ("", ""), Commission::Chapter).await
+    }
+
+    async fn revise(&mut self, chapter: usize, report: &str) -> Result<Stepped, Ending> {
+        let (analysis, number) = (self.subject.analysis.clone(), chapter as u32 + 1);
+        let revises = Some(analysis.book.fingerprint(chapter));
+        let drafting = Drafting {
+            id: format!("draft-{number}"),
+            chapter: number,
+            revises,
+            report: report.into(),
+            ..Drafting::default()
+        };
+        self.write(drafting, ("", ""), Commission::Rewrite { draft: &analysis.book.chapter_text(chapter), report })
+            .await
+    }
+
+    /// The subject with the draft in it, and the draft's chapter there. `refresh` after putting the contents back.
+    fn try_on(&mut self, course: &Course) -> Result<usize> {
+        if course.drafting.revises.is_none() {
+            self.subject.show_draft(true);
+            return Ok(self.subject.analysis.book.chapters.len() - 1);
+        }
+        moves::place(&mut self.subject.contents, &self.subject.folder, course)?;
+        self.subject.contents.tried_on = Some(course.number as usize - 1);
+        self.subject.refresh();
+        Ok(course.number as usize - 1)
+    }
+
+    async fn mend(&mut self, course: &Course, violations: &[Violation]) -> Result<Stepped, Ending> {
+        let (report, rounds) = (report(violations), course.drafting.rounds + 1);
+        let drafting = Drafting { rounds, report: report.clone(), ..course.drafting.clone() };
+        let at_fault =
+            Vec::from_iter(violations.iter().flat_map(|it| &it.passages).map(|it| it.0).collect::<BTreeSet<_>>());
+        let has_failed_before = violations.iter().any(|it| course.drafting.report.contains(&it.summary));
+        if at_fault.len() <= MOST_REPAIRS && !has_failed_before && violations.iter().all(|it| !it.runs_through) {
+            self.watcher.status("Mending the draft");
+            if let Some(text) = self.mended(course.number, &course.draft, &at_fault, &report).await? {
+                return Ok(Stepped {
+                    made: Some(Move::Draft { base: text_id(&course.draft), text, drafting }),
+                    ..Stepped::default()
+                });
+            }
+        }
+        self.write(drafting, ("", ""), Commission::Rewrite { draft: &course.draft, report: &report }).await
+    }
+
+    /// A chapter's text with some paragraphs mended, and every other byte as it was. `None` if the writer mends none.
+    pub(super) async fn mended(
+        &self,
+        number: u32,
+        text: &str,
+        at_fault: &[usize],
+        report: &str,
+    ) -> Result<Option<String>, Ending> {
+        let (Subject { folder, contents, analysis, .. }, client) =
+            (&*self.subject, self.finish(self.models.client("writer")).await?);
+        let (own, scene) = (
+            crate::manuscript::Manuscript::of_prose(text),
+            analysis.scene(number, contents.text(&outline_file(number)), self.instruction),
+        );
+        let paragraphs: Vec<String> = (0..own.paragraphs.len() as u32).map(|at| one_line(own.text(at))).collect();
+        let paragraphs: Vec<&str> = paragraphs.iter().map(String::as_str).collect();
+        let mend = roles::mend(
+            Model { client: &client, memory: folder },
+            analysis.story(),
+            scene,
+            &paragraphs,
+            at_fault,
+            report,
+        );
+        let mut repairs = match self.finish(mend).await {
+            Err(Ending::Failed(failure))
+                if matches!(failure.fault, Fault::Malformed | Fault::CutOff | Fault::TooLong) =>
+            {
+                Vec::new()
+            }
+            outcome => outcome?,
+        };
+        repairs.sort_by_key(|(at, _)| std::cmp::Reverse(*at));
+        repairs.dedup_by_key(|(at, _)| *at);
+        let mut mended = text.to_owned();
+        for (at, new) in &repairs {
+            mended.replace_range(
+                own.paragraphs[*at].bytes.clone(),
+                &tidied(new).replace('\n', crate::manuscript::line_ending(text)),
+            );
+        }
+        Ok((!repairs.is_empty()).then_some(mended))
+    }
+
+    /// Rules first, since they cost nothing, and then the judge. A check that does not finish passes nothing.
+    async fn check(&mut self, course: &Course) -> Result<Stepped> {
+        let (texts, at) = (self.subject.contents.texts.clone(), self.try_on(course)?);
+        let found = |hand: &Hand| {
+            Some(violations(&hand.subject.analysis, at))
+                .filter(|it| !it.is_empty() && !course.is_waived)
+                .map(Ending::Blocked)
+        };
+        let mut ending = found(self);
+        if ending.is_none() {
+            let study = Study { judges: !course.is_waived, only: Some([at].into()), keeps_others: true, again: false };
+            let studied = async {
+                self.catch_up(course.number).await?;
+                self.study(study, "the draft").await
+            };
+            // A waiver must work even when no model does.
+            ending = studied
+                .await
+                .err()
+                .filter(|it| !course.is_waived || matches!(it, Ending::Stopped))
+                .or_else(|| found(self));
+        }
+        let accept = || Stepped {
+            made: Some(Move::Accept { checked: text_id(&course.draft), log: self.log(course, at) }),
+            ..Stepped::default()
+        };
+        let stepped = ending.map_or_else(accept, Stepped::from);
+        (self.subject.contents.texts, self.subject.contents.tried_on) = (texts, None);
+        Ok(stepped)
+    }
+
+    /// For people. Nothing reads it back.
+    fn log(&self, course: &Course, at: usize) -> String {
+        let (analysis, writing) = (&self.subject.analysis, &self.subject.analysis.work.canon.writing);
+        let own = analysis.book.stretches().into_iter().filter(|it| it.chapter == at);
+        let readings = own.filter_map(|it| analysis.work.canon.models.readings.iter().find(|own| own.of.text == it.id));
+        let summary = readings.map(|it| it.summary.as_str()).collect::<Vec<_>>().join(" ");
+        let gate = |gate, text: &str, passed: String| match writing.pass(gate, course.number, &text_id(text)) {
+            Some(pass) if pass.waived.is_some() => format!("waived: {}", pass.waived.clone().unwrap_or_default()),
+            Some(pass) if pass.delegated => "approved by delegation".into(),
+            _ => passed,
+        };
+        let outline = gate(Gate::Outline, &course.outline, "approved".into());
+        let continuity = gate(
+            Gate::Continuity,
+            &course.draft,
+            format!("passed in {}", counted(course.drafting.rounds as usize + 1, "round")),
+        );
+        let changes =
+            page(analysis, &View::Log { chapter: Some((at + 1).to_string()) }).into_iter().flat_map(|it| it.rows);
+        let minor = analysis
+            .findings
+            .iter()
+            .filter(|it| it.stands() && analysis.book.chapters[at].paragraphs.contains(&it.passage.quote.paragraph));
+        let list = |heading: &str, lines: Vec<String>| match lines.is_empty() {
+            true => String::new(),
+            false => format!(
+                "\n## {heading}\n\n{}",
+                lines.iter().map(|line| format!("- {}\n", capitalise(line))).collect::<String>()
+            ),
+        };
+        let gates = vec![format!("outline {outline}"), format!("continuity check {continuity}")];
+        let lists = [
+            ("Gates", gates),
+            ("Changes to the record", changes.map(|row| one_line(&row.label)).collect()),
+            ("Findings left", minor.map(|it| it.summary.clone()).collect()),
+        ];
+        let words = counted(analysis.book.chapters[at].words, "word");
+        format!(
+            "# Chapter {}\n\n{}\n{}",
+            course.number,
+            format!("{words}. {summary}").trim(),
+            lists.map(|(heading, lines)| list(heading, lines)).concat()
+        )
+    }
+}

@@ -1,0 +1,132 @@
+//! A model's prose on its way in: saved as it arrives, tidied, and never paid for twice.
+
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
+
+use super::Watcher;
+use crate::ledger::{Hesitation, Hesitations};
+use crate::llm::{Failure, Memory, Reply};
+use crate::manuscript::{ends_sentence, is_scene_break, one_line, printable, sentence_ends};
+use crate::project::Folder;
+
+const SAVE_EVERY: Duration = Duration::from_millis(200);
+const MOST_HESITATIONS: usize = 12;
+
+#[derive(Clone, Debug, Default)]
+pub struct Arrived {
+    pub text: String,
+    pub is_whole: bool,
+    /// The model reached its length limit, and was not stopped or cut off from us.
+    pub is_cut_off: bool,
+    pub is_stopped: bool,
+    pub failure: Option<Failure>,
+}
+
+/// Prose as a chapter holds it: a paragraph to a line, with nothing that could start another chapter.
+pub fn tidied(text: &str) -> String {
+    let text: String = text.replace("\r\n", "\n").chars().map(|c| if c == '\n' { c } else { printable(c) }).collect();
+    let is_heading = |line: &str| {
+        let bare = line.trim_matches(['*', '_', '#', ' ']).to_lowercase();
+        let names_a_chapter = ["chapter ", "prologue", "epilogue", "part "].iter().any(|word| bare.starts_with(word));
+        line.starts_with('#')
+            || names_a_chapter && bare.len() < 80 && (!ends_sentence(&bare) || bare.split(' ').count() <= 2)
+    };
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("```"));
+    let mut blocks: Vec<&str> =
+        lines.map(|line| if is_heading(line) || is_scene_break(line) { "* * *" } else { line }).collect();
+    blocks.dedup_by(|a, b| *a == "* * *" && a == b);
+    blocks.join("\n\n").trim_start_matches("* * *").trim_end_matches("* * *").trim().into()
+}
+
+/// The sentences whose tokens the model was far less sure of than is usual in this piece.
+fn hesitations(model: &str, tokens: &[(String, f32)]) -> Option<Hesitations> {
+    let text: String = tokens.iter().map(|(token, _)| token.as_str()).collect();
+    let mut ends: Vec<usize> = sentence_ends(&text, 0..text.len())
+        .map(|it| it.0)
+        .chain(text.match_indices('\n').map(|it| it.0))
+        .chain([text.len()])
+        .collect();
+    ends.sort_unstable();
+    let (mut sentences, mut start, mut reached, mut tokens) = (Vec::new(), 0, 0, tokens.iter());
+    for end in ends {
+        let own: Vec<f32> =
+            std::iter::from_fn(|| (reached < end).then(|| tokens.next()).flatten().inspect(|it| reached += it.0.len()))
+                .map(|it| it.1)
+                .collect();
+        let quote = one_line(&text[std::mem::replace(&mut start, end)..end]);
+        sentences.extend(
+            (own.len() >= 5)
+                .then(|| Hesitation { quote, entropy: f64::from(own.iter().sum::<f32>()) / own.len() as f64 }),
+        );
+    }
+    let count = Some(sentences.len() as f64).filter(|count| *count >= 4.0)?;
+    let mean = sentences.iter().map(|it| it.entropy).sum::<f64>() / count;
+    let spread = (sentences.iter().map(|it| (it.entropy - mean).powi(2)).sum::<f64>() / count).sqrt();
+    sentences.retain(|it| it.entropy > mean + (1.3 * spread).max(0.15));
+    sentences.sort_by(|a, b| b.entropy.total_cmp(&a.entropy));
+    sentences.truncate(MOST_HESITATIONS);
+    let rounded = |entropy: f64| (entropy * 100.0).round() / 100.0;
+    sentences.iter_mut().for_each(|it| it.entropy = rounded(it.entropy));
+    (!sentences.is_empty()).then(|| Hesitations { model: model.into(), entropy: rounded(mean), sentences })
+}
+
+/// `model` is blank for text that is not the story's. `key` is made from all that the request depends on. What an earlier run got for it, whole or not, is given instead.
+pub async fn receive(
+    folder: &Folder,
+    key: &str,
+    model: &str,
+    watcher: &dyn Watcher,
+    show: &dyn Fn(&str),
+    request: impl AsyncFnOnce(&dyn Fn(&str)) -> Result<Reply, Failure>,
+) -> Arrived {
+    let mut pen = folder.take_pen();
+    while pen.is_none() {
+        watcher.status("Waiting for another window to finish its request");
+        if watcher.unless_stopped(Box::pin(tokio::time::sleep(SAVE_EVERY))).await {
+            return Arrived { is_stopped: true, ..Arrived::default() };
+        }
+        pen = folder.take_pen();
+    }
+    if let Some(text) = folder.recall(key) {
+        return Arrived { text, is_whole: true, ..Arrived::default() };
+    } else if let Some(text) = folder.partial(key).filter(|it| !it.trim().is_empty()) {
+        return Arrived { text, ..Arrived::default() };
+    }
+    let (so_far, is_new, outcome) = (RefCell::new(String::new()), Cell::new(false), RefCell::new(None));
+    let (has_begun, pass_on) = (Cell::new(false), || {
+        if is_new.take() {
+            folder.keep_partial(key, &so_far.borrow());
+            show(&so_far.borrow());
+        }
+    });
+    let on_text = |text: &str| {
+        so_far.replace(text.into());
+        is_new.set(true);
+        // The first words go at once, and the rest by the clock.
+        (!has_begun.replace(true)).then(pass_on);
+    };
+    let tick = async {
+        loop {
+            tokio::time::sleep(SAVE_EVERY).await;
+            pass_on();
+        }
+    };
+    let work = async {
+        tokio::select! { reply = request(&on_text) => drop(outcome.replace(Some(reply))), () = tick => {} }
+    };
+    watcher.unless_stopped(Box::pin(work)).await;
+    pass_on();
+    match outcome.into_inner() {
+        Some(Ok(Reply { text, is_cut_off, entropies })) => {
+            hesitations(model, &entropies).iter().filter(|_| !model.is_empty()).for_each(|it| drop(folder.shelve(it)));
+            (!is_cut_off && !text.is_empty()).then(|| folder.keep(key, &text));
+            Arrived { text, is_whole: !is_cut_off, is_cut_off, ..Arrived::default() }
+        }
+        stopped => Arrived {
+            text: so_far.into_inner(),
+            is_stopped: stopped.is_none(),
+            failure: stopped.and_then(Result::err),
+            ..Arrived::default()
+        },
+    }
+}
