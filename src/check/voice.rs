@@ -23,8 +23,8 @@ const WINDOW: usize = 700;
 const MOST_WINDOWS: usize = 60;
 /// Less prose than this has no voice that can be measured.
 const LEAST_WORDS: usize = 150;
-/// The drift past which a draft gets a finding. See docs/writing.md for how it was set.
-pub const DRIFTS: f32 = 2.0;
+/// The drift past which a draft gets a finding. docs/accuracy.md has how often it is passed.
+pub const DRIFTS: f32 = 2.5;
 
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
