@@ -81,6 +81,8 @@ struct Scorer<'a> {
     words: FxHashSet<crate::ledger::Term>,
     /// The chapter that is the scene's present.
     now: u32,
+    /// The chapters, from 1, in which a model has found facts.
+    read: FxHashSet<u32>,
 }
 
 impl Scene<'_> {
@@ -141,9 +143,13 @@ impl Scorer<'_> {
             }
             (Assertion::Promise(_), _) => (Section::Promises, format!("{name} has promised: {value}"), None, 0.2),
             (Assertion::Knows { matter, knows: false }, _) => {
-                (Section::Unknown, format!("{name} does not know of {matter}"), None, 0.3)
+                (Section::Unknown, format!("{name} does not know: {matter}"), None, 0.3)
             }
-            (Assertion::Knows { matter, .. }, _) => (Section::People, format!("knows of {matter}"), None, 0.1),
+            (Assertion::Knows { matter, .. }, _) => (Section::People, format!("knows: {matter}"), None, 0.1),
+            // The reader takes some long sentences of speech for rules, and a writer would obey them.
+            (Assertion::Rule(_), _) if value.len() > 100 && !matches!(claim.voice, Voice::Author | Voice::Model) => {
+                (Section::Rules, value.clone(), None, 0.05)
+            }
             _ if fact.category == Category::WorldRules => (
                 Section::Rules,
                 self.record.statement(fact).unwrap_or(format!("{name}, {}: {value}", fact.label())),
@@ -200,6 +206,15 @@ impl Scorer<'_> {
         }
         // Of the many dead in a long book, those who mattered come first.
         own.score += (entity.mentions as f32).ln_1p() / 200.0;
+        let is_guessed = !entity.is_named
+            && claim.subject != EntityId::WORLD
+            && !matches!(claim.voice, Voice::Author | Voice::Model);
+        if is_guessed && self.read.contains(&own.chapter) {
+            own.raise(-0.7 * own.score, "the model that read its chapter passed it over");
+        }
+        if matches!(claim.assertion, Assertion::At { .. }) && own.chapter > 0 && own.chapter + 2 < self.now {
+            own.raise(-0.7 * own.score, "likely to have changed since");
+        }
         if claim.locked {
             own.is_always_sent = is_related;
             own.raise(if is_related { 2.0 } else { 0.5 }, "locked");
@@ -266,6 +281,12 @@ pub fn scored(book: &Manuscript, ledger: &Ledger, canon: &Canon, scene: &Scene, 
         scene,
         expected: scene.expected(book, ledger),
         words: [scene.outline, scene.instruction, scene.expected].into_iter().flat_map(terms).collect(),
+        read: ledger
+            .claims
+            .iter()
+            .filter(|it| it.voice == Voice::Model)
+            .map(|it| book.chapter_number(it.told()))
+            .collect(),
         now: scene.before.map_or(scene.chapter, |at| if at == 0 { 0 } else { book.chapter_number(at) }),
     };
     let is_struck = |id: &str| canon.notes.iter().any(|note| note.replaces.as_deref() == Some(id));

@@ -91,7 +91,8 @@ fn overlaps(a: &Passage, b: &Passage) -> bool {
 }
 
 /// Whether `new` is the fault that `known` already reports, seen from either end or met again further on.
-fn is_same_fault(known: &Finding, new: &Finding) -> bool {
+fn is_same_fault(book: &Manuscript, known: &Finding, new: &Finding) -> bool {
+    let [there, here] = [known, new].map(|it| book.chapter_number(it.passage.quote.paragraph));
     let is_at_fault = |it: &Passage| std::iter::once(&known.passage).chain(&known.further).any(|own| overlaps(own, it));
     let shares_evidence = new.evidence.iter().any(|it| known.evidence.iter().any(|own| overlaps(own, it)));
     let is_alike = known.rule.subtype == new.rule.subtype;
@@ -99,7 +100,7 @@ fn is_same_fault(known: &Finding, new: &Finding) -> bool {
     is_at_fault(&new.passage) && (is_alike || shares_evidence || is_at_its_words)
         || new.evidence.iter().any(is_at_fault)
             && (is_alike || known.evidence.iter().any(|it| overlaps(it, &new.passage)))
-        || shares_evidence && is_alike && known.subject == new.subject
+        || shares_evidence && is_alike && known.subject == new.subject && here == there
 }
 
 /// It only says that two values differ, so any other finding about its passage says more.
@@ -127,11 +128,14 @@ pub fn add_to(findings: &mut Vec<Finding>, book: &Manuscript, ledger: &Ledger, s
     findings.retain(|it| !is_general(it) || told_better.iter().all(|own| !overlaps(own, &it.passage)));
     for new in judged {
         findings.retain(|known| {
-            new.is_doubtful || !(known.is_doubtful || is_general(known)) || !is_same_fault(known, &new)
+            new.is_doubtful || !(known.is_doubtful || is_general(known)) || !is_same_fault(book, known, &new)
         });
-        match findings.iter_mut().find(|known| is_same_fault(known, &new)) {
+        match findings.iter_mut().find(|known| is_same_fault(book, known, &new)) {
             None => findings.push(new),
             Some(known) => {
+                let is_graver =
+                    !new.is_doubtful && new.severity > known.severity && !settings.sets_severity(known.rule);
+                known.severity = if is_graver { new.severity } else { known.severity };
                 let is_listed = known
                     .evidence
                     .iter()

@@ -13,6 +13,7 @@ use super::{FINDINGS, MODEL_FAILED, Output, print, safe, shown, tell};
 use crate::llm::Caps;
 use crate::manuscript::{count_words, counted};
 use crate::project::{Change, PROPOSAL, Writer};
+use crate::workflow::Analysis;
 use crate::workflow::models::{Models, Study, Subject, block_on};
 use crate::workflow::writing::{self, Ending, Move, Stage, Step, Watcher, draft_file, outline_file, receptions};
 
@@ -101,23 +102,23 @@ struct Loop<'a> {
 }
 
 impl Loop<'_> {
-    fn make(&mut self, made: &Move) -> Result<()> {
+    fn make(&mut self, made: &Move) -> Result<String> {
         let (before, kept) = (self.writer.contents()?, self.subject.contents.models.clone());
         let mut after = before.clone();
         let what = made.make(&mut after, &self.subject.folder)?;
-        self.writer.commit(&Change { actor: made.actor(), ..Change::between(&before, &after, what) })?;
+        self.writer.commit(&Change { actor: made.actor(), ..Change::between(&before, &after, what.clone()) })?;
         self.writer.notices.drain(..).for_each(|notice| tell("warning", &notice));
         // What could not be shelved is still known for this run.
         after.models = if after.models.readings.len() < kept.readings.len() { kept } else { after.models };
         self.subject.contents = after;
         self.subject.refresh();
-        Ok(())
+        Ok(what)
     }
 
     async fn take(&mut self, step: Step) -> Result<Ending> {
         let instruction = self.args.instruction.as_deref().unwrap_or_default();
         let stepped = step.take(&mut self.subject, self.console.models, instruction, &self.console).await?;
-        stepped.made.iter().try_for_each(|made| self.make(made))?;
+        stepped.made.iter().try_for_each(|made| self.make(made).map(drop))?;
         stepped.spent.iter().for_each(|key| self.subject.folder.forget(key));
         Ok(stepped.ending)
     }
@@ -136,6 +137,9 @@ impl Loop<'_> {
             let (draft, outline) = (self.path(&draft_file(number)), self.path(&outline_file(number)));
             self.console.shown.replace((format!("Chapter {number}: "), String::new()));
             let step = match course.stage {
+                Stage::Unapproved if self.delegates && course.outline.trim_end().ends_with(writing::UNFINISHED) => {
+                    Step::Outline
+                }
                 Stage::Proposed | Stage::Unapproved if self.delegates => {
                     self.make(&if course.stage == Stage::Proposed {
                         Move::ApprovePlan
@@ -171,7 +175,7 @@ impl Loop<'_> {
                 }
                 Ending::Blocked(violations) => {
                     let (rounds, report) =
-                        (counted(course.drafting.rounds as usize + 1, "round"), writing::report(&violations));
+                        (counted(course.drafting.rounds as usize + 1, "draft"), writing::report(&violations));
                     return gate(format!(
                         "chapter {number} fails the continuity check after {rounds}, and is not accepted. The draft is kept in {draft}\n{report}Edit it and run this again, or pass --rounds for more tries, --discard to start afresh, or --waive REASON"
                     ));
@@ -198,11 +202,11 @@ impl Loop<'_> {
             args.finished.then_some(Move::Finished),
             args.waive.clone().map(Move::Waive),
         ];
-        moves.iter().flatten().try_for_each(|made| self.make(made))
+        moves.iter().flatten().try_for_each(|made| self.make(made).map(|what| tell("note", &format!("{what}: done"))))
     }
 
     /// Holds the chapters after a revised one, from 0, against it. None of them is changed.
-    async fn recheck(&mut self, revised: usize) -> Option<Halt> {
+    async fn recheck(&mut self, revised: usize, before: &Analysis) -> Option<Halt> {
         let (state, total) = (RefCell::default(), self.subject.analysis.book.chapters.len());
         let study =
             Study { judges: true, only: Some((revised + 1..total).collect()), keeps_others: true, again: false };
@@ -224,6 +228,10 @@ impl Loop<'_> {
         let later: Vec<_> = (revised + 1..total)
             .flat_map(|at| writing::violations(analysis, at).into_iter().map(move |it| (at, it)))
             .collect();
+        let later: Vec<_> = later
+            .into_iter()
+            .filter(|(at, it)| writing::violations(before, *at).iter().all(|old| old.summary != it.summary))
+            .collect();
         let lines: String = later
             .iter()
             .map(|(at, it)| {
@@ -237,7 +245,7 @@ impl Loop<'_> {
                     FINDINGS,
                     format!(
                         "the revision is accepted, and the later chapters are kept as they were. They have {}:{lines}",
-                        counted(later.len(), "finding")
+                        counted(later.len(), "new finding")
                     ),
                 )
             }),
@@ -246,9 +254,10 @@ impl Loop<'_> {
 
     /// A revision is followed by a recheck of what comes after it.
     async fn chapter_and_recheck(&mut self) -> Result<Option<Halt>> {
-        let course = self.subject.analysis.course.clone();
+        let before = self.subject.analysis.clone();
+        let course = &before.course;
         Ok(match self.chapter().await? {
-            None if course.drafting.revises.is_some() => self.recheck(course.number as usize - 1).await,
+            None if course.drafting.revises.is_some() => self.recheck(course.number as usize - 1, &before).await,
             halt => halt,
         })
     }
@@ -266,6 +275,10 @@ fn run(
     let (mut subject, models) = open(dir)?;
     if args.waive.is_none() {
         ["outliner", "writer", "extractor", "judge"].iter().try_for_each(|role| models.profile(role).map(drop))?;
+    }
+    let lacks_prices = |role: &&str| models.profile(role).is_ok_and(|it| it.price_in.or(it.price_out).is_none());
+    if args.max_cost.is_some() && ["outliner", "writer", "extractor", "judge"].iter().all(lacks_prices) {
+        bail!("--max-cost needs `price_in` and `price_out` in the model's profile. Set them, or use --max-tokens");
     }
     models.meter.for_this_run.set(Caps { cost: args.max_cost, tokens: args.max_tokens });
     let writer = Writer::open(&subject.folder, &subject.contents)?;
@@ -297,8 +310,8 @@ pub fn write(args: &WriteArgs) -> Result<Output> {
         own.delegates = args.approve_outlines;
         own.obey()?;
         match own.subject.analysis.course.stage {
-            Stage::Proposed if args.approve => own.make(&Move::ApprovePlan)?,
-            Stage::Unapproved if args.approve => own.make(&Move::Approve { delegated: false })?,
+            Stage::Proposed if args.approve => drop(own.make(&Move::ApprovePlan)?),
+            Stage::Unapproved if args.approve => drop(own.make(&Move::Approve { delegated: false })?),
             _ => {}
         }
         // The same command, run again after a stop, must not plan the book twice.
@@ -343,6 +356,12 @@ pub fn revise(args: &ReviseArgs) -> Result<Output> {
             own.subject.analysis.course.drafting.revises.is_some()
                 && own.subject.analysis.course.number as usize == chapter + 1
         };
+        if analysis.course.stage == Stage::Proposed {
+            bail!(
+                "a proposal is waiting. Approve it with `throughline write --approve`, or delete {}",
+                own.path(PROPOSAL)
+            );
+        }
         if is_begun(own) {
             own.obey()?;
         }

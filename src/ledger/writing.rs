@@ -71,6 +71,8 @@ pub struct Drafting {
     pub chapter: u32,
     /// A fingerprint of the outline that it was written to.
     pub outline: String,
+    /// A fingerprint of the draft as the model left it.
+    pub text: String,
     /// How often it has gone back to the writer.
     pub rounds: u32,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -80,6 +82,9 @@ pub struct Drafting {
     /// What the writer was last told to mend.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub report: String,
+    /// While a rewrite is unfinished, the text that it is a rewrite of.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub earlier: String,
 }
 
 /// Prose of a model's in the manuscript, which is no guide to the author's voice.
@@ -185,6 +190,8 @@ pub struct Writing {
     pub passes: Vec<Pass>,
     pub draftings: Vec<Drafting>,
     pub written: Vec<Written>,
+    /// A premise, and a line for each chapter.
+    pub plan: String,
     /// Prose in the voice that the story is to have.
     pub sample: String,
     /// The chapter, from 0, that is only a draft.

@@ -217,10 +217,10 @@ impl Client {
     ) -> Result<Reply, Box<Setback>> {
         let ours = Usage { requests: 1, sent: likely_tokens(request.bytes()), estimated: true, ..Usage::default() };
         let most = Usage { received: self.reply_room(request), ..ours };
-        let mut tab = self.meter.open(&self.profile, request.role, most).map_err(Setback::from)?;
+        let tab = self.meter.open(&self.profile, request.role, most).map_err(Setback::from)?;
         let mut events = self.server.stream(path, body).await?;
         let (mut so_far, mut answer, mut bytes) = (Incoming::default(), Answer::default(), 0);
-        tab.used = Some(ours);
+        tab.count(ours);
         loop {
             let event = match events.next().await {
                 Ok(Some(event)) => event,
@@ -236,7 +236,7 @@ impl Client {
             bytes += text.len();
             let counted = Usage { requests: 1, ..so_far.usage };
             let is_counted = counted.sent > 0 && so_far.finish.is_some();
-            tab.used = Some(if is_counted { counted } else { Usage { received: likely_tokens(bytes), ..ours } });
+            tab.count(if is_counted { counted } else { Usage { received: likely_tokens(bytes), ..ours } });
             if answer.text().len() != shown {
                 on_text(answer.text());
             }

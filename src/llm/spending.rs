@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::io::Write;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -117,9 +118,15 @@ pub struct Meter {
     run: Cell<Usage>,
     /// What the log could not take, which still counts against the day.
     unlogged: Cell<Usage>,
-    /// What each request under way may come to.
-    under_way: RefCell<Vec<Usage>>,
+    under_way: RefCell<Vec<Rc<UnderWay>>>,
     notes: RefCell<Vec<String>>,
+}
+
+struct UnderWay {
+    /// What it may come to.
+    reserved: Usage,
+    /// `None` until the server has taken it.
+    used: Cell<Option<Usage>>,
 }
 
 /// One request's place under the caps. It is logged when dropped, so a cancelled request counts too.
@@ -127,9 +134,7 @@ pub struct Tab<'a> {
     meter: &'a Meter,
     profile: &'a Profile,
     role: &'static str,
-    reserved: Usage,
-    /// `None` until the server has taken the request.
-    pub used: Option<Usage>,
+    own: Rc<UnderWay>,
 }
 
 impl Meter {
@@ -138,8 +143,9 @@ impl Meter {
         Meter { folder, today, daily, for_this_run, run, unlogged, under_way, notes }
     }
 
+    /// With the requests under way, as far as they have got.
     pub fn this_run(&self) -> Usage {
-        self.run.get()
+        self.run.get() + self.under_way.borrow().iter().filter_map(|it| it.used.get()).sum()
     }
 
     /// Something to tell the user, once.
@@ -180,7 +186,7 @@ impl Meter {
         if reserved.cost.is_none() && self.daily.cost.or(run_caps.cost).is_some() && !profile.is_local() {
             self.note(format!("the profile “{}” has no prices, so a cap on cost cannot hold it", profile.name));
         }
-        let ahead = self.under_way.borrow().iter().copied().sum::<Usage>() + reserved;
+        let ahead = self.under_way.borrow().iter().map(|it| it.reserved).sum::<Usage>() + reserved;
         let daily = (self.daily != Caps::default()).then(|| self.daily.passed_by(self.spent_today() + ahead)).flatten();
         let daily = daily
             .map(|cap| format!("the daily cap of {cap}. Raise it under [models] in your config, or go on tomorrow"));
@@ -190,8 +196,9 @@ impl Meter {
         if let Some(cap) = daily.or(own) {
             return Err(Failure::new(Fault::Capped, format!("the next request could pass {cap}")));
         }
-        self.under_way.borrow_mut().push(reserved);
-        Ok(Tab { meter: self, profile, role, reserved, used: None })
+        let own = Rc::new(UnderWay { reserved, used: Cell::new(None) });
+        self.under_way.borrow_mut().push(own.clone());
+        Ok(Tab { meter: self, profile, role, own })
     }
 
     fn log(&self, line: &Line) -> std::io::Result<()> {
@@ -201,11 +208,17 @@ impl Meter {
     }
 }
 
+impl Tab<'_> {
+    pub fn count(&self, so_far: Usage) {
+        self.own.used.set(Some(so_far.priced(self.profile)));
+    }
+}
+
 impl Drop for Tab<'_> {
     fn drop(&mut self) {
-        let (meter, mut under_way) = (self.meter, self.meter.under_way.borrow_mut());
-        under_way.iter().position(|it| *it == self.reserved).map(|at| under_way.swap_remove(at));
-        let Some(usage) = self.used.map(|it| it.priced(self.profile)) else { return };
+        let meter = self.meter;
+        meter.under_way.borrow_mut().retain(|it| !Rc::ptr_eq(it, &self.own));
+        let Some(usage) = self.own.used.get() else { return };
         meter.run.set(meter.run.get() + usage);
         let line = Line { day: (meter.today)(), role: self.role.into(), model: self.profile.model.clone(), usage };
         if let Err(error) = meter.log(&line) {

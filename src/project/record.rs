@@ -156,6 +156,7 @@ pub fn read_canon(contents: &Contents, warnings: &mut Vec<String>) -> Canon {
         draftings: source.identified("draft"),
         written: source.identified("written"),
         pins: source.identified("pin"),
+        plan: contents.text(PLAN).into(),
         sample: contents.text(SAMPLE).into(),
         draft: contents.tried_on,
         ..Writing::default()

@@ -94,7 +94,7 @@ impl Order<'_> {
             .take_while(|it| room.checked_sub((it.end - it.start) as usize + 2).map(|left| room = left).is_some())
             .collect();
         recent.reverse();
-        let known = [("facts", record), ("voice", voice), ("recent_prose", prose(book, &recent, false))];
+        let known = [("facts", record), ("voice", voice), ("recent_prose", prose(book, &recent, true))];
         let asked = [("outline", scene.outline.into()), ("style", instructions.style.clone())];
         let parts = known.iter().chain(&asked).chain(&self.parts).map(|(tag, text)| fenced(tag, text));
         let instruction = if scene.instruction.is_empty() {

@@ -54,6 +54,8 @@ pub async fn criticise(
     let last = book.chapters[..chapter].iter().rev().find_map(|it| it.paragraphs.clone().last());
     let ending =
         last.and_then(|at| book.slices(at, 60).last().map(|&it| surroundings(book, it, 500))).unwrap_or_default();
+    let criteria =
+        format!("{criteria}This is chapter {} of the {} written so far.\n\n", chapter + 1, book.chapters.len());
     let opening = criteria + &fenced("before", &prose(book, &ending, false));
     let read = async |most: usize| {
         let score = vec![

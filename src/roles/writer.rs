@@ -13,6 +13,7 @@ use crate::manuscript::count_words;
 const MENDER: &str = include_str!("prompts/mender.md");
 const OUTLINER: &str = include_str!("prompts/outliner.md");
 const PLANNER: &str = include_str!("prompts/planner.md");
+const REST: &str = "Write the rest, going straight on from the end of <so_far> and repeating none of it.";
 /// In bytes: the most of a text that is shown on either side of where writing goes on.
 const NEAR: usize = 3000;
 
@@ -20,12 +21,15 @@ const NEAR: usize = 3000;
 #[derive(Clone, Copy)]
 pub enum Commission<'a> {
     Chapter,
-    /// The rest of a chapter, which may be a rewrite that had a report to meet.
+    /// The rest of a chapter, which may be a rewrite that had a report to meet and an earlier `draft`.
     Rest {
         so_far: &'a str,
+        draft: &'a str,
         report: &'a str,
     },
+    /// A draft that does not fit is left out, unless it is a chapter of the manuscript.
     Rewrite {
+        is_revision: bool,
         draft: &'a str,
         report: &'a str,
     },
@@ -47,19 +51,24 @@ pub fn order<'a>(story: Story, scene: Scene<'a>, commission: Commission, room: u
     let (number, length, near) = (scene.chapter, length(story), NEAR.min(room / 4));
     let (parts, request) = match commission {
         Commission::Chapter => (Vec::new(), format!("Write chapter {number}, in {length}.")),
-        Commission::Rest { so_far, report } => (
+        Commission::Rest { so_far, draft: "", report } => (
             vec![("report", report.into()), ("so_far", tail(so_far, room / 2))],
-            format!(
-                "Chapter {number} is to have {length}, and has {} so far. Write the rest, going straight on from the end of <so_far> and repeating none of it.",
-                count_words(so_far)
-            ),
+            format!("Chapter {number} is to have {length}, and has {} so far. {REST}", count_words(so_far)),
         ),
-        Commission::Rewrite { draft, report } if draft.len() + report.len() <= room * 2 / 3 => (
-            vec![("draft", draft.into()), ("report", report.into())],
-            format!(
-                "Write chapter {number} again, whole, so that nothing in <report> is true of it. Keep all of <draft> that is not at fault, and about its length. Do not explain a fault away: take it out."
-            ),
+        Commission::Rest { so_far, draft, report } => (
+            vec![("draft", draft.into()), ("report", report.into()), ("so_far", tail(so_far, near))],
+            format!("<draft> is being written again, so that nothing in <report> is true of it. {REST}"),
         ),
+        Commission::Rewrite { draft, report, is_revision }
+            if is_revision || draft.len() + report.len() <= room * 2 / 3 =>
+        {
+            (
+                vec![("draft", draft.into()), ("report", report.into())],
+                format!(
+                    "Write chapter {number} again, whole, so that nothing in <report> is true of it. Keep all of <draft> that is not at fault, and about its length. Do not explain a fault away: take it out."
+                ),
+            )
+        }
         Commission::Rewrite { report, .. } => (
             vec![("report", report.into())],
             format!("Write chapter {number}, in {length}. An earlier draft had the faults in <report>: avoid them."),
@@ -74,7 +83,11 @@ pub fn order<'a>(story: Story, scene: Scene<'a>, commission: Commission, room: u
             (vec![("so_far", tail(before, near)), ("passage", instead_of.into()), ("what_follows", after)], request)
         }
     };
-    Order { system: WRITER, scene, parts, request }
+    let premise = (
+        "premise",
+        tail(story.canon.writing.plan.split("\n\n").next().filter(|it| !it.starts_with("1.")).unwrap_or_default(), 600),
+    );
+    Order { system: WRITER, scene, parts: std::iter::once(premise).chain(parts).collect(), request }
 }
 
 impl Model<'_> {

@@ -86,7 +86,7 @@ fn twenty_five_chapters_are_written_and_no_planted_fault_is_accepted() {
         "draft" if sent.part("report").is_empty() && sent.part("so_far").is_empty() => {
             let fault = faults[number(sent) % 4];
             Some(Answer::ending(
-                &format!("# Chapter 99\n{}\n\n{fault}", prose(number(sent))),
+                &format!("Sure! Here is the chapter:\n# Chapter 99\n{}\n\n{fault}", prose(number(sent))),
                 Some(if fault.ends_with("to") { "length" } else { "stop" }),
             ))
         }
@@ -157,7 +157,7 @@ fn a_draft_that_keeps_failing_stays_outside_the_manuscript_until_the_author_waiv
     let ran = desk.run(&format!("{GO} --rounds 2"));
     assert!(
         ran.code == 1
-            && ran.err.contains("after 3 rounds")
+            && ran.err.contains("after 3 drafts")
             && ran.err.contains("Mara speaks")
             && ran.err.contains("--waive"),
         "{}",
@@ -179,11 +179,12 @@ fn a_draft_that_keeps_failing_stays_outside_the_manuscript_until_the_author_waiv
 
 #[test]
 fn a_truncated_draft_or_an_unfinished_check_never_passes() {
-    let cases: [(&str, Answer, i32); 5] = [
+    let cases: [(&str, Answer, i32); 6] = [
         ("draft", Answer::ending("Tom rowed on. And on.", Some("length")), 1),
         ("draft", Answer::ending("Tom rowed on. And on.", None), 3),
         ("draft", Answer::ending("I cannot help.", Some("content_filter")), 3),
         ("draft", Answer::text("<think>Hm</think>"), 3),
+        ("draft", Answer::text("I’m sorry, but I cannot help with that."), 3),
         ("pairs", Answer::text("Looks fine!"), 3),
     ];
     for (failing, answer, code) in cases {
@@ -457,6 +458,42 @@ fn the_judge_looks_first_where_the_writer_was_unsure() {
     let server = author(|sent| (role(sent) == "draft" && sent.body["logprobs"] == true).then(hesitant));
     assert_eq!(project(&server, "").run(GO).code, 0);
     assert_eq!(with_role(&server, "pairs")[0].part("look_first").trim(), "- A violet heron spoke Latin.");
+}
+
+#[test]
+fn a_revision_is_never_written_without_the_chapter_in_view() {
+    let server = author(|sent| {
+        let is_first = role(sent) == "draft" && sent.part("so_far").is_empty();
+        is_first.then(|| Answer::ending("Part of the letter read:\nTom climbed slowly.", Some("length")))
+    });
+    let desk = project(&server, "");
+    assert_eq!(desk.run("revise book --chapter 3 --instruction Slower").code, 0);
+    assert!(with_role(&server, "draft").iter().all(|it| it.part("draft").contains("flat was cold")));
+    assert!(manuscript(&desk).contains("Part of the letter read:\n\nTom climbed slowly.\n\nTom mended net 3"));
+    let (desk, long) =
+        (project(&server, "context = 4096"), format!("# Chapter 3\n\n{}\n", "Tom rowed on. ".repeat(900)));
+    desk.write("book/chapters/03.md", &long);
+    let whole = project(&server, "");
+    whole.write("book/chapters/03.md", &long);
+    assert!(
+        whole.run("revise book --chapter 3 --instruction Slower").code == 1
+            && whole.read("book/chapters/03.md") == long
+    );
+    let ran = desk.run("revise book --chapter 3 --instruction Slower");
+    assert!(
+        ran.code == 3 && ran.err.contains("does not fit") && desk.read("book/chapters/03.md") == long,
+        "{}",
+        ran.err
+    );
+}
+
+#[test]
+fn half_an_outline_is_not_approved_by_delegation() {
+    let server =
+        author(|sent| (role(sent) == "outline" && sent.count == 3).then(|| Answer::ending("- Half", Some("length"))));
+    let desk = project(&server, "");
+    assert_eq!((desk.run(GO).code, desk.run(GO).code), (3, 0));
+    assert!(with_role(&server, "draft")[0].part("outline").contains("mends a net"));
 }
 
 #[cfg(unix)]

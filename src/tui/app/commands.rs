@@ -37,7 +37,7 @@ impl App {
             Action::StopModel => self.models.running.is_some(),
             Action::Shade => self.analysis.as_ref().is_some_and(|it| !it.unsure.is_empty()),
             Action::Back => !self.trail.is_empty(),
-            Action::Copy | Action::Cut | Action::Expand => !self.draft.selection().is_empty(),
+            Action::Copy | Action::Cut => !self.draft.selection().is_empty(),
             Action::Paste => !self.register.is_empty(),
             Action::Conflicts => !self.conflicts.is_empty(),
             Action::TakeOver => self.other_window().is_some(),
@@ -88,10 +88,12 @@ impl App {
             }
             Action::Find | Action::Replace => self.start_search(action == Action::Replace),
             Action::FindNext | Action::FindPrevious => self.find_again(action == Action::FindNext),
-            Action::Undo => {
+            // While text is arriving there is nothing of it to undo yet.
+            Action::Undo if self.models.stream.is_some() => {
                 self.end_passage();
-                self.wait_for(Awaited::Step { step: Step::Undo, confirmed: false })
+                self.stop_task();
             }
+            Action::Undo => self.wait_for(Awaited::Step { step: Step::Undo, confirmed: false }),
             Action::Redo => self.wait_for(Awaited::Step { step: Step::Redo, confirmed: false }),
             Action::History => self.write(WriteJob::History),
             Action::Snapshot => self.name_snapshot(),

@@ -59,8 +59,9 @@ impl App {
                 _ => self.tell_dialog(|dialog| dialog.key(key)),
             };
         }
-        if key.code == KeyCode::Esc && self.focus == Pane::Draft && self.is_streaming_into(&self.draft.file) {
-            self.interrupt(&self.draft.file.clone());
+        if key.code == KeyCode::Esc && self.is_with_the_model() {
+            self.end_passage();
+            self.stop_task();
             return;
         }
         if self.focus == Pane::Draft && self.vi_key(key) {

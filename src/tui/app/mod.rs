@@ -251,7 +251,10 @@ impl App {
     /// The paragraph at the cursor, by the last analysis.
     fn paragraph(&self) -> Option<u32> {
         let book = &self.analysis.as_ref()?.book;
-        let file = book.files.iter().position(|file| file.name == self.draft.file)?;
+        // An outline or a plan is about what comes after the end.
+        let Some(file) = book.files.iter().position(|file| file.name == self.draft.file) else {
+            return (book.paragraphs.len() as u32).checked_sub(1);
+        };
         Some(book.paragraph_at(file, self.draft.cursor).unwrap_or(0))
     }
 

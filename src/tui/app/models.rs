@@ -5,7 +5,7 @@ use crate::manuscript::counted;
 use crate::project::{Actor, Contents};
 use crate::tui::actions::Action;
 use crate::tui::dialog::{Choice, Dialog, Item};
-use crate::tui::jobs::{Job, ModelJob, Task, Told, WriteJob};
+use crate::tui::jobs::{Job, ModelJob, Tally, Task, Told, WriteJob};
 use crate::workflow::models::{Estimate, Study};
 use crate::workflow::writing::{Move, Rewording, Violation};
 
@@ -34,17 +34,19 @@ pub struct Modelling {
     pub(super) is_watched: bool,
     /// A task's result is being taken, so whatever starts now follows from it and not from a key.
     is_told: bool,
+    tally: Tally,
     pub(super) stream: Option<super::streaming::Stream>,
     /// A model's version that is yet to be taken or left.
     pub(super) offer: Option<Rewording>,
     /// A fingerprint of the draft last refused, and why it was.
     pub(super) blocked: Option<(String, Vec<Violation>)>,
-    /// The acceptance of a revision that has passed.
-    pub(super) passed: Option<Move>,
+    /// The acceptance of a revision that has passed, which holds until the story changes.
+    pub(super) passed: Option<(Move, u64)>,
     pub(super) instruction: String,
     pub(super) brief_row: usize,
 }
 
+const AT_WORK: &str = "A model is at work";
 const WAITING: &str = "One moment";
 
 impl App {
@@ -74,7 +76,8 @@ impl App {
         self.models.last_id += 1;
         let (id, contents, settings) =
             (self.models.last_id, self.contents.clone(), self.settings.preferences.models.clone());
-        self.jobs.push(Job::Model(Box::new(ModelJob { id, task, contents, settings })));
+        let tally = if matches!(task, Task::Step { .. }) { self.models.tally.clone() } else { Tally::default() };
+        self.jobs.push(Job::Model(Box::new(ModelJob { id, task, contents, settings, tally })));
         id
     }
 
@@ -86,9 +89,12 @@ impl App {
             return self.say("That will start when the model has done with its present task.");
         }
         self.save();
+        if !self.models.is_told {
+            self.models.tally = Tally::default();
+        }
         match &task {
             Task::Step { step, .. } => self.file_for(step).into_iter().for_each(|file| self.expect_stream(file, false)),
-            Task::Passage { site, .. } => self.expect_stream(site.file.clone(), true),
+            Task::Passage { site, .. } => self.expect_stream(site.file.clone(), site.bytes.is_empty()),
             _ => {}
         }
         let status = if was_asked_for { "Starting" } else { "" }.into();
@@ -114,7 +120,7 @@ impl App {
             Item::run("Stop it", "what is done is kept", App::stop_task),
             Item::run("Check the book deeply after that", "", |app| app.ask_to_study(true)),
         ];
-        self.open(Dialog::menu("A model is at work", items, 0).introduced(self.model_status(true).unwrap_or_default()));
+        self.open(Dialog::menu(AT_WORK, items, 0).introduced(self.model_status(true).unwrap_or_default()));
     }
 
     /// `None`, with the way to set one up on screen, if there is no model.
@@ -220,5 +226,6 @@ impl App {
         }
         self.models.next.take_if(|_| self.models.running.is_none()).into_iter().for_each(|task| self.start_task(task));
         self.models.is_told = false;
+        self.dialog.take_if(|it| it.title == AT_WORK && self.models.running.is_none());
     }
 }

@@ -2,7 +2,7 @@
 
 use super::App;
 use crate::manuscript::Edit;
-use crate::project::{Actor, Change, Contents, Text};
+use crate::project::{Actor, Change, Contents, DRAFTS, Text};
 use crate::tui::actions::{Action, Pane};
 use crate::tui::dialog::{Dialog, Item};
 use crate::tui::difference;
@@ -15,7 +15,7 @@ pub struct Stream {
     /// The file as it is on disk.
     original: Option<Text>,
     shown: Option<String>,
-    /// It goes into the author's own text, and not into a file of the loop's.
+    /// It only adds to the author's text, so it can be kept at any point. Other streams take the place of something.
     is_passage: bool,
 }
 
@@ -39,13 +39,19 @@ impl App {
         self.models.stream.as_ref().is_some_and(|stream| stream.file == file)
     }
 
+    /// Whether the cursor is in the text that a model is writing or checking.
+    pub(super) fn is_with_the_model(&self) -> bool {
+        self.is_streaming_into(&self.draft.file) || self.is_in_the_loop() && self.draft.file.starts_with(DRAFTS)
+    }
+
     /// Takes new contents that are no work of the author's, and leaves their typing in another file undisturbed.
     fn show_quietly(&mut self, contents: Contents, file: &str) {
         self.save();
         let (run, today, was_saved) = (self.run.take(), self.today.clone(), self.is_saved());
         let elsewhere = (self.draft.file != file).then(|| self.draft.clone());
         self.replace(contents, false);
-        self.today = today;
+        // A passage counts as written, or undoing it would count against the day.
+        self.today = if file.starts_with(DRAFTS) { today } else { self.today.clone() };
         self.saved_revision = if was_saved { self.revision } else { self.saved_revision };
         if let Some(draft) =
             elsewhere.filter(|draft| draft.file == self.draft.file && draft.bounds == self.draft.bounds)
@@ -116,10 +122,7 @@ impl App {
             ..Rewording::default()
         };
         self.stop_task();
-        if is_passage {
-            self.take_rewording(&so_far, "A model's passage");
-        }
-        is_passage
+        is_passage && self.take_rewording(&so_far, "A model's passage").is_some()
     }
 
     /// Typing never waits: it ends a passage that is arriving. A draft is the model's until Esc.
@@ -146,6 +149,9 @@ impl App {
     pub(super) fn ask_for_passage(&mut self, action: Action) {
         if self.models.running.as_ref().is_some_and(|it| it.was_asked_for) {
             return self.offer_to_stop();
+        }
+        if action == Action::Expand && self.draft.selection().is_empty() {
+            return self.say("Select the words to expand first.");
         }
         let bytes =
             if action == Action::Expand { self.draft.selection() } else { self.draft.cursor..self.draft.cursor };
@@ -174,6 +180,15 @@ impl App {
     }
 
     pub(super) fn take_passage(&mut self, passage: Rewording, cost: &str) {
+        if passage.is_fragment && passage.old != passage.new {
+            self.land(Actor::Model, |_| Ok(String::new()));
+            self.tell_ending(&passage.ending, cost);
+            self.models.offer = Some(passage);
+            return self.say(format!(
+                "It is unfinished, so your words are as they were. {} shows what came.",
+                self.key_for(Action::WriteChapter)
+            ));
+        }
         // Without a stream, the author has stopped it and has what came.
         let is_taken =
             self.is_streaming_into(&passage.file) && self.take_rewording(&passage, "A model's passage").is_some();

@@ -151,7 +151,7 @@ impl App {
     fn accept(&mut self, made: Move, cost: String) {
         let course = self.course();
         if course.drafting.revises.is_some() {
-            self.models.passed = Some(made);
+            self.models.passed = Some((made, self.revision));
             let notice = format!("The revision has passed. {} shows it. {cost}", self.key_for(Action::WriteChapter));
             return if self.has_waited() { self.write_chapter() } else { self.say(notice) };
         }
@@ -200,10 +200,8 @@ impl App {
             return self.show_offer();
         }
         self.once_read(|app, analysis| {
-            let is_current =
-                |it: &Move| matches!(it, Move::Accept { checked, .. } if *checked == text_id(&analysis.course.draft));
-            match app.models.passed.clone().filter(is_current) {
-                Some(made) if analysis.course.drafting.revises.is_some() => app.offer_revision(&analysis, made),
+            match app.models.passed.clone().filter(|(_, revision)| *revision == app.revision) {
+                Some((made, _)) if analysis.course.drafting.revises.is_some() => app.offer_revision(&analysis, made),
                 _ => app.open(app.gate_menu(&analysis)),
             }
         });

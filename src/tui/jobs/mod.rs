@@ -20,7 +20,7 @@ use crate::project::{Change, Conflict, Contents, Folder, Holder, Place, Step, Su
 use crate::workflow::Analysis;
 
 use modelling::Order;
-pub use modelling::{ModelJob, Task, Told};
+pub use modelling::{ModelJob, Tally, Task, Told};
 
 pub type Events = tokio::sync::mpsc::UnboundedSender<Event>;
 

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use futures_util::future::LocalBoxFuture;
 use tokio::sync::watch;
 
 use super::{Event, Events};
-use crate::llm::{Caps, Client, Profile};
+use crate::llm::{Caps, Client, Profile, Usage};
 use crate::manuscript::{capitalise, counted};
 use crate::project::{Contents, Folder, ModelSettings, clock};
 use crate::tui::fault;
@@ -50,7 +51,11 @@ pub struct ModelJob {
     pub task: Task,
     pub contents: Contents,
     pub settings: ModelSettings,
+    pub tally: Tally,
 }
+
+/// The usage and the time of the tasks that one key has led to.
+pub type Tally = Arc<Mutex<(Usage, Duration)>>;
 
 /// How a task ended.
 pub enum Told {
@@ -86,12 +91,13 @@ struct Worker<'a> {
     events: &'a Events,
     orders: watch::Receiver<Order>,
     started: Instant,
+    earlier: (Usage, Duration),
     status: RefCell<String>,
 }
 
 pub fn run(job: ModelJob, folder: &Folder, events: &Events, orders: watch::Receiver<Order>) {
     super::reading::yield_to_typing();
-    let ModelJob { id, task, mut contents, settings } = job;
+    let ModelJob { id, task, mut contents, settings, tally } = job;
     let work = AssertUnwindSafe(|| -> Result<Told> {
         // The last task's work may not have reached the screen yet.
         contents.models = folder.model_work().into();
@@ -103,11 +109,14 @@ pub fn run(job: ModelJob, folder: &Folder, events: &Events, orders: watch::Recei
                 events,
                 orders,
                 started: Instant::now(),
+                earlier: tally.lock().map(|it| *it).unwrap_or_default(),
                 status: RefCell::default(),
             };
-            block_on(async {
+            let told = block_on(async {
                 tokio::select! { told = worker.work(task, contents) => told, told = worker.keep_time() => told }
-            })?
+            })?;
+            tally.lock().into_iter().for_each(|mut tally| *tally = worker.so_far());
+            told
         })
     });
     let told = match catch_unwind(work) {
@@ -139,9 +148,13 @@ impl Worker<'_> {
         tokio::select! { biased; _ = orders.wait_for(|it| *it == Order::Stop) => None, done = work => Some(done) }
     }
 
+    fn so_far(&self) -> (Usage, Duration) {
+        (self.earlier.0 + self.models.meter.this_run(), self.earlier.1 + self.started.elapsed())
+    }
+
     fn tell(&self) {
-        let (doing, usage) = (self.status.borrow(), self.models.meter.this_run().short());
-        let status = format!("{doing} · {usage} · {}", clock::lasting(self.started.elapsed()));
+        let (doing, (usage, time)) = (self.status.borrow(), self.so_far());
+        let status = format!("{doing} · {} · {}", usage.short(), clock::lasting(time));
         if !doing.is_empty() {
             let _ = self.events.send(Event::ModelAtWork { id: self.id, status });
         }
@@ -160,12 +173,8 @@ impl Worker<'_> {
 
     fn cost(&self) -> String {
         let notes = self.models.meter.notes().into_iter().map(|note| format!(" {}.", capitalise(&note)));
-        format!(
-            "It took {} and {}.{}",
-            self.models.meter.this_run().short(),
-            clock::lasting(self.started.elapsed()),
-            notes.collect::<String>()
-        )
+        let (usage, time) = self.so_far();
+        format!("It took {} and {}.{}", usage.short(), clock::lasting(time), notes.collect::<String>())
     }
 
     async fn work(&self, task: Task, contents: Contents) -> Result<Told> {

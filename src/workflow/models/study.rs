@@ -108,6 +108,11 @@ impl Studied {
         self.left.is_empty()
     }
 
+    /// Why it stopped, or else the first thing that went wrong.
+    pub fn failure(self) -> Option<Failure> {
+        self.stopped.or(self.left.into_values().flatten().next().map(|cause| Failure::new(Fault::Passing, cause)))
+    }
+
     /// Which chapters were not done, and why. `done` is "read" or "checked".
     pub fn shortfall(&self, book: &Manuscript, done: &str) -> Vec<String> {
         let mut by_cause: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();

@@ -4,6 +4,7 @@
 //! as one operation.
 
 mod continuity;
+mod gate;
 mod moves;
 mod passage;
 mod reader;
@@ -49,6 +50,9 @@ pub struct Course {
     /// The loop's files that can be edited beside the book, each with its name for people.
     pub sides: Vec<(String, String)>,
 }
+
+/// Ends an outline that the model did not finish, which is then never approved by delegation.
+pub const UNFINISHED: &str = "(unfinished)";
 
 pub fn outline_file(number: u32) -> String {
     format!("{OUTLINES}{number:02}.md")

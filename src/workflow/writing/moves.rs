@@ -13,7 +13,12 @@ use crate::workflow::{Reshape, reshape};
 pub enum Move {
     Propose(String),
     ApprovePlan,
-    Outline(String),
+    /// `base` is a fingerprint of the outline that it takes the place of.
+    Outline {
+        number: u32,
+        base: String,
+        text: String,
+    },
     Approve {
         delegated: bool,
     },
@@ -64,7 +69,7 @@ fn waiver(pass: Pass, reason: &str) -> Result<Pass> {
 
 impl Move {
     pub fn actor(&self) -> Actor {
-        if matches!(self, Move::Propose(_) | Move::Outline(_) | Move::Draft { .. } | Move::Accept { .. }) {
+        if matches!(self, Move::Propose(_) | Move::Outline { .. } | Move::Draft { .. } | Move::Accept { .. }) {
             Actor::Model
         } else {
             Actor::Author
@@ -82,8 +87,12 @@ impl Move {
                 "Propose a cast, rules and a plan".into()
             }
             Move::ApprovePlan => approve_plan(contents).map(|()| "Approve the cast, rules and plan".into())?,
-            Move::Outline(text) => {
-                contents.set(&outline_file(number), format!("{}\n", text.trim()));
+            Move::Outline { number, base, text } => {
+                ensure!(
+                    text_id(contents.text(&outline_file(*number))) == *base,
+                    "the outline was edited meanwhile, so it is left as you have it"
+                );
+                contents.set(&outline_file(*number), format!("{}\n", text.trim()));
                 format!("Outline chapter {number}")
             }
             Move::Approve { delegated } => {
@@ -113,7 +122,7 @@ impl Move {
                     "the draft was edited meanwhile, so it is left as you have it"
                 );
                 contents.set(&file, format!("{}\n", text.trim()));
-                contents.keep(drafting)?;
+                contents.keep(&Drafting { text: text_id(text), ..drafting.clone() })?;
                 if drafting.rounds == 0 {
                     format!("Draft chapter {number}")
                 } else {

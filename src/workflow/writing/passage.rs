@@ -30,6 +30,8 @@ pub struct Rewording {
     pub old: String,
     pub new: String,
     pub ending: Ending,
+    /// It has only part of what is to take the place of some words.
+    pub is_fragment: bool,
     /// The key of a reply that can be forgotten once this is taken or left.
     pub spent: Option<String>,
 }
@@ -133,7 +135,8 @@ impl Site {
         let arrived = receive(folder, &key, &client.profile.model, watcher, &show, ask).await;
         let is_declined = arrived.failure.as_ref().is_some_and(|it| it.fault == crate::llm::Fault::Declined);
         own.new = self.filled(old, if is_declined { "" } else { &arrived.text });
-        Ok(Rewording { ending: Hand::ending(&arrived, &arrived.text), spent: Some(key), ..own })
+        own.is_fragment = !arrived.is_whole && !self.bytes.is_empty();
+        Ok(Rewording { ending: arrived.ending(&arrived.text), spent: arrived.spent(key), ..own })
     }
 }
 
@@ -167,8 +170,10 @@ impl Rewording {
             let (Subject { folder, contents, analysis, .. }, client) =
                 (&*hand.subject, hand.finish(models.client("writer")).await?);
             let scene = analysis.scene(number, contents.text(&outline_file(number)), "");
-            let (model, commission) =
-                (Model { client: &client, memory: folder }, Commission::Rewrite { draft: text, report: &report });
+            let (model, commission) = (
+                Model { client: &client, memory: folder },
+                Commission::Rewrite { draft: text, report: &report, is_revision: true },
+            );
             folder.forget_partial(&key);
             let show = |text: &str| {
                 watcher.status(&format!("Writing the chapter again, {} words", crate::manuscript::count_words(text)))
@@ -176,14 +181,21 @@ impl Rewording {
             let ask =
                 async |on_text: &dyn Fn(&str)| roles::write(model, analysis.story(), scene, commission, on_text).await;
             let arrived = receive(folder, &key, &client.profile.model, watcher, &show, ask).await;
-            match Hand::ending(&arrived, &arrived.text) {
+            match arrived.ending(&arrived.text) {
                 Ending::Done => Ok(arrived.is_whole.then(|| tidied(&arrived.text).replace('\n', line_ending(text)))),
                 ending => Err(ending),
             }
         };
         let (new, ending) = written.await.map_or_else(|ending| (None, ending), |new| (new, Ending::Done));
         let new = [&file.text[..bytes.start], new.as_deref().unwrap_or(text), &file.text[bytes.end..]].concat();
-        Ok(Rewording { file: file.name.clone(), old: file.text.to_string(), new, ending, spent: Some(key) })
+        Ok(Rewording {
+            file: file.name.clone(),
+            old: file.text.to_string(),
+            new,
+            ending,
+            is_fragment: false,
+            spent: Some(key),
+        })
     }
 
     /// Makes the change, around anything that the author has changed meanwhile, and records the new paragraphs as a model's.

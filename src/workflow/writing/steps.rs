@@ -6,14 +6,13 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 use futures_util::future::LocalBoxFuture;
 
-use super::stream::{Arrived, receive, tidied};
-use super::{Course, Move, Stage, Violation, draft_file, moves, outline_file, report, violations};
-use crate::ledger::{Drafting, Gate, stable_id, text_id};
+use super::stream::{receive, tidied};
+use super::{Course, Move, Stage, UNFINISHED, Violation, draft_file, outline_file, report};
+use crate::ledger::{Drafting, stable_id, text_id};
 use crate::llm::{Failure, Fault};
-use crate::manuscript::{capitalise, counted, ends_sentence, one_line, sentence_ends};
+use crate::manuscript::{count_words, counted, ends_sentence, one_line, sentence_ends};
 use crate::project::PLAN;
 use crate::roles::{self, Commission, Model};
-use crate::workflow::bible::{View, page};
 use crate::workflow::models::{Models, Progress, Studied, Study, Subject};
 
 /// A draft with faults in more paragraphs than this is written again, not mended.
@@ -115,14 +114,15 @@ impl Step {
     }
 }
 
-/// An unfinished draft, as far as it is sound to go on from, and what is to join it to the rest.
-fn sound_part(draft: &str) -> (&str, &'static str) {
-    let draft = draft.trim_end();
+/// What is kept of an unfinished draft, and what is to join it to the rest. A model's last half sentence is not kept.
+fn sound_part(course: &Course) -> (&str, &'static str) {
+    let draft = course.draft.trim_end();
     let paragraph = draft.rfind("\n\n").map_or(0, |at| at + 2);
     match sentence_ends(draft, paragraph..draft.len()).last() {
         _ if ends_sentence(draft) => (draft, "\n\n"),
-        Some((end, _)) if draft.len() - paragraph > 600 || paragraph == 0 => (&draft[..end], " "),
-        _ => (draft[..paragraph].trim_end(), "\n\n"),
+        _ if text_id(draft) != course.drafting.text => (draft, " "),
+        Some((end, _)) => (&draft[..end], " "),
+        None => (draft[..paragraph].trim_end(), "\n\n"),
     }
 }
 
@@ -134,7 +134,7 @@ impl Hand<'_> {
         outcome.into_inner().ok_or(Ending::Stopped)?.map_err(Ending::Failed)
     }
 
-    async fn study(&mut self, study: Study, doing: &str) -> Result<(), Ending> {
+    pub(super) async fn study(&mut self, study: Study, doing: &str) -> Result<(), Ending> {
         let (state, watcher) = (RefCell::<Studied>::default(), self.watcher);
         let tell = |it: Progress| match it.total {
             1 => watcher.status(&format!("{} {doing}", it.doing)),
@@ -143,9 +143,7 @@ impl Hand<'_> {
         if watcher.unless_stopped(Box::pin(study.run(self.subject, self.models, &state, &tell))).await {
             return Err(Ending::Stopped);
         }
-        let state = state.into_inner();
-        let cause = state.left.values().flatten().next().map(|cause| Failure::new(Fault::Passing, cause));
-        state.stopped.or(cause).map_or(Ok(()), |failure| Err(Ending::Failed(failure)))
+        state.into_inner().failure().map_or(Ok(()), |failure| Err(Ending::Failed(failure)))
     }
 
     /// Has the chapters before one read, so that a brief or a gate has their facts.
@@ -177,19 +175,6 @@ impl Hand<'_> {
         Ok(Stepped { made: Some(Move::Propose(text)), ..Stepped::default() })
     }
 
-    /// A reply with no words is a failure, not a finished text.
-    pub(super) fn ending(arrived: &Arrived, text: &str) -> Ending {
-        match &arrived.failure {
-            Some(failure) => Ending::Failed(failure.clone()),
-            None if text.trim().is_empty() && (arrived.is_whole || arrived.is_cut_off) => Ending::Failed(Failure::new(
-                Fault::Malformed,
-                "the model's reply had no text. If it reasons first, raise `max_output`",
-            )),
-            None if arrived.is_stopped => Ending::Stopped,
-            None => Ending::Done,
-        }
-    }
-
     async fn outline(&mut self, course: &Course) -> Result<Stepped, Ending> {
         self.catch_up(course.number).await?;
         self.watcher.status("Outlining");
@@ -206,7 +191,7 @@ impl Hand<'_> {
             roles::outline(model, analysis.story(), scene, contents.text(PLAN), on_text).await
         };
         let arrived = receive(folder, &key, "", self.watcher, &show, ask).await;
-        let ending = match Hand::ending(&arrived, &arrived.text) {
+        let ending = match arrived.ending(&arrived.text) {
             Ending::Done if arrived.is_cut_off => Ending::Failed(Failure::new(
                 Fault::CutOff,
                 "the outline was cut off at the model's length limit. Finish it yourself, or raise `max_output`",
@@ -214,9 +199,10 @@ impl Hand<'_> {
             ending => ending,
         };
         let text: String = arrived.text.lines().map(|line| one_line(line) + "\n").collect();
-        // A broken outline is left out, or an unattended run would approve it next time.
-        let is_kept = !text.trim().is_empty() && (arrived.is_whole || arrived.is_cut_off || arrived.is_stopped);
-        Ok(Stepped { made: is_kept.then_some(Move::Outline(text)), ending, spent: Some(key) })
+        let is_kept = !text.trim().is_empty() && arrived.failure.is_none();
+        let text = if arrived.is_whole { text } else { text + UNFINISHED };
+        let made = is_kept.then(|| Move::Outline { number: course.number, base: text_id(&course.outline), text });
+        Ok(Stepped { made, ending, spent: arrived.spent(key) })
     }
 
     /// Has the writer write, and makes a draft of `kept` and whatever comes.
@@ -253,18 +239,42 @@ impl Hand<'_> {
         let (new, is_declined) =
             (tidied(&arrived.text), arrived.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined));
         drafting.unfinished = !arrived.is_whole;
+        drafting.earlier = match commission {
+            Commission::Rewrite { draft, is_revision, .. }
+                if drafting.unfinished && (is_revision || draft.len() < client.context()) =>
+            {
+                draft.into()
+            }
+            Commission::Rest { draft, .. } if drafting.unfinished => draft.into(),
+            _ => String::new(),
+        };
         drafting.rounds += u32::from(arrived.is_cut_off && matches!(commission, Commission::Rest { .. }));
         // What a model says in refusing is not the story.
         let made =
             (!new.is_empty() && !is_declined).then(|| Move::Draft { base, text: whole(&arrived.text), drafting });
-        Ok(Stepped { made, ending: Hand::ending(&arrived, &new), spent: Some(key) })
+        Ok(Stepped { made, ending: arrived.ending(&new), spent: arrived.spent(key) })
     }
 
     async fn draft(&mut self, course: &Course) -> Result<Stepped, Ending> {
-        let (drafting, kept) = (course.drafting.clone(), sound_part(&course.draft));
+        let (drafting, kept) = (course.drafting.clone(), sound_part(course));
+        if let Some(at) = drafting.revises.as_ref().filter(|_| kept.0.is_empty()).map(|_| course.number as usize - 1) {
+            let (draft, report) = (self.subject.analysis.book.chapter_text(at), &course.drafting.report);
+            let drafting = Drafting { rounds: drafting.rounds + 1, ..drafting };
+            return self
+                .write(drafting, ("", ""), Commission::Rewrite { draft: &draft, report, is_revision: true })
+                .await;
+        }
         if course.stage == Stage::Unfinished && !kept.0.is_empty() {
             return self
-                .write(drafting, kept, Commission::Rest { so_far: kept.0, report: &course.drafting.report })
+                .write(
+                    drafting,
+                    kept,
+                    Commission::Rest {
+                        so_far: kept.0,
+                        draft: &course.drafting.earlier,
+                        report: &course.drafting.report,
+                    },
+                )
                 .await;
         }
         let rounds = if course.stage == Stage::Unfinished { drafting.rounds + 1 } else { 0 };
@@ -282,25 +292,28 @@ impl Hand<'_> {
             report: report.into(),
             ..Drafting::default()
         };
-        self.write(drafting, ("", ""), Commission::Rewrite { draft: &analysis.book.chapter_text(chapter), report })
-            .await
-    }
-
-    /// The subject with the draft in it, and the draft's chapter there. `refresh` after putting the contents back.
-    fn try_on(&mut self, course: &Course) -> Result<usize> {
-        if course.drafting.revises.is_none() {
-            self.subject.show_draft(true);
-            return Ok(self.subject.analysis.book.chapters.len() - 1);
-        }
-        moves::place(&mut self.subject.contents, &self.subject.folder, course)?;
-        self.subject.contents.tried_on = Some(course.number as usize - 1);
-        self.subject.refresh();
-        Ok(course.number as usize - 1)
+        self.write(
+            drafting,
+            ("", ""),
+            Commission::Rewrite { draft: &analysis.book.chapter_text(chapter), report, is_revision: true },
+        )
+        .await
     }
 
     async fn mend(&mut self, course: &Course, violations: &[Violation]) -> Result<Stepped, Ending> {
         let (report, rounds) = (report(violations), course.drafting.rounds + 1);
         let drafting = Drafting { rounds, report: report.clone(), ..course.drafting.clone() };
+        let original = course
+            .drafting
+            .revises
+            .as_ref()
+            .map(|_| self.subject.analysis.book.chapter_text(course.number as usize - 1));
+        if let Some(draft) = original.filter(|it| count_words(&course.draft) * 3 < count_words(it)) {
+            let (report, drafting) = (&course.drafting.report, Drafting { rounds, ..course.drafting.clone() });
+            return self
+                .write(drafting, ("", ""), Commission::Rewrite { draft: &draft, report, is_revision: true })
+                .await;
+        }
         let at_fault =
             Vec::from_iter(violations.iter().flat_map(|it| &it.passages).map(|it| it.0).collect::<BTreeSet<_>>());
         let has_failed_before = violations.iter().any(|it| course.drafting.report.contains(&it.summary));
@@ -313,7 +326,16 @@ impl Hand<'_> {
                 });
             }
         }
-        self.write(drafting, ("", ""), Commission::Rewrite { draft: &course.draft, report: &report }).await
+        self.write(
+            drafting,
+            ("", ""),
+            Commission::Rewrite {
+                draft: &course.draft,
+                report: &report,
+                is_revision: course.drafting.revises.is_some(),
+            },
+        )
+        .await
     }
 
     /// A chapter's text with some paragraphs mended, and every other byte as it was. `None` if the writer mends none.
@@ -358,81 +380,5 @@ impl Hand<'_> {
             );
         }
         Ok((!repairs.is_empty()).then_some(mended))
-    }
-
-    /// Rules first, since they cost nothing, and then the judge. A check that does not finish passes nothing.
-    async fn check(&mut self, course: &Course) -> Result<Stepped> {
-        let (texts, at) = (self.subject.contents.texts.clone(), self.try_on(course)?);
-        let found = |hand: &Hand| {
-            Some(violations(&hand.subject.analysis, at))
-                .filter(|it| !it.is_empty() && !course.is_waived)
-                .map(Ending::Blocked)
-        };
-        let mut ending = found(self);
-        if ending.is_none() {
-            let study = Study { judges: !course.is_waived, only: Some([at].into()), keeps_others: true, again: false };
-            let studied = async {
-                self.catch_up(course.number).await?;
-                self.study(study, "the draft").await
-            };
-            // A waiver must work even when no model does.
-            ending = studied
-                .await
-                .err()
-                .filter(|it| !course.is_waived || matches!(it, Ending::Stopped))
-                .or_else(|| found(self));
-        }
-        let accept = || Stepped {
-            made: Some(Move::Accept { checked: text_id(&course.draft), log: self.log(course, at) }),
-            ..Stepped::default()
-        };
-        let stepped = ending.map_or_else(accept, Stepped::from);
-        (self.subject.contents.texts, self.subject.contents.tried_on) = (texts, None);
-        Ok(stepped)
-    }
-
-    /// For people. Nothing reads it back.
-    fn log(&self, course: &Course, at: usize) -> String {
-        let (analysis, writing) = (&self.subject.analysis, &self.subject.analysis.work.canon.writing);
-        let own = analysis.book.stretches().into_iter().filter(|it| it.chapter == at);
-        let readings = own.filter_map(|it| analysis.work.canon.models.readings.iter().find(|own| own.of.text == it.id));
-        let summary = readings.map(|it| it.summary.as_str()).collect::<Vec<_>>().join(" ");
-        let gate = |gate, text: &str, passed: String| match writing.pass(gate, course.number, &text_id(text)) {
-            Some(pass) if pass.waived.is_some() => format!("waived: {}", pass.waived.clone().unwrap_or_default()),
-            Some(pass) if pass.delegated => "approved by delegation".into(),
-            _ => passed,
-        };
-        let outline = gate(Gate::Outline, &course.outline, "approved".into());
-        let continuity = gate(
-            Gate::Continuity,
-            &course.draft,
-            format!("passed in {}", counted(course.drafting.rounds as usize + 1, "round")),
-        );
-        let changes =
-            page(analysis, &View::Log { chapter: Some((at + 1).to_string()) }).into_iter().flat_map(|it| it.rows);
-        let minor = analysis
-            .findings
-            .iter()
-            .filter(|it| it.stands() && analysis.book.chapters[at].paragraphs.contains(&it.passage.quote.paragraph));
-        let list = |heading: &str, lines: Vec<String>| match lines.is_empty() {
-            true => String::new(),
-            false => format!(
-                "\n## {heading}\n\n{}",
-                lines.iter().map(|line| format!("- {}\n", capitalise(line))).collect::<String>()
-            ),
-        };
-        let gates = vec![format!("outline {outline}"), format!("continuity check {continuity}")];
-        let lists = [
-            ("Gates", gates),
-            ("Changes to the record", changes.map(|row| one_line(&row.label)).collect()),
-            ("Findings left", minor.map(|it| it.summary.clone()).collect()),
-        ];
-        let words = counted(analysis.book.chapters[at].words, "word");
-        format!(
-            "# Chapter {}\n\n{}\n{}",
-            course.number,
-            format!("{words}. {summary}").trim(),
-            lists.map(|(heading, lines)| list(heading, lines)).concat()
-        )
     }
 }

@@ -3,13 +3,15 @@
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
-use super::Watcher;
+use super::{Ending, Watcher};
 use crate::ledger::{Hesitation, Hesitations};
-use crate::llm::{Failure, Memory, Reply};
-use crate::manuscript::{ends_sentence, is_scene_break, one_line, printable, sentence_ends};
+use crate::llm::{Failure, Fault, Memory, Reply};
+use crate::manuscript::{ends_sentence, is_scene_break, one_line, printable, sentence_ends, small_number};
 use crate::project::Folder;
 
 const SAVE_EVERY: Duration = Duration::from_millis(200);
+/// How a chat model starts when it speaks for itself before the story.
+const PREFACES: [&str; 6] = ["Sure", "Certainly", "Of course", "Here is", "Here's", "Here’s"];
 const MOST_HESITATIONS: usize = 12;
 
 #[derive(Clone, Debug, Default)]
@@ -22,20 +24,66 @@ pub struct Arrived {
     pub failure: Option<Failure>,
 }
 
+impl Arrived {
+    /// A reply with no words is a failure, not a finished text.
+    pub fn ending(&self, text: &str) -> Ending {
+        match &self.failure {
+            Some(failure) => Ending::Failed(failure.clone()),
+            None if text.trim().is_empty() && (self.is_whole || self.is_cut_off) => Ending::Failed(Failure::new(
+                Fault::Malformed,
+                "the model's reply had no text. If it reasons first, raise `max_output`",
+            )),
+            None if self.is_stopped => Ending::Stopped,
+            None => Ending::Done,
+        }
+    }
+
+    /// The key, unless nothing came of it here. What is under it may then be another process's.
+    pub fn spent(&self, key: String) -> Option<String> {
+        (!self.text.is_empty()).then_some(key)
+    }
+}
+
 /// Prose as a chapter holds it: a paragraph to a line, with nothing that could start another chapter.
 pub fn tidied(text: &str) -> String {
     let text: String = text.replace("\r\n", "\n").chars().map(|c| if c == '\n' { c } else { printable(c) }).collect();
     let is_heading = |line: &str| {
         let bare = line.trim_matches(['*', '_', '#', ' ']).to_lowercase();
-        let names_a_chapter = ["chapter ", "prologue", "epilogue", "part "].iter().any(|word| bare.starts_with(word));
+        let mut words = bare.split([' ', ':', '.', ',']);
+        let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        let is_number = !second.is_empty()
+            && (second.chars().all(|c| c.is_ascii_digit() || "ivxl".contains(c)) || small_number(second).is_some());
+        let names_a_chapter =
+            matches!(first, "chapter" | "part") && is_number || matches!(&*bare, "prologue" | "epilogue");
         line.starts_with('#')
             || names_a_chapter && bare.len() < 80 && (!ends_sentence(&bare) || bare.split(' ').count() <= 2)
     };
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("```"));
+    let is_preface = |line: &str| line.ends_with(':') && PREFACES.iter().any(|words| line.starts_with(words));
+    let lines = lines.enumerate().filter(|(at, line)| *at > 0 || !is_preface(line)).map(|(_, line)| line);
     let mut blocks: Vec<&str> =
         lines.map(|line| if is_heading(line) || is_scene_break(line) { "* * *" } else { line }).collect();
     blocks.dedup_by(|a, b| *a == "* * *" && a == b);
     blocks.join("\n\n").trim_start_matches("* * *").trim_end_matches("* * *").trim().into()
+}
+
+/// Whether a reply is a model's apology for not writing, which many servers pass on as an ordinary answer.
+fn is_refusal(text: &str) -> bool {
+    let text = text.to_lowercase().replace('’', "'");
+    let apologises = [
+        "i'm sorry",
+        "i am sorry",
+        "sorry,",
+        "i can't",
+        "i cannot",
+        "i won't",
+        "i'm unable",
+        "i'm not able",
+        "i apologi",
+    ];
+    let is_about_the_task =
+        ["request", "assist", "help with", "content", "write", "continue"].iter().any(|it| text.contains(it));
+    text.len() < 500 && apologises.iter().any(|it| text.starts_with(it)) && is_about_the_task
 }
 
 /// The sentences whose tokens the model was far less sure of than is usual in this piece.
@@ -117,6 +165,10 @@ pub async fn receive(
     watcher.unless_stopped(Box::pin(work)).await;
     pass_on();
     match outcome.into_inner() {
+        Some(Ok(Reply { text, .. })) if is_refusal(&text) => {
+            let failure = Failure::new(Fault::Declined, format!("the model refused: “{}”", one_line(&text)));
+            Arrived { text, failure: Some(failure), ..Arrived::default() }
+        }
         Some(Ok(Reply { text, is_cut_off, entropies })) => {
             hesitations(model, &entropies).iter().filter(|_| !model.is_empty()).for_each(|it| drop(folder.shelve(it)));
             (!is_cut_off && !text.is_empty()).then(|| folder.keep(key, &text));
