@@ -22,14 +22,21 @@ pub struct Card {
 
 /// Someone not named for this many paragraphs has left the scene, even if it has not ended.
 const SCENE_MEMORY: u32 = 30;
+/// In play each turn is a scene, but people stay from one to the next. This is about three turns.
+const PLAY_MEMORY: u32 = 12;
 
 impl Card {
     /// `journal` is the journal at the same paragraph, so that the author's notes and strikings-out hold here too.
     pub fn at(book: &Manuscript, ledger: &Ledger, journal: &[Entry], paragraph: u32) -> Card {
         let Some(here) = book.paragraphs.get(paragraph as usize) else { return Card::default() };
-        let record = Record::at(book, ledger, ledger.moment(paragraph));
+        let notes = Vec::from_iter(journal.iter().filter(|it| it.by_author).map(|it| it.text.as_str()));
+        let record = Record::yielding_to(book, ledger, ledger.moment(paragraph), &notes);
         let scene_start = book.paragraphs.partition_point(|it| it.scene < here.scene) as u32;
-        let scene = scene_start.max(paragraph.saturating_sub(SCENE_MEMORY))..paragraph + 1;
+        let first = match book.is_played() {
+            true => paragraph.saturating_sub(PLAY_MEMORY),
+            false => scene_start.max(paragraph.saturating_sub(SCENE_MEMORY)),
+        };
+        let scene = first..paragraph + 1;
         let claims = ledger.claims_in(scene.clone());
         let mentioned = ledger.mentions_in(scene).iter().rev();
         let acting = claims

@@ -12,7 +12,12 @@ const PLAINLY_TOLD: f32 = 0.85;
 
 /// By kind; within a kind the author's notes come first, then whatever came up most recently.
 pub fn journal(book: &Manuscript, ledger: &Ledger, notes: &[Note], paragraph: u32) -> Vec<Entry> {
-    let record = Record::at(book, ledger, ledger.moment(paragraph));
+    let record = Record::yielding_to(
+        book,
+        ledger,
+        ledger.moment(paragraph),
+        &Vec::from_iter(notes.iter().map(|it| it.text.as_str())),
+    );
     let mut derived = named(&record, paragraph);
     derived.extend(threads(&record, paragraph));
     derived.extend(happenings(&record));
@@ -36,6 +41,16 @@ fn named(record: &Record, paragraph: u32) -> Vec<Entry> {
     for mention in ledger.mentions_in(0..paragraph.saturating_add(1)) {
         seen[mention.entity.index()].get_or_insert((mention.passage, 0)).1 = mention.passage.quote.paragraph;
     }
+    // In play an entry leads to where it last changed, and whoever only a model has noticed has one too.
+    for passage in record
+        .facts
+        .iter()
+        .filter(|_| record.book.is_played())
+        .filter_map(|it| Some((it.claim.subject, it.claim.passage?)))
+    {
+        let (source, last) = seen[passage.0.index()].get_or_insert((passage.1, 0));
+        (*source, *last) = (passage.1.max(*source), passage.1.quote.paragraph.max(*last));
+    }
     let mut met: Vec<(EntityId, Passage, u32)> = seen
         .iter()
         .enumerate()
@@ -45,7 +60,7 @@ fn named(record: &Record, paragraph: u32) -> Vec<Entry> {
     let line = |(id, first, _): (EntityId, Passage, u32)| {
         let (entity, details) = (ledger.entity(id), record.details(id));
         let kind = match entity.kind {
-            _ if entity.mentions < 2 && details.is_empty() => return None,
+            _ if id == EntityId::WORLD || entity.mentions < 2 && details.is_empty() => return None,
             EntityKind::Character => EntryKind::Character,
             EntityKind::Place => EntryKind::Place,
             _ => return None,
@@ -91,7 +106,7 @@ fn happenings(record: &Record) -> Vec<Entry> {
         |claim: &Claim| record.ledger.entity(claim.subject).is_nobodys() && claim.confidence < PLAINLY_TOLD;
     for fact in record.facts.iter().rev().filter(|fact| !is_scenery(fact.claim)) {
         let (claim, name) = (fact.claim, capitalise(record.ledger.name(fact.claim.subject)));
-        let when = claim.paragraph().map_or(String::new(), |at| format!(" ({})", record.book.chapter_of(at).label));
+        let when = record.since(claim);
         let (kind, text) = match &claim.assertion {
             Assertion::Status(Status::Missing | Status::Imprisoned) | Assertion::Fate(Fate::Lost) => {
                 (EntryKind::Thread, format!("{name}: {}{when}", fact.value))
@@ -100,6 +115,16 @@ fn happenings(record: &Record) -> Vec<Entry> {
                 (EntryKind::Fact, format!("{name}: {}{when}", fact.value))
             }
             Assertion::HeldBy { .. } => (EntryKind::Fact, format!("{name}: with {}{when}", fact.value)),
+            Assertion::Stated { .. }
+                if record.book.is_played() && record.ledger.entity(claim.subject).kind == EntityKind::Object =>
+            {
+                (EntryKind::Fact, format!("{name}: {}", record.phrase(fact).unwrap_or_default().1))
+            }
+            Assertion::Knows { matter, knows }
+                if record.book.is_played() && claim.voice == crate::ledger::Voice::Model =>
+            {
+                (EntryKind::Fact, format!("{name} {}: {matter}", if *knows { "learnt" } else { "has not learnt" }))
+            }
             Assertion::Dated { topic, .. } if topic.is_empty() => {
                 (EntryKind::Fact, format!("It is {}{when}", fact.value))
             }

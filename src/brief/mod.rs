@@ -3,13 +3,21 @@
 mod card;
 mod held;
 mod journal;
+mod keys;
+mod macros;
+mod overruled;
 mod recall;
 mod relevance;
+mod triggers;
 mod wording;
 
 pub use card::{Card, CardLine};
 pub use held::{Held, entities_in, fingerprint, held_against, open_at_the_end};
 pub use journal::journal;
+pub use keys::Lore;
+pub use macros::Macros;
+pub use overruled::overrules;
 pub use recall::Recall;
 pub use relevance::{Scene, Scored, render, scored};
+pub use triggers::Scan;
 pub use wording::when;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{Assertion, EntityId, Fact, Feature, Ledger, Moment, SceneKind, Status, TimedScene, Voice};
+use crate::ledger::{Assertion, EntityId, Fact, Feature, Ledger, Moment, PLAYER, SceneKind, Status, TimedScene, Voice};
 use crate::manuscript::Manuscript;
 
 /// The facts at one moment, by entity.
@@ -15,7 +15,13 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn at(book: &'a Manuscript, ledger: &'a Ledger, moment: Moment) -> Record<'a> {
-        let facts = ledger.facts(moment);
+        Record::yielding_to(book, ledger, moment, &[])
+    }
+
+    /// In play, without the facts that the player's notes speak against.
+    pub fn yielding_to(book: &'a Manuscript, ledger: &'a Ledger, moment: Moment, notes: &[&str]) -> Record<'a> {
+        let mut facts = ledger.facts(moment);
+        facts.retain(|fact| !book.is_played() || notes.iter().all(|note| !super::overrules(note, ledger, fact)));
         let mut by_entity: FxHashMap<EntityId, Vec<usize>> = FxHashMap::default();
         facts.iter().enumerate().for_each(|(at, fact)| by_entity.entry(fact.claim.subject).or_default().push(at));
         Record { book, ledger, facts, by_entity }
@@ -31,8 +37,10 @@ impl<'a> Record<'a> {
 
     /// What is known of an entity, the most telling first.
     pub fn details(&self, entity: EntityId) -> Vec<String> {
+        let is_dead = self.about(entity).any(|it| it.claim.assertion == Assertion::Status(crate::ledger::Status::Dead));
         let mut details: Vec<(u8, String)> = self
             .about(entity)
+            .filter(|fact| !is_dead || fact.attribute != "wants")
             .filter_map(|fact| {
                 self.phrase(fact).map(|(rank, phrase)| (if fact.claim.locked { 0 } else { rank }, phrase))
             })
@@ -41,13 +49,17 @@ impl<'a> Record<'a> {
         details.into_iter().map(|(_, phrase)| phrase).collect()
     }
 
+    /// " (chapter 3)". A player does not think in chapters.
+    pub fn since(&self, claim: &crate::ledger::Claim) -> String {
+        let at = claim.paragraph().filter(|_| !self.book.is_played());
+        at.map_or(String::new(), |at| format!(" ({})", self.book.chapter_of(at).label))
+    }
+
     pub fn phrase(&self, fact: &Fact) -> Option<(u8, String)> {
         let (value, short) = (&fact.value, |id: &EntityId| &self.ledger.entity(*id).short_name);
-        let since =
-            || fact.claim.paragraph().map_or(String::new(), |at| format!(" ({})", self.book.chapter_of(at).label));
         Some(match &fact.claim.assertion {
             Assertion::Status(_) | Assertion::Fate(_) if value != "alive" && value != "restored" => {
-                (0, format!("{value}{}", since()))
+                (0, format!("{value}{}", self.since(fact.claim)))
             }
             Assertion::HeldBy { holder, .. } => (1, format!("with {}", short(holder))),
             Assertion::Age(_) => (2, format!("aged {value}")),
@@ -62,6 +74,9 @@ impl<'a> Record<'a> {
                 (3, format!("{mark}, {value} {}", if part == "face" { "of face" } else { part }))
             }
             Assertion::Looks { .. } => (4, value.clone()),
+            _ if fact.attribute.strip_prefix("relation to ") == Some(PLAYER) => (0, format!("your {value}")),
+            Assertion::Stated { attribute, .. } if attribute == "last did" => (2, format!("last did: {value}")),
+            Assertion::Stated { attribute, .. } if attribute == "state" || attribute == "is" => (1, value.clone()),
             Assertion::Kin { of: Some(of), .. } => (5, format!("{}'s {value}", short(of))),
             Assertion::HasKin { kinship, .. } if kinship.word == "sibling" => (5, "only child".into()),
             Assertion::HasKin { kinship, .. } => (5, format!("no {}", kinship.word)),

@@ -19,7 +19,7 @@ pub use taxonomy::{Severity, Subtype};
 pub use voice::{Counts, DRIFTS, Voice, authorship};
 
 use crate::ledger::{Anchor, Canon, Decision, Ledger, stable_id};
-use crate::manuscript::{Manuscript, one_line};
+use crate::manuscript::{Manuscript, is_move, one_line};
 use story::Story;
 
 /// Below this a finding is not worth showing even on request.
@@ -41,6 +41,9 @@ pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Cano
     findings.dedup_by(|later, earlier| (later.passage.focus, &later.about) == (earlier.passage.focus, &earlier.about));
     judged::add_to(&mut findings, book, ledger, settings, canon);
     findings.retain(|it| !it.rule.is_judged() || it.confidence >= LEAST_CONFIDENCE);
+    // A player's move is in their own words, and is only an attempt.
+    findings.retain(|it| !book.is_played() || !is_move(book.text(it.passage.quote.paragraph)));
+    findings.iter_mut().filter(|it| book.is_played() && is_weak_in_play(book, it)).for_each(|it| it.is_doubtful = true);
     findings.sort_by_key(|it| it.passage);
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
     let mutes: Vec<_> =
@@ -72,6 +75,20 @@ pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Cano
         finding.decision = decision.map(|it| it.id.clone()).or(mute.map(|(it, _)| it.id.clone()));
     }
     findings
+}
+
+/// A played story is told in short scenes that move on quickly. One may well have no "you" in it, or count another
+/// flight of steps, or say "he" of a newcomer.
+fn is_weak_in_play(book: &Manuscript, finding: &Finding) -> bool {
+    let is_by_pronoun = || {
+        let focus = book.quote(finding.passage.focus).to_lowercase();
+        focus.split(' ').next().is_some_and(|word| ["he", "she", "they"].contains(&word))
+    };
+    match finding.rule.name {
+        "person-slip" | "count-changes" => true,
+        "dead-character-acts" => is_by_pronoun(),
+        _ => false,
+    }
 }
 
 /// Whether the author has said that the story changes between a conflict's two sides. No change breaks a lock.

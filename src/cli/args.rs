@@ -21,14 +21,31 @@ pub struct Args {
 pub enum Command {
     /// Open a scratch copy of the built-in sample story
     Demo,
-    /// Start a novel
+    /// Start a novel, or a story to play
     New {
         dir: PathBuf,
         /// The default is the folder's name
         #[arg(long)]
         title: Option<String>,
+        /// Make it interactive fiction, with a model as its narrator
+        #[arg(long)]
+        play: bool,
+        /// The narrator opens the story from this
+        #[arg(long, value_name = "TEXT", requires = "play")]
+        premise: Option<String>,
+        /// A built-in opening. With nothing else given, it is the first
+        #[arg(long, requires = "play", conflicts_with = "card", value_parser = crate::workflow::play::OPENINGS.map(|it| it.0))]
+        opening: Option<String>,
+        /// A character card, as JSON or PNG
+        #[arg(long, value_name = "FILE", requires = "play")]
+        card: Option<PathBuf>,
+        /// Your character's name
+        #[arg(long, value_name = "NAME", requires = "play")]
+        player: Option<String>,
     },
-    /// Split a Markdown or text manuscript into a project's chapters
+    /// Make moves in a played story, or go back, without the workstation
+    Play(PlayArgs),
+    /// Split a manuscript into a project's chapters, or bring in a character card or World Info
     Import {
         source: PathBuf,
         /// The project to create, or to add to
@@ -135,6 +152,29 @@ pub struct CheckArgs {
     pub deep: bool,
     #[command(flatten, next_help_heading = "With --deep")]
     pub run: RunArgs,
+}
+
+#[derive(clap::Args)]
+pub struct PlayArgs {
+    pub dir: PathBuf,
+    /// Each is answered in turn. Start one with " to speak, or with / to direct the narrator
+    #[arg(value_name = "MOVE")]
+    pub moves: Vec<String>,
+    /// Take the last turn off the page
+    #[arg(long)]
+    pub back: bool,
+    /// Have the last scene told again, and keep it as a take
+    #[arg(long)]
+    pub retry: bool,
+    /// Branch from just after this scene
+    #[arg(long, value_name = "SCENE")]
+    pub from: Option<usize>,
+    /// Go to this take or branch
+    #[arg(long, value_name = "ID")]
+    pub go: Option<String>,
+    /// List the scenes, and the takes and branches with their ids
+    #[arg(long, conflicts_with_all = ["moves", "back", "retry", "from", "go"])]
+    pub tree: bool,
 }
 
 #[derive(clap::Args)]
@@ -249,6 +289,12 @@ pub struct ExportArgs {
     /// Skip the reader's gate
     #[arg(long)]
     pub draft: bool,
+    /// Of a played story: this branch, by its id from `play --tree`
+    #[arg(long, value_name = "ID")]
+    pub branch: Option<String>,
+    /// Of a played story: leave out your moves
+    #[arg(long)]
+    pub no_moves: bool,
     /// Overwrite the file if it exists
     #[arg(long)]
     pub force: bool,

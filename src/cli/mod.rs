@@ -7,6 +7,7 @@ mod check;
 mod history;
 mod inspect;
 mod models;
+mod play;
 mod record;
 mod report;
 mod review;
@@ -61,8 +62,10 @@ fn dispatch(args: Args) -> Result<Output> {
     };
     match command {
         Command::Demo => crate::tui::open_demo().map(|()| Output::default()),
-        Command::New { dir, title } => {
-            workflow::new_story(&dir, title.as_deref())?;
+        Command::Play(args) => play::run(&args),
+        Command::New { dir, title, play, premise, opening, card, player } => {
+            let beginning = workflow::play::Beginning { premise, opening, card, player };
+            workflow::new_story(&dir, title.as_deref(), play.then_some(&beginning))?;
             Ok(format!("Started a story in {0}. Open it with `throughline {0}`.\n", shown(&dir)).into())
         }
         Command::Import { source, into } => {

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::args::{FactsArgs, Format, JournalArgs};
 use super::{Output, rounded, safe};
 use crate::brief::CardLine;
-use crate::ledger::{Claim, Entry, Fact, Moment, Voice};
+use crate::ledger::{Claim, Fact, Moment, Voice};
 use crate::manuscript::{one_line, wrap};
 use crate::workflow::Analysis;
+use crate::workflow::play::Remembered;
 
 const CARD_SIZE: (usize, usize) = (78, 22);
 
@@ -105,24 +106,33 @@ pub fn card(analysis: &Analysis, chapter: Option<&str>) -> Result<Output> {
 
 pub fn journal(args: &JournalArgs) -> Result<Output> {
     let (_, analysis) = super::analyse(&args.path)?;
-    let entries = analysis.journal(end_of(analysis, None)?);
-    let verdict = |entry: &Entry| match args.scan.as_ref().map(|text| entry.key_in(text)) {
-        None => (true, "no text was scanned".to_owned()),
-        Some(Some(key)) => (true, format!("the text has “{key}”")),
-        Some(None) => (false, "none of its keys is in the text".to_owned()),
+    let memory = analysis.memory(args.scan.as_deref());
+    // A novel has no next prompt to be in, so with no text every entry is listed.
+    let is_scanned = args.scan.is_some() || analysis.book.is_played();
+    let verdict = |it: &Remembered| {
+        if is_scanned { (it.is_active, it.reason.clone()) } else { (true, "no text was scanned".into()) }
     };
     if args.format == Format::Json {
-        let entry = |it: &Entry| {
-            let (active, reason) = verdict(it);
-            json!({"id": it.id, "kind": it.kind, "text": it.text, "keys": it.keys, "active": active, "reason": reason, "tokens": it.tokens()})
+        let entry = |own: &Remembered| {
+            let (it, (active, reason)) = (&own.entry, verdict(own));
+            json!({"id": it.id, "kind": it.kind, "text": it.text, "keys": it.keys, "active": active, "reason": reason,
+                "tokens": own.cued.tokens(), "lore": own.cued.tier == 0, "pinned": own.is_pinned, "new": own.is_fresh, "scenes": own.turns})
         };
-        return super::json(&json!({"version": 1, "entries": entries.iter().map(entry).collect::<Vec<_>>()}));
+        let entries: Vec<_> = memory.entries.iter().map(entry).collect();
+        return super::json(
+            &json!({"version": 1, "entries": entries, "tokens": memory.tokens, "budget": memory.budget}),
+        );
     }
-    let line = |entry: &Entry| {
-        let (active, reason) = verdict(entry);
-        let why = if args.scan.is_some() { format!(" ({})", safe(&reason)) } else { String::new() };
-        active.then(|| format!("{:<10} {}{why}\n", entry.kind.key(), entry.text))
+    let line = |own: &Remembered| {
+        let (active, reason) = verdict(own);
+        let (kind, text) = (if own.cued.tier == 0 { "lore" } else { own.entry.kind.key() }, &own.entry.text);
+        let why = if is_scanned {
+            format!(" ({}{})", if active { "" } else { "left out: " }, safe(&reason))
+        } else {
+            String::new()
+        };
+        (active || args.scan.is_none() || reason.contains(", but")).then(|| format!("{kind:<10} {text}{why}\n"))
     };
-    let text: String = entries.iter().filter_map(line).collect();
+    let text: String = memory.entries.iter().filter_map(line).collect();
     Ok(if text.is_empty() { "No entries.\n".into() } else { text }.into())
 }

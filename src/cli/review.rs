@@ -90,8 +90,14 @@ pub fn export(args: &ExportArgs) -> Result<Output> {
     let folder = Folder::locate(&args.path)?;
     let contents = Some(folder.read()?).filter(|it| !it.is_blank()).ok_or_else(|| Error::Empty(args.path.clone()))?;
     contents.work().warnings.iter().for_each(|warning| super::tell("warning", warning));
-    let order =
-        Export { to: args.to.clone(), format: args.format.clone(), is_draft: args.draft, overwrites: args.force };
+    let order = Export {
+        to: args.to.clone(),
+        format: args.format.clone(),
+        is_draft: args.draft,
+        overwrites: args.force,
+        branch: args.branch.clone(),
+        omits_moves: args.no_moves,
+    };
     Ok(match writing::export(&folder, &contents, &order)? {
         Exported::Exists => bail!("{} already exists. Choose another name, or pass --force", args.to.display()),
         Exported::Done(done) => format!("{}\n", safe(&done)).into(),

@@ -45,6 +45,11 @@ impl<'a> Console<'a> {
         ));
     }
 
+    /// Clears the line of progress, for a result to be printed.
+    pub fn end_line(&self) {
+        stderr().is_terminal().then(|| show_progress(""));
+    }
+
     pub fn close(&self) {
         end_progress(self.models);
         tell(
@@ -182,7 +187,7 @@ impl Loop<'_> {
                 }
                 Ending::Done if step == Step::Check => {
                     let chapter = &self.subject.analysis.book.chapters[number as usize - 1];
-                    end_line();
+                    self.console.end_line();
                     print(&format!("Accepted {} ({}).\n", safe(&chapter.name()), counted(chapter.words, "word")));
                     return Ok(None);
                 }
@@ -261,10 +266,6 @@ impl Loop<'_> {
             halt => halt,
         })
     }
-}
-
-fn end_line() {
-    stderr().is_terminal().then(|| show_progress(""));
 }
 
 fn run(

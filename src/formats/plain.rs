@@ -1,6 +1,6 @@
 //! The book as one Markdown or text file, with each paragraph on one line.
 
-use crate::manuscript::{Manuscript, Section, emphases, is_scene_break, one_line};
+use crate::manuscript::{Manuscript, Section, asides, emphases, is_scene_break, one_line};
 
 enum Block {
     Heading(usize, String),
@@ -19,6 +19,11 @@ fn blocks_in(book: &Manuscript, section: &Section, bytes: std::ops::Range<usize>
             ))
         }
         _ if is_scene_break(raw) && !raw.contains(char::is_alphanumeric) => Some(Block::Break),
+        _ if book.is_played() => {
+            let mut clean = raw.to_owned();
+            asides(raw).into_iter().rev().for_each(|aside| clean.replace_range(aside, ""));
+            clean.contains(char::is_alphanumeric).then(|| Block::Prose(one_line(&clean)))
+        }
         _ => Some(Block::Prose(one_line(raw))),
     };
     book.layouts[section.file].blocks(text, bytes.clone()).into_iter().filter_map(|it| block(&text[it])).collect()

@@ -21,6 +21,8 @@ pub struct Canon {
     pub threads: Vec<Thread>,
     pub dependencies: Vec<Dependency>,
     pub is_finished: bool,
+    /// Only a played story has this.
+    pub play: Option<super::Play>,
     pub writing: super::Writing,
     /// Not the author's, but like their entries it cannot be derived.
     pub models: Arc<super::ModelWork>,

@@ -39,6 +39,9 @@ pub struct Note {
     pub keys: Vec<String>,
     /// The id of a derived entry that yields to this note.
     pub replaces: Option<String>,
+    /// In play: what it corrects, and the first scene to be written with it.
+    pub was: Option<String>,
+    pub scene: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,10 +81,5 @@ impl Entry {
     pub fn key_in(&self, text: &str) -> Option<&str> {
         let text = text.to_lowercase();
         self.keys.iter().map(String::as_str).find(|key| has_word(&text, &key.to_lowercase()))
-    }
-
-    /// A rough size in a model's tokens: one for every four bytes.
-    pub fn tokens(&self) -> usize {
-        self.text.len().div_ceil(4)
     }
 }

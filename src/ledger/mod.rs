@@ -6,6 +6,7 @@ mod claim;
 mod entity;
 mod fact;
 mod journal;
+mod play;
 mod plot;
 mod readings;
 mod writing;
@@ -26,6 +27,7 @@ pub use claim::{
 pub use entity::{Entity, EntityId, EntityKind, Gender, Mention, Name, Speech};
 pub use fact::{Category, Fact, Moment, compass};
 pub use journal::{Entry, EntryKind, Note, has_word};
+pub use play::{CharacterCard, Cued, Logic, PLAYER, Play, Position, Sampler, Telling};
 pub use plot::{PlacedSecret, PlacedThread, Plot, TimedScene};
 pub use readings::{
     ClaimKind, Coverage, Covering, Hesitation, Hesitations, Judgement, ModelClaim, ModelFinding, ModelWork, Reading,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Anchor, Category, Frame, Passage};
@@ -14,6 +15,7 @@ pub struct ModelWork {
     pub judgements: Vec<Arc<Judgement>>,
     pub hesitations: Vec<Arc<Hesitations>>,
     pub reports: Vec<Arc<super::Report>>,
+    pub tellings: Vec<Arc<super::Telling>>,
     /// Files that could not be read.
     pub faults: Vec<String>,
 }
@@ -178,9 +180,13 @@ impl Covering for Judgement {
 
 /// For each stretch, the work on exactly its text or, failing that, on what it was before it was edited.
 pub fn covering<'a, T: Covering>(all: &'a [Arc<T>], book: &Manuscript, stretches: &[Stretch]) -> Vec<Vec<&'a T>> {
-    let all = || all.iter().map(Arc::as_ref);
-    let outdated: Vec<&T> = all().filter(|it| stretches.iter().all(|stretch| stretch.id != it.of().text)).collect();
-    let own = |stretch: &Stretch| match all().find(|it| it.of().text == stretch.id) {
+    let by_text: FxHashMap<&str, &T> = all.iter().map(|it| (it.of().text.as_str(), it.as_ref())).collect();
+    let current: FxHashSet<&str> = stretches.iter().map(|it| it.id.as_str()).collect();
+    // In play, other text is another take, whose record is kept for when it is chosen again and is never lent.
+    let outdated =
+        all.iter().map(Arc::as_ref).filter(|it| !book.is_played() && !current.contains(it.of().text.as_str()));
+    let outdated: Vec<&T> = outdated.collect();
+    let own = |stretch: &Stretch| match by_text.get(stretch.id.as_str()).copied() {
         Some(current) => vec![current],
         None => outdated.iter().copied().filter(|it| it.of().became(book, stretch)).collect(),
     };

@@ -57,6 +57,12 @@ pub(super) fn divide(file: &SourceFile, layout: Layout, among_others: bool) -> V
     if file.listing == Listing::Draft {
         return vec![Division { role: Role::Chapter, ..matter(0..text.len(), "Draft") }];
     }
+    if file.listing == Listing::Played {
+        let heading = text.lines().next().filter(|line| line.starts_with("# ")).map(|line| 0..line.len());
+        let title = heading.clone().and_then(|bytes| Some(text[bytes].split_once(": ")?.1)).unwrap_or_default();
+        let body = heading.as_ref().map_or(0, |bytes| bytes.end);
+        return vec![Division { role: Role::Chapter, heading, body, ..matter(0..text.len(), title) }];
+    }
     let listed = file.listing != Listing::Unlisted;
     let stem = file.name.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(stem, _)| stem);
     if file.listing == Listing::Matter || among_others && !listed && heading::names_matter(stem) {

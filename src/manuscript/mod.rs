@@ -14,6 +14,7 @@ mod restyle;
 mod search;
 mod span;
 mod stretch;
+mod turns;
 mod words;
 
 use std::ops::Range;
@@ -32,6 +33,7 @@ pub use restyle::Headline;
 pub use search::Query;
 pub use span::{Location, Span};
 pub use stretch::Stretch;
+pub use turns::{Turn, asides, is_move};
 pub use words::{
     capitalise, columns, count_words, counted, graphemes, grouped, likeness, one_line, printable, terms, wrap,
 };
@@ -57,6 +59,8 @@ pub enum Listing {
     Matter,
     /// All one chapter, whatever is in it, and not yet part of the book.
     Draft,
+    /// One chapter of a played story, with a paragraph to a line.
+    Played,
 }
 
 #[derive(Clone, Debug)]
@@ -117,7 +121,7 @@ impl Manuscript {
         let mut part = None;
         let among_others = files.iter().filter(|it| it.listing != Listing::Draft).count() > 1;
         for (index, file) in files.iter().enumerate() {
-            let layout = Layout::detect(&file.text);
+            let layout = if file.listing == Listing::Played { Layout::OnePerLine } else { Layout::detect(&file.text) };
             book.layouts.push(layout);
             let mut counter = span::Counter::default();
             let first_chapter = book.chapters.len();
@@ -131,7 +135,7 @@ impl Manuscript {
                 book.sections.push(Section { file: index, bytes, chapter, name: division.title.clone() });
                 if let Some(at) = chapter {
                     let id = chapter_id(file, at - first_chapter, &division);
-                    book.add_chapter(&file.text, id, &division, blocks, &mut counter);
+                    book.add_chapter(file, id, &division, blocks, &mut counter);
                     parts.push(part.clone());
                 }
             }
@@ -167,12 +171,13 @@ impl Manuscript {
 
     fn add_chapter(
         &mut self,
-        text: &str,
+        source: &SourceFile,
         id: String,
         from: &Division,
         blocks: Vec<Range<usize>>,
         counter: &mut span::Counter,
     ) {
+        let text = source.text.as_str();
         let (chapter, file) = (self.chapters.len() as u32, self.layouts.len() - 1);
         let mut scene = self.paragraphs.last().map_or(0, |last| last.scene + 1);
         let mut add = |paragraphs: &mut Vec<Paragraph>, bytes: Range<usize>, number, scene| {
@@ -187,6 +192,7 @@ impl Manuscript {
             if layout::is_scene_break(&text[block.clone()]) {
                 scene += u32::from(number > 0);
             } else if !layout::is_aside(&text[block.clone()]) {
+                scene += u32::from(number > 0 && source.listing == Listing::Played && is_move(&text[block.clone()]));
                 number += 1;
                 add(&mut self.paragraphs, block, number, scene);
             }
@@ -213,7 +219,10 @@ impl Manuscript {
                 chapter.label = match (chapter.written_number, part) {
                     (Some(number), Some(part)) if restarts => format!("{part}, chapter {number}"),
                     (Some(number), _) => format!("chapter {number}"),
-                    (None, _) if chapter.title.is_empty() || self.files[chapter.file].listing == Listing::Draft => {
+                    (None, _)
+                        if chapter.title.is_empty()
+                            || matches!(self.files[chapter.file].listing, Listing::Draft | Listing::Played) =>
+                    {
                         format!("chapter {}", index + 1)
                     }
                     (None, _) => format!("chapter “{}”", chapter.title),

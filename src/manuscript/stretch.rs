@@ -1,11 +1,11 @@
-//! The book in lengths that are known by their words alone: a chapter each, or part of a very long one.
+//! The book in lengths that are known by their words alone: a chapter each, or part of a very long one, or a turn of play.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Manuscript, Span};
+use super::{Manuscript, Span, is_move};
 
 /// In bytes. A chapter of up to about 7,000 words is one stretch.
 const LONGEST: usize = 40_000;
@@ -39,21 +39,33 @@ impl Manuscript {
 
     /// Of a chapter's prose.
     pub fn fingerprint(&self, chapter: usize) -> String {
-        let marks = self.chapters[chapter].paragraphs.clone().flat_map(|at| self.mark(at).to_le_bytes());
+        self.fingerprint_of(self.chapters[chapter].paragraphs.clone())
+    }
+
+    pub fn fingerprint_of(&self, paragraphs: Range<u32>) -> String {
+        let marks = paragraphs.flat_map(|at| self.mark(at).to_le_bytes());
         format!("{:016x}", fingerprint(marks))
     }
 
     /// A long chapter is cut where its own words say, so an edit seldom moves a cut.
     pub fn stretches(&self) -> Vec<Stretch> {
         let marks: Vec<u32> = (0..self.paragraphs.len() as u32).into_par_iter().map(|at| self.mark(at)).collect();
-        let (mut all, mut seen) = (Vec::new(), FxHashSet::default());
+        let (mut all, mut seen, is_played) = (Vec::new(), FxHashSet::default(), self.is_played());
         for (chapter, own) in self.chapters.iter().enumerate() {
             let is_long = self.size(own.paragraphs.clone()) > LONGEST;
             let (mut start, mut size) = (own.paragraphs.start, 0);
             for at in own.paragraphs.clone() {
                 size += self.text(at).len();
                 let is_cut = size > LONGEST || size > LONGEST / 4 && marks[at as usize].is_multiple_of(32);
-                if at + 1 == own.paragraphs.end || is_long && is_cut {
+                let is_cut = if is_played {
+                    at + 1 < own.paragraphs.end && is_move(self.text(at + 1))
+                } else {
+                    is_long && is_cut
+                };
+                if is_played && is_move(self.text(at)) && (is_cut || at + 1 == own.paragraphs.end) {
+                    // A move is nothing to read until it is answered.
+                    start = at + 1;
+                } else if at + 1 == own.paragraphs.end || is_cut {
                     let marks = marks[start as usize..=at as usize].to_vec();
                     let own = fingerprint(marks.iter().flat_map(|mark| mark.to_le_bytes()));
                     let id = (0..).map(|copy| own.wrapping_add(copy)).find(|id| seen.insert(*id)).unwrap_or(own);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::record::{self, Goal, MANIFEST, Manifest, is_record};
+use super::record::{self, BRANCHES, CARD, Goal, LORE, MANIFEST, Manifest, is_record};
 use super::{Files, Folder, Result, unreadable};
 use crate::check::Settings;
 use crate::ledger::{Canon, ModelWork, stable_id};
@@ -51,6 +51,10 @@ pub struct Work {
     pub settings: Settings,
     pub goal: Goal,
     pub earlier_books: Vec<String>,
+    /// These three are only parsed where they are needed. Each book of lore comes with its file's name.
+    pub lore: Vec<(String, Arc<String>)>,
+    pub card: Arc<String>,
+    pub branches: Arc<String>,
     /// The name of one of the user's model profiles.
     pub profile: Option<String>,
     /// Faults in the record, each with its file and line. The rest of the record is still used.
@@ -133,6 +137,7 @@ impl Contents {
         warnings.extend(self.models.faults.iter().cloned());
         let source = |name: &String| {
             let listing = match listed.get(name.as_str()).map(|&at| &manifest.chapters[at]) {
+                _ if manifest.play.is_some() => Listing::Played,
                 None => Listing::Unlisted,
                 Some(entry) if entry.matter => Listing::Matter,
                 Some(entry) => Listing::Chapter(entry.id.clone().unwrap_or_else(|| stable_id(&[name]))),
@@ -141,8 +146,20 @@ impl Contents {
         };
         let mut canon = Canon { is_finished: manifest.is_finished, ..record::read_canon(self, &mut warnings) };
         (canon.writing.instructions, canon.writing.rubric) = (manifest.instructions, manifest.rubric);
+        let (files, shared) = (names.into_iter().map(source).collect(), |name: &str| {
+            self.texts.get(name).map(|it| it.text.clone()).unwrap_or_default()
+        });
+        canon.play = manifest.play;
         Work {
-            files: names.into_iter().map(source).collect(),
+            files,
+            lore: self
+                .texts
+                .keys()
+                .filter(|name| name.starts_with(LORE))
+                .map(|name| (name.clone(), shared(name)))
+                .collect(),
+            card: shared(CARD),
+            branches: shared(BRANCHES),
             canon,
             title: manifest.title.unwrap_or_else(|| self.fallback_title.clone()),
             settings: manifest.rules,

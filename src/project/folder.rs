@@ -145,8 +145,10 @@ impl Folder {
             let entries = fs::read_dir(self.record.join(folder)).into_iter().flatten().flatten();
             let own = entries.filter(|it| it.path().is_file()).filter_map(|it| it.file_name().into_string().ok());
             names.extend(
-                own.filter(|name| name.ends_with(".md") && !name.starts_with('.'))
-                    .map(|name| format!("{folder}{name}")),
+                own.filter(|name| {
+                    name.ends_with(if folder == super::LORE { ".json" } else { ".md" }) && !name.starts_with('.')
+                })
+                .map(|name| format!("{folder}{name}")),
             );
         }
         match &self.kind {

@@ -29,7 +29,9 @@ pub use lock::Holder;
 pub use model_settings::{ModelSettings, ROLES};
 pub use place::Place;
 pub use preferences::{KeymapName, Preferences};
-pub use record::{DRAFTS, FORMAT, Goal, LOG, MANIFEST, OUTLINES, PLAN, PROPOSAL, RECORD_FILES, SAMPLE};
+pub use record::{
+    BRANCHES, CARD, DRAFTS, FORMAT, Goal, LOG, LORE, MANIFEST, OUTLINES, PLAN, PROPOSAL, RECORD_FILES, SAMPLE,
+};
 pub use shelf::{ShelfStamp, Shelved};
 pub use source::Source;
 pub use watch::Watch;

@@ -9,7 +9,7 @@ use super::source::Source;
 use super::{Preferences, clock};
 use crate::llm::{Caps, Meter, Profile};
 
-pub const ROLES: [&str; 5] = ["extractor", "judge", "outliner", "writer", "critic"];
+pub const ROLES: [&str; 6] = ["extractor", "judge", "outliner", "writer", "critic", "narrator"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -10,7 +10,7 @@ use super::{Contents, Error, Result};
 use crate::check::{Rule, RuleSettings, Settings};
 use crate::ledger::{
     Canon, CanonEntity, CanonFact, Correction, Decision, Dependency, Drafting, Instructions, Mute, Note, Pass, Pin,
-    Rubric, SceneMark, Secret, Thread, Writing, Written,
+    Play, Rubric, SceneMark, Secret, Thread, Writing, Written,
 };
 use crate::manuscript::Listing;
 
@@ -27,13 +27,16 @@ const GATES: &str = "story/gates.toml";
 pub const PLAN: &str = "story/plan.md";
 pub const PROPOSAL: &str = "story/proposal.toml";
 pub const SAMPLE: &str = "story/voice.md";
-pub const RECORD_FILES: [&str; 11] =
-    [MANIFEST, CANON, JOURNAL, DECISIONS, SCENES, SECRETS, THREADS, GATES, PLAN, PROPOSAL, SAMPLE];
+pub const CARD: &str = "story/play/card.json";
+pub const BRANCHES: &str = "story/play/branches.toml";
+pub const RECORD_FILES: [&str; 13] =
+    [MANIFEST, CANON, JOURNAL, DECISIONS, SCENES, SECRETS, THREADS, GATES, PLAN, PROPOSAL, SAMPLE, CARD, BRANCHES];
 pub const OUTLINES: &str = "story/outlines/";
 pub const DRAFTS: &str = "story/drafts/";
 pub const LOG: &str = "story/log/";
-/// Each has a Markdown file for a chapter.
-pub const RECORD_FOLDERS: [&str; 3] = [OUTLINES, DRAFTS, LOG];
+pub const LORE: &str = "story/lore/";
+/// Each has a Markdown file for a chapter or, for lore, a JSON file for a book.
+pub const RECORD_FOLDERS: [&str; 4] = [OUTLINES, DRAFTS, LOG, LORE];
 
 /// Whether a file of the story is of its record, and not of its prose.
 pub fn is_record(name: &str) -> bool {
@@ -87,6 +90,7 @@ pub struct Manifest {
     pub profile: Option<String>,
     pub instructions: Instructions,
     pub rubric: Rubric,
+    pub play: Option<Play>,
 }
 
 /// In words.
@@ -127,7 +131,10 @@ impl Manifest {
                 rules.0.insert(name.to_string(), settings);
             }
         }
+        // A fault in its settings does not make a played story a novel.
+        let is_played = source.root.contains_key("play") || source.has_lost("play");
         Manifest {
+            play: source.take("play").or(is_played.then(Play::default)),
             title: source.take("title"),
             goal: source.take("goal").unwrap_or_default(),
             is_finished: source.take("finished").unwrap_or(false),
@@ -186,6 +193,7 @@ pub fn read_canon(contents: &Contents, warnings: &mut Vec<String>) -> Canon {
         threads: only(contents, THREADS, "thread", warnings),
         is_finished: false,
         writing,
+        play: None,
         models: contents.models.clone(),
     }
 }

@@ -13,10 +13,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Folder, Result, atomic, source, unwritable};
-use crate::ledger::{Hesitations, Judgement, ModelWork, Reading, Report, stable_id};
+use crate::ledger::{Hesitations, Judgement, ModelWork, Reading, Report, Telling, stable_id};
 use crate::manuscript::decode;
 
-pub(super) const SHELVES: [&str; 4] = ["story/claims", "story/verdicts", "story/unsure", "story/reports"];
+pub(super) const SHELVES: [&str; 5] =
+    ["story/claims", "story/verdicts", "story/unsure", "story/reports", "story/play/told"];
 
 pub trait Shelved: Serialize + DeserializeOwned + Send + Sync {
     const SHELF: &'static str;
@@ -61,6 +62,15 @@ impl Shelved for Report {
     }
 }
 
+impl Shelved for Telling {
+    const SHELF: &'static str = SHELVES[4];
+    const LIST: &'static str = "";
+
+    fn name(&self) -> String {
+        self.text.clone()
+    }
+}
+
 /// Differs whenever the shelves do.
 pub type ShelfStamp = Vec<(PathBuf, u64, Option<SystemTime>)>;
 
@@ -97,7 +107,14 @@ impl Folder {
         let mut faults = Vec::new();
         let (readings, judgements, hesitations) =
             (self.shelf(&mut faults), self.shelf(&mut faults), self.shelf(&mut faults));
-        ModelWork { readings, judgements, hesitations, reports: self.shelf(&mut faults), faults }
+        ModelWork {
+            readings,
+            judgements,
+            hesitations,
+            reports: self.shelf(&mut faults),
+            tellings: self.shelf(&mut faults),
+            faults,
+        }
     }
 
     /// A name comes from a file that anyone may have written, so it is reduced to one that can lead nowhere else.
@@ -127,6 +144,7 @@ impl Folder {
         work.readings.iter().try_for_each(|it| self.shelve(&**it))?;
         work.judgements.iter().try_for_each(|it| self.shelve(&**it))?;
         work.reports.iter().try_for_each(|it| self.shelve(&**it))?;
+        work.tellings.iter().try_for_each(|it| self.shelve(&**it))?;
         work.hesitations.iter().try_for_each(|it| self.shelve(&**it))
     }
 }

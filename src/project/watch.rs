@@ -22,7 +22,9 @@ pub struct Watch(Sender<bool>);
 fn may_matter(path: &Path) -> bool {
     let extension = path.extension().map(|it| it.to_string_lossy().to_lowercase());
     !path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'))
-        && extension.is_none_or(|it| PROSE_EXTENSIONS.contains(&it.as_str()) || it == "toml" || it == "throughline")
+        && extension.is_none_or(|it| {
+            PROSE_EXTENSIONS.contains(&it.as_str()) || it == "toml" || it == "json" || it == "throughline"
+        })
 }
 
 /// Folders are watched, not files, since a file that is replaced takes its watch with it.

@@ -14,12 +14,14 @@ mod frames;
 mod lexicon;
 mod modelled;
 mod parse;
+mod played;
 mod plotting;
 mod references;
 mod speakers;
 mod things;
 mod unit;
 
+use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::Arc;
@@ -117,10 +119,13 @@ const SAMPLE_EVERY: usize = 8;
 
 impl Reader {
     pub fn read(&mut self, book: &Manuscript, canon: &Canon, haste: Haste) -> Option<Ledger> {
-        let sources: Vec<(&str, bool)> =
-            book.paragraphs.iter().enumerate().map(|(at, it)| (book.text(at as u32), it.number == 0)).collect();
+        let text = |at: usize| {
+            if book.is_played() { played::plain(book.text(at as u32)).into() } else { book.text(at as u32).into() }
+        };
+        let sources: Vec<(Cow<str>, bool)> =
+            book.paragraphs.iter().enumerate().map(|(at, it)| (text(at), it.number == 0)).collect();
         let keys: Vec<u64> = sources.par_iter().map(|source| self.hasher.hash_one(source)).collect();
-        let parsed = fetch(&self.parses, &keys, |at| Some(Parsed::new(sources[at].0, keys[at], sources[at].1)))?;
+        let parsed = fetch(&self.parses, &keys, |at| Some(Parsed::new(&sources[at].0, keys[at], sources[at].1)))?;
         // Paragraphs that have gone are forgotten only now and then, which is cheaper than at every key.
         if self.parses.len() > 2 * keys.len() {
             self.parses.clear();
@@ -152,6 +157,7 @@ impl Reader {
         let mut ledger = assemble::ledger(cast, &units, &readings, canon);
         (ledger.paragraphs, ledger.is_english) = (book.paragraphs.len() as u32, is_english);
         ledger.is_settled = !is_nearby;
+        book.is_played().then(|| played::adapt(&mut ledger, book));
         modelled::lay_on(&mut ledger, book, &canon.models);
         authored::lay_on(&mut ledger, book, canon);
         corrections::apply(&mut ledger, book, canon);

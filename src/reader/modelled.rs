@@ -24,6 +24,7 @@ impl Names {
         }
         // An unnamed thing goes by its owner's usual name.
         let plain = one_line(name).replace('’', "'");
+        let plain = plain.strip_prefix("Your ").map_or(plain.clone(), |thing| format!("your {thing}"));
         let owned = plain.split_once("'s ").and_then(|(owner, thing)| Some((*ledger.find(owner).first()?, thing)));
         let plain = match owned.filter(|_| ledger.find(&plain).is_empty()) {
             Some((owner, thing)) => format!("{}'s {thing}", ledger.entity(owner).short_name),
@@ -31,7 +32,7 @@ impl Names {
         };
         let found = match plain.to_lowercase().trim_start_matches("the ") {
             "" | "world" | "story" => Some(EntityId::WORLD),
-            "narrator" | "i" if ledger.narrator != EntityId::WORLD => Some(ledger.narrator),
+            "narrator" | "i" | "you" | "player" if ledger.narrator != EntityId::WORLD => Some(ledger.narrator),
             bare => [&plain, bare, &format!("the {bare}")].iter().find_map(|form| ledger.find(form).first().copied()),
         };
         let id = found.unwrap_or_else(|| {
@@ -168,6 +169,8 @@ fn assertion(
         // Being seen alive is the very slip to be caught, unless the story makes something of it.
         "status" if state == Status::Alive.key() && said.turn != Turn::Change => return None,
         "status" | "condition" => typed(ledger, &attribute, &state),
+        // Kinship is taken never to change, but what is known of it can.
+        _ if said.turn == Turn::Change && attribute.starts_with("relation to ") => None,
         _ => typed(ledger, &attribute, &value),
     };
     Some((

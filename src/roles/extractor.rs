@@ -11,6 +11,7 @@ use crate::llm::{Failure, Schema};
 use crate::manuscript::{Proof, Stretch, likeness, one_line, terms};
 
 pub const PROMPT: &str = include_str!("prompts/extractor.md");
+const CHRONICLER: &str = include_str!("prompts/chronicler.md");
 /// The most bytes of the record that anchor one request.
 pub const ANCHORS: usize = 3600;
 
@@ -80,7 +81,7 @@ pub async fn extract(
 ) -> Result<Reading, Failure> {
     let book = story.book;
     let read = async |most: usize| {
-        let blank = model.request("extractor", PROMPT, Some(schema()));
+        let blank = model.request("extractor", if book.is_played() { CHRONICLER } else { PROMPT }, Some(schema()));
         let room = model.client.room(&blank).saturating_sub(FENCES);
         // The reply grows with the text, and must fit too.
         let (anchors, most) = ((room / 3).min(ANCHORS + 700), most.min(blank.reply_room * 5));

@@ -5,6 +5,7 @@ mod critic;
 mod excerpts;
 mod extractor;
 mod judge;
+mod narrator;
 mod verdicts;
 mod writer;
 
@@ -12,6 +13,7 @@ pub use briefing::Brief;
 pub use critic::criticise;
 pub use extractor::{ANCHORS, extract};
 pub use judge::{Bench, earlier_allowance, judge};
+pub use narrator::{Staging, narrate};
 pub use writer::{Commission, Proposal, mend, order, outline, propose, write};
 
 use crate::ledger::{Canon, Ledger, stable_id};

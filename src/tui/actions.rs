@@ -27,6 +27,8 @@ pub enum Scope {
     History,
     Search,
     Bible,
+    /// The line under a played story.
+    Move,
 }
 
 impl Scope {
@@ -39,13 +41,14 @@ impl Scope {
             Scope::History => "History",
             Scope::Search => "Find",
             Scope::Bible => "Story bible",
+            Scope::Move => "Move line",
         }
     }
 
     /// Whether its keys work while another scope has the focus.
     pub fn covers(self, focus: Scope) -> bool {
         match self {
-            Scope::Everywhere => matches!(focus, Scope::Everywhere | Scope::In(_) | Scope::Typing),
+            Scope::Everywhere => matches!(focus, Scope::Everywhere | Scope::In(_) | Scope::Typing | Scope::Move),
             Scope::Typing | Scope::In(Pane::Draft) => matches!(focus, Scope::Typing | Scope::In(Pane::Draft)),
             own => own == focus,
         }
@@ -74,6 +77,16 @@ macro_rules! actions {
 
 // An action's name is a key of the user's config, so a released one is never renamed.
 actions! {
+    Scope::Move => {
+        SendMove "Enter" "send" "Send the move; with none, the narrator goes on"
+        Manner "Ctrl+K" "do/say/direct" "Do, say or direct the narrator"
+        Retry "Ctrl+R" "retry" "Retry the scene, with any correction, and keep this take"
+        StepBack "Ctrl+B" "step back" "Step back a scene"
+        EditPage "Ctrl+Up Ctrl+A" "edit" "Edit a move or a scene"
+        Branches "Ctrl+O" "branches" "Branch from any scene, or go to another branch"
+        NextTake "" "" "Show the next take (→ on an empty line)"
+        PreviousTake "" "" "Show the take before (← on an empty line)"
+    }
     Scope::In(Pane::Contradictions) => {
         GoToPassage "Enter" "go there" "Go to the finding's passage"
         Resolve "r" "resolve" "Resolve the finding"
@@ -92,6 +105,8 @@ actions! {
         AddNote "a" "add" "Add a note to the journal"
         EditEntry "e" "edit" "Edit the journal entry"
         DeleteEntry "d Delete" "delete" "Delete the journal entry"
+        PinEntry "p" "pin" "Pin the entry, so that it is in every prompt"
+        Audit "A" "audit" "Audit the five entries that matter most"
         GoToSource "Enter" "source" "Go to where the journal entry comes from"
     }
     Scope::In(Pane::Card) => {
@@ -144,6 +159,9 @@ actions! {
         Style "" "" "Set the writer's style instructions and length"
         ReaderPass "" "" "The reader's pass: score the chapters, or revise one"
         Export "" "" "Export the book"
+        RestingScenes "" "" "Scenes that rest on what you last corrected"
+        PlaySettings "" "" "Set your persona, the author's note and the samplers"
+        MakeNovel "" "" "Make a novel of this story"
         SetUpModel "" "" "Set up a model"
         Models "" "" "Models: profiles, roles, the daily cap and spending"
         ReadWithModel "" "" "Have a model read the book for facts"
@@ -162,7 +180,7 @@ actions! {
         Reload "" "" "Reload files changed by another program"
         TakeOver "" "" "Take the story over from another window"
         SaveElsewhere "" "" "Save the story in another folder, and go on there"
-        Import "" "" "Import a manuscript"
+        Import "" "" "Import a manuscript, a character card or World Info"
         Open "" "" "Open another story, or start one"
     }
     Scope::In(Pane::Draft) => {

@@ -64,8 +64,8 @@ impl Keymap {
                 faults.push(format!("there is no action `{name}`. Did you mean `{}`?", likest.unwrap_or_default()));
                 continue;
             };
-            let in_text =
-                binding.scope.covers(Scope::Typing) || matches!(binding.scope, Scope::Search | Scope::History);
+            let in_text = binding.scope.covers(Scope::Typing)
+                || matches!(binding.scope, Scope::Search | Scope::History | Scope::Move);
             let key = |written: &String| match parse(written) {
                 Some(key) if in_text && typed(key).is_some() => {
                     Err(format!("`{name}` cannot have “{written}”, which types"))

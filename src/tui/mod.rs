@@ -26,6 +26,7 @@ use tempfile::TempDir;
 
 use crate::project::{Contents, Error, Folder, Preferences};
 use crate::workflow;
+use crate::workflow::play::Beginning;
 use app::{App, Errand};
 use jobs::{Event, Jobs, Lingering};
 use settings::Settings;
@@ -41,6 +42,7 @@ enum Next {
     Demo,
     Open(PathBuf),
     New(PathBuf),
+    Play(PathBuf, Beginning),
     Import { source: PathBuf, into: PathBuf },
     Quit,
 }
@@ -91,7 +93,8 @@ fn prepare(next: &Next) -> Result<Opened> {
     let mut scratch = None;
     let folder = match next {
         Next::Open(path) => Folder::locate(path)?,
-        Next::New(path) => workflow::new_story(path, None)?,
+        Next::New(path) => workflow::new_story(path, None, None)?,
+        Next::Play(path, beginning) => workflow::new_story(path, None, Some(beginning))?,
         Next::Import { source, into } => workflow::import(source, into)?.folder,
         Next::Demo | Next::Quit => {
             let made = tempfile::Builder::new().prefix("throughline-demo-").tempdir();

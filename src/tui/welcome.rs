@@ -10,9 +10,23 @@ use super::jobs::Event;
 use super::settings::Settings;
 use super::terminal::Screen;
 use super::{Next, view};
+use crate::workflow::play::{Beginning, OPENINGS};
 
 fn ask_path(title: &str, intro: &str, next: fn(PathBuf) -> Next) -> Dialog {
     Dialog::ask_for(title, intro, "", move |text| typed_path(text).map(next).map_or(Choice::Nothing, Choice::Leave))
+}
+
+fn play() -> Dialog {
+    let intro = format!(
+        "Give a premise, a character card's file, or one of these openings: {}.",
+        OPENINGS.map(|it| it.0).join(", ")
+    );
+    let fields = ["Folder", "Premise", "or card", "or opening", "Your name"].map(|prompt| (prompt, String::new()));
+    Dialog::form("A story to play", &intro, &fields, |answers| {
+        let [premise, opening, player] = [1, 3, 4].map(|at| Some(answers[at].clone()).filter(|it| !it.is_empty()));
+        let beginning = Beginning { premise, opening, card: typed_path(&answers[2]), player };
+        typed_path(&answers[0]).map_or(Choice::Nothing, |path| Choice::Leave(Next::Play(path, beginning)))
+    })
 }
 
 pub fn menu() -> Dialog {
@@ -22,6 +36,7 @@ pub fn menu() -> Dialog {
         Item::new("Try the demo", "a short novel with slips to find", Choice::Leave(Next::Demo)),
         Item::new("Start a new story", "", Choice::Open(new)),
         Item::new("Open a file or folder", "Markdown or plain text", Choice::Open(open)),
+        Item::new("Start a story to play", "with a model as narrator", Choice::Open(play)),
         Item::new("Quit", "", Choice::Leave(Next::Quit)),
     ];
     Dialog::pick("throughline", items, 0)

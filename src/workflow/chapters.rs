@@ -68,6 +68,10 @@ struct Plan<'a> {
 /// without a fault are numbered again. On an error, `contents` is not to be used.
 pub fn reshape(contents: &mut Contents, folder: &Folder, chapter: usize, how: &Reshape) -> Result<usize> {
     let book = Manuscript::new(contents.work().files);
+    anyhow::ensure!(
+        !book.is_played(),
+        "A played story's chapters follow its turns. Make a novel of it to reshape them"
+    );
     let slots = book.sections.iter().map(|section| Slot::of(&book, section)).collect();
     let mut plan = Plan { slots, contents, folder };
     let places = plan.chapters();

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use super::play::{self, Beginning};
 use crate::manuscript::{Manuscript, counted, one_line};
 use crate::project::{Change, Contents, Error, Folder, Writer};
 
@@ -14,7 +15,15 @@ fn is_vacant(path: &Path) -> bool {
     !path.exists() || fs::read_dir(path).is_ok_and(|mut entries| entries.all(is_hidden))
 }
 
-pub fn new_story(path: &Path, title: Option<&str>) -> Result<Folder> {
+fn start(contents: &mut Contents, played: Option<&Beginning>) -> Result<()> {
+    if let Some(beginning) = played {
+        return play::begin(contents, beginning);
+    }
+    contents.add_chapter("chapters/01.md".into(), "# Chapter 1\n\n".into())?;
+    Ok(contents.write_out_rubric()?)
+}
+
+pub fn new_story(path: &Path, title: Option<&str>, played: Option<&Beginning>) -> Result<Folder> {
     if !is_vacant(path) {
         bail!(
             "{} already exists and is not empty. Choose another name, or open it with `throughline {0}`",
@@ -24,8 +33,7 @@ pub fn new_story(path: &Path, title: Option<&str>) -> Result<Folder> {
     let folder = Folder::project(path);
     let mut contents = Contents::empty(&folder);
     contents.start_manifest(title.unwrap_or(&folder.name()));
-    contents.add_chapter("chapters/01.md".into(), "# Chapter 1\n\n".into())?;
-    contents.write_out_rubric()?;
+    start(&mut contents, played)?;
     Writer::found(&folder, &contents)?;
     Ok(folder)
 }
@@ -36,10 +44,15 @@ pub struct Imported {
     pub words: usize,
     /// The files that hold the title page, preface, licence and the like.
     pub matter: Vec<String>,
+    /// What came in, if it was a card or lore.
+    pub lore: Option<String>,
 }
 
 impl Imported {
     pub fn describe(&self) -> String {
+        if let Some(lore) = &self.lore {
+            return lore.clone();
+        }
         let kept = if self.matter.is_empty() {
             String::new()
         } else {
@@ -76,7 +89,19 @@ pub fn import_with(source: &Path, folder: &Folder, writer: &mut Writer) -> Resul
 
 /// Gives each of the source's chapters a file, after those that the project has.
 fn split(source: &Path, folder: &Folder, contents: &mut Contents) -> Result<Imported> {
-    let original = Folder::locate(source)?.read()?;
+    if let Some(json) = play::lore_in(source)? {
+        if contents.texts.is_empty() {
+            contents.start_manifest(&folder.name());
+            let blank = Beginning { premise: Some(String::new()), ..Beginning::default() };
+            start(contents, (!crate::formats::world_info::is_world_info(&json)).then_some(&blank))?;
+        }
+        let lore = Some(play::bring_in(contents, source, &json)?);
+        return Ok(Imported { folder: folder.clone(), chapters: 0, words: 0, matter: Vec::new(), lore });
+    } else if contents.work().canon.play.is_some() {
+        bail!("a played story takes only cards and World Info. Import a manuscript into a novel");
+    }
+    let mut original = Folder::locate(source)?.read()?;
+    original.work().canon.play.iter().for_each(|_| play::as_novel(&mut original));
     if original.is_blank() {
         return Err(Error::Empty(source.to_owned()).into());
     }
@@ -101,7 +126,7 @@ fn split(source: &Path, folder: &Folder, contents: &mut Contents) -> Result<Impo
             }
         }
     }
-    Ok(Imported { folder: folder.clone(), chapters: book.chapters.len(), words: book.words(), matter })
+    Ok(Imported { folder: folder.clone(), chapters: book.chapters.len(), words: book.words(), matter, lore: None })
 }
 
 /// A file name made only of letters, digits and hyphens, whatever the title holds.

@@ -35,5 +35,12 @@ pub fn note_for(notes: &[Note], entry: Option<&Entry>, kind: EntryKind, text: &s
     let replaces = existing.map_or(entry.map(|entry| entry.id.clone()), |note| note.replaces.clone());
     let fresh = || stable_id(&[text, replaces.as_deref().unwrap_or_default(), &notes.len().to_string()]);
     let keys = existing.map(|note| note.keys.clone()).unwrap_or_default();
-    Note { id: existing.map_or_else(fresh, |note| note.id.clone()), kind, text: text.trim().into(), keys, replaces }
+    Note {
+        id: existing.map_or_else(fresh, |note| note.id.clone()),
+        kind,
+        text: text.trim().into(),
+        keys,
+        replaces,
+        ..Note::default()
+    }
 }

@@ -7,6 +7,7 @@ mod create;
 mod decide;
 mod demo;
 pub mod models;
+pub mod play;
 mod series;
 pub mod writing;
 

@@ -13,6 +13,7 @@ mod layers;
 #[cfg(unix)]
 mod look;
 mod models;
+mod play;
 mod providers;
 mod real_servers;
 mod rules;

@@ -635,6 +635,7 @@ mod workstation {
                 })
             })
         });
+        terminal.sees("back home again.").sees("Written.");
         assert_eq!(terminal.cell("anchor").fgcolor(), vt100::Color::Default);
         terminal.command("continue from").sees("Night fell").send(" fast.").sees("Night fell fast.").sees("Stopped");
         terminal.send(&ctrl('z').repeat(3)).loses("heron").quit();

@@ -11,11 +11,24 @@ use crate::workflow::Analysis;
 use crate::workflow::bible::{self, Amendment, View};
 
 impl App {
+    /// Whether an action is for this kind of story: a novel, or one that is played.
+    pub fn suits(&self, action: Action) -> bool {
+        use Action::*;
+        match action {
+            PinEntry | Audit | RestingScenes | PlaySettings | MakeNovel => self.play.is_some(),
+            WriteChapter | Continue | Expand | FillGap | Regenerate | Brief | Voice | Style | ReaderPass
+            | SplitChapter => self.play.is_none(),
+            _ if action.binding().scope == Scope::Chapters => self.play.is_none(),
+            _ => action.binding().scope != Scope::Move || self.play.is_some(),
+        }
+    }
+
     /// Whether an action would do anything now.
     pub fn offers(&self, action: Action) -> bool {
         let entry = self.journal.get(self.selected_entry);
         let is_replacing = self.dialog.as_ref().is_some_and(|dialog| dialog.fields.len() > 1);
         match action {
+            _ if !self.suits(action) => false,
             Action::Fix => self
                 .analysis
                 .as_ref()
@@ -31,7 +44,7 @@ impl App {
             | Action::Explain => self.finding().is_some(),
             Action::GoToEvidence => self.finding().is_some_and(|(_, finding)| !finding.evidence.is_empty()),
             Action::NextFinding => !self.listed.is_empty(),
-            Action::EditEntry | Action::DeleteEntry => entry.is_some(),
+            Action::EditEntry | Action::DeleteEntry | Action::PinEntry => entry.is_some(),
             Action::GoToSource => entry.is_some_and(|entry| entry.source.is_some()),
             Action::Worklist => !self.bible.worklist.is_empty(),
             Action::StopModel => self.models.running.is_some(),
@@ -106,6 +119,7 @@ impl App {
                 (self.in_focus_mode, self.focus) = (!self.in_focus_mode, Pane::Draft);
                 self.notice = self.in_focus_mode.then(|| format!("{} brings the panes back.", self.key_for(action)));
             }
+            Action::Escape if self.play.is_some() => self.go_to_the_move_line(),
             Action::Escape => {
                 (self.focus, self.zoomed) = (Pane::Draft, self.zoomed && self.focus == Pane::Draft);
                 self.draft.place(self.draft.cursor);
@@ -144,6 +158,11 @@ impl App {
             Action::Style => self.ask_style(),
             Action::ReaderPass => self.list_receptions(),
             Action::Export => self.ask_export(),
+            Action::PinEntry => self.pin_entry(),
+            Action::Audit => self.start_audit(),
+            Action::RestingScenes => self.show_resting(),
+            Action::PlaySettings => self.ask_play_settings(),
+            Action::MakeNovel => self.ask_for_a_novel(),
             Action::Models => self.list_models(),
             Action::Rules => self.open(menus::rules()),
             Action::DayGoal | Action::BookGoal => self.ask_goal(action == Action::DayGoal),
@@ -158,6 +177,7 @@ impl App {
             Action::Import => self.ask_import(),
             Action::Open => self.open(welcome::menu()),
             _ => match action.binding().scope {
+                Scope::Move => self.act_in_play(action),
                 Scope::Search => self.act_in_search(action),
                 Scope::Bible => self.act_in_bible(action),
                 Scope::Typing => self.act_in_text(action, false),
@@ -169,7 +189,9 @@ impl App {
     fn ask_import(&mut self) {
         let intro = match self.folder.is_loose() {
             true => "A name for a new project folder. This manuscript is copied into it, a file for each chapter.",
-            false => "The .md or .txt file, or the folder, whose chapters go after these.",
+            false => {
+                "The .md or .txt file, or the folder, whose chapters go after these. Or a character card, or World Info."
+            }
         };
         self.open(Dialog::ask("Import", intro, "", |app, answer| match typed_path(answer) {
             Some(into) if app.folder.is_loose() => {

@@ -85,6 +85,9 @@ impl App {
             });
         }
         (self.focus, self.notice, self.draft.is_adrift) = (Pane::Draft, None, false);
+        if self.is_at_the_move_line() {
+            return self.add_to_the_move(text);
+        }
         self.edit(&self.draft.insert(self.text(), text), "Pasting");
     }
 

@@ -29,13 +29,15 @@ impl App {
                 self.adopt(analysis)
             }
             Event::Analysed { analysis, .. } => self.jobs.push(Job::Read(ReadJob::Discard(analysis))),
-            Event::Looked { card, journal } => {
+            Event::Looked { card, journal, memory } => {
+                self.play.iter_mut().zip(memory).for_each(|(play, memory)| play.memory = memory);
                 let wanted =
                     self.wanted_entry.take().or_else(|| Some(self.journal.get(self.selected_entry)?.id.clone()));
                 let selected = journal.iter().position(|entry| Some(&entry.id) == wanted.as_ref());
                 let kept = selected.unwrap_or(self.selected_entry.min(journal.len().saturating_sub(1)));
                 self.selected_entry = if self.focus == Pane::Journal { kept } else { 0 };
                 (self.card, self.journal) = (card, journal);
+                self.update_the_journal();
             }
             Event::Saved { revision, failure: None } => (self.saved_revision, self.save_failure) = (revision, None),
             Event::Saved { failure, .. } => {
@@ -80,6 +82,7 @@ impl App {
                 let contents = self.with_stream(contents);
                 self.replace(contents, shows_change);
                 self.saved_revision = self.revision;
+                self.is_at_the_move_line().then(|| self.go_to_the_move_line());
                 self.notice = Some(message).filter(|it| !it.is_empty()).or(self.notice.take());
             }
             Answer::Imported { contents, message } => {

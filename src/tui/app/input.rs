@@ -35,7 +35,7 @@ impl App {
 
     pub(super) fn key(&mut self, key: KeyEvent) {
         let action = |app: &App, key, scope| app.settings.keymap.action(key, scope);
-        let in_pane = action(self, key, Scope::In(self.focus));
+        let in_pane = action(self, key, self.scope());
         // Over a slow link, Esc and the next key can arrive together and read as Alt.
         if in_pane.is_none()
             && key.modifiers.contains(KeyModifiers::ALT)
@@ -64,12 +64,13 @@ impl App {
             self.stop_task();
             return;
         }
-        if self.focus == Pane::Draft && self.vi_key(key) {
+        if self.focus == Pane::Draft && !self.is_at_the_move_line() && self.vi_key(key) {
             return;
         }
         let unshifted = || action(self, KeyEvent::new(key.code, key.modifiers - KeyModifiers::SHIFT), Scope::Typing);
         match (in_pane, self.focus, typed(key)) {
             (Some(action), ..) => self.act(action),
+            _ if self.is_at_the_move_line() => self.key_in_the_move_line(key),
             (None, Pane::Draft, Some(c)) => self.type_text(c.encode_utf8(&mut [0; 4])),
             (None, Pane::Draft, None) => unshifted()
                 .filter(|it| it.binding().scope == Scope::Typing)

@@ -35,15 +35,20 @@ impl App {
     }
 
     /// With no text, the entry is deleted.
-    fn put_note(&mut self, kind: EntryKind, entry: Option<&Entry>, text: &str) {
+    pub(super) fn put_note(&mut self, kind: EntryKind, entry: Option<&Entry>, text: &str) {
         if entry.map_or("", |it| &it.text) == text {
             return;
         }
-        let note = workflow::note_for(&self.contents.work().canon.notes, entry, kind, text);
+        let mut note = workflow::note_for(&self.contents.work().canon.notes, entry, kind, text);
+        let resting = self.as_correction(&mut note, entry);
         let kept = !text.is_empty() || note.replaces.is_some();
         let what = if text.is_empty() { "Delete a journal entry" } else { "Write a journal note" };
         self.notice = text.is_empty().then(|| format!("Deleted. {} brings it back.", self.key_for(Action::Undo)));
-        self.change(what, |contents| Ok(contents.put_note(&note.id, Some(&note).filter(|_| kept))?));
+        let is_made =
+            self.change(what, |contents| Ok(contents.put_note(&note.id, Some(&note).filter(|_| kept))?)).is_some();
+        if is_made && self.play.is_some() && !text.is_empty() {
+            self.after_correcting(&note, &resting);
+        }
         self.wanted_entry = Some(note.id);
     }
 }

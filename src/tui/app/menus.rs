@@ -22,15 +22,17 @@ Vi keymap
 pub fn help(app: &App) -> Dialog {
     let mut text = format!("{INTRODUCTION}\n{}", app.vi_mode().map_or("", |_| VI_KEYS));
     let panes = Pane::ALL.map(Scope::In);
-    for scope in [Scope::Everywhere, Scope::Typing].into_iter().chain(panes).chain([
+    for scope in app.play.iter().map(|_| Scope::Move).chain([Scope::Everywhere, Scope::Typing]).chain(panes).chain([
         Scope::Bible,
         Scope::Search,
         Scope::Chapters,
         Scope::History,
     ]) {
         text += &format!("\n{}\n", scope.title());
-        let own =
-            BINDINGS.iter().filter(|it| it.scope == scope).map(|it| (app.settings.keymap.key(it.action), it.help));
+        let own = BINDINGS
+            .iter()
+            .filter(|it| it.scope == scope && app.suits(it.action))
+            .map(|it| (app.settings.keymap.key(it.action), it.help));
         text.extend(own.filter(|(key, _)| !key.is_empty()).map(|(key, help)| format!("  {key:<14}  {help}\n")));
     }
     Dialog::page("Help", &format!("{text}\n{CANNOT_SEE}"))
@@ -41,7 +43,7 @@ pub fn palette(app: &App) -> Dialog {
         !matches!(it.scope, Scope::Typing | Scope::Search | Scope::Bible) && it.action != Action::Palette
     };
     let mut offered: Vec<&Binding> = BINDINGS.iter().filter(is_command).filter(|it| app.offers(it.action)).collect();
-    let is_at_hand = |it: &Binding| it.scope.covers(Scope::In(app.focus));
+    let is_at_hand = |it: &Binding| it.scope.covers(app.scope());
     offered.sort_by_key(|it| (it.action != Action::TakeOver, !is_at_hand(it) && it.scope != Scope::Chapters));
     let item = |it: &'static Binding| {
         Item::run(it.help, if is_at_hand(it) { app.settings.keymap.key(it.action) } else { "" }, |app| {

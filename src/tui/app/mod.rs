@@ -13,8 +13,10 @@ mod journal;
 mod menus;
 mod models;
 mod mouse;
+mod playing;
 mod preferences;
 mod reading;
+mod remembering;
 mod safety;
 mod search;
 mod set_up;
@@ -74,6 +76,8 @@ pub struct App {
     pub analysis: Option<Arc<Analysis>>,
     pub card: Card,
     pub journal: Vec<Entry>,
+    /// Only a played story has this.
+    pub play: Option<playing::Playing>,
     pub focus: Pane,
     pub zoomed: bool,
     pub in_focus_mode: bool,
@@ -150,6 +154,7 @@ impl App {
             analysis: None,
             card: Card::default(),
             journal: Vec::new(),
+            play: work.canon.play.as_ref().map(|_| Default::default()),
             focus: Pane::Draft,
             zoomed: false,
             in_focus_mode: false,
@@ -197,6 +202,7 @@ impl App {
         let first_chapter = app.outline.parts.iter().position(|part| part.chapter.is_some()).unwrap_or(0);
         app.outline.opening(first_chapter).into_iter().for_each(|spot| app.go_to(spot));
         app.resume(place);
+        app.go_to_the_move_line();
         app.models.given = app.contents.clone();
         if is_demo {
             let (next, help) = (app.key_for(Action::NextFinding), app.key_for(Action::Help));
@@ -295,7 +301,9 @@ impl App {
         if self.save_at.is_some_and(|due| due <= now) {
             self.save();
         }
-        self.catch_up();
+        if self.play.is_none() {
+            self.catch_up();
+        }
         let is_typing = self.is_typing();
         self.look_at.take_if(|due| *due <= now || !is_typing);
         let is_due = self.look_at.is_none() && self.analysed_revision == Some(self.revision);
@@ -397,6 +405,7 @@ impl App {
     fn jump(&mut self, spot: Spot) {
         self.trail.push((self.spot(), self.focus));
         self.go_to(spot);
+        self.play.iter_mut().for_each(|play| play.is_editing = true);
         (self.focus, self.zoomed) = (Pane::Draft, self.zoomed && self.focus == Pane::Draft);
     }
 }

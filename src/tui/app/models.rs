@@ -7,7 +7,7 @@ use crate::tui::actions::Action;
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::{Job, ModelJob, Tally, Task, Told, WriteJob};
 use crate::workflow::models::{Estimate, Study};
-use crate::workflow::writing::{Move, Rewording, Violation};
+use crate::workflow::writing::{Ending, Move, Rewording, Violation};
 
 pub struct Running {
     id: u64,
@@ -72,7 +72,7 @@ impl App {
         self.models.is_watched && self.dialog.is_none()
     }
 
-    fn submit_task(&mut self, task: Task) -> u64 {
+    pub(super) fn submit_task(&mut self, task: Task) -> u64 {
         self.models.last_id += 1;
         let (id, contents, settings) =
             (self.models.last_id, self.contents.clone(), self.settings.preferences.models.clone());
@@ -94,6 +94,9 @@ impl App {
         }
         match &task {
             Task::Step { step, .. } => self.file_for(step).into_iter().for_each(|file| self.expect_stream(file, false)),
+            Task::Narrate { analysis, .. } => {
+                analysis.book.files.last().into_iter().for_each(|file| self.expect_stream(file.name.clone(), true))
+            }
             Task::Passage { site, .. } => self.expect_stream(site.file.clone(), site.bytes.is_empty()),
             _ => {}
         }
@@ -185,7 +188,7 @@ impl App {
     pub(super) fn after_import(&mut self) {
         let settings = &self.settings.preferences.models;
         self.models.given = self.contents.clone();
-        if settings.is_set_up() && !settings.is_manual {
+        if settings.is_set_up() && !settings.is_manual && self.play.is_none() {
             self.ask_to_study(false);
         }
     }
@@ -200,9 +203,18 @@ impl App {
             && self.dialog.take_if(|it| it.title == WAITING).is_some();
         self.jobs.push(Job::Write(WriteJob::Poll));
         self.models.is_told = has_run;
+        // A fresh look then tells whether more of the page is waiting.
+        if self.play.as_mut().and_then(|play| play.updating.take_if(|own| *own == id)).is_some() {
+            self.looked_at = None;
+        }
         match told {
             Told::Stepped(stepped, cost) if has_run => self.take_step(stepped, &cost),
             Told::Passage(passage, cost) if has_run => self.take_passage(passage, &cost),
+            Told::Narrated(scene) if has_run => self.take_scene(scene),
+            Told::Narrated(scene) => self.forget(&scene.spent),
+            Told::Updated(Ending::Failed(failure)) => {
+                self.say(format!("The journal is behind, since {}.", failure.message))
+            }
             _ if !has_run && !is_awaited => {}
             Told::Listed(profile, listed) => self.choose_model(profile, listed),
             Told::Tried(profile, outcome) => self.finish_set_up(profile, outcome),
@@ -222,7 +234,12 @@ impl App {
                 has_run.then(|| self.land(Actor::Model, |_| Ok(String::new())));
                 self.alert = Some(cause)
             }
-            Told::Stepped(..) | Told::Passage(..) | Told::Reviewed(..) | Told::Unread(_) | Told::Nothing => {}
+            Told::Stepped(..)
+            | Told::Passage(..)
+            | Told::Reviewed(..)
+            | Told::Updated(_)
+            | Told::Unread(_)
+            | Told::Nothing => {}
         }
         self.models.next.take_if(|_| self.models.running.is_none()).into_iter().for_each(|task| self.start_task(task));
         self.models.is_told = false;

@@ -142,8 +142,19 @@ impl App {
 
     pub(super) fn ask_export(&mut self) {
         self.open(Dialog::ask("Export", "A file whose name ends with .md or .txt.", "", |app, answer| {
-            let order = typed_path(answer).map(|to| Export { to, format: None, is_draft: false, overwrites: false });
-            order.into_iter().for_each(|order| app.await_task("Exporting", Task::Export(order)));
+            let order = typed_path(answer).map(|to| Export { to, ..Export::default() });
+            let Some(order) = order else { return };
+            let item = |(label, omits_moves): (&str, bool)| {
+                let order = Export { omits_moves, ..order.clone() };
+                Item::run(label, "", move |app| app.await_task("Exporting", Task::Export(order.clone())))
+            };
+            match app.play {
+                Some(_) => app.open(
+                    Dialog::menu("Export", [("With your moves", false), ("Without them", true)].map(item).into(), 0)
+                        .numbered(),
+                ),
+                None => app.await_task("Exporting", Task::Export(order)),
+            }
         }));
     }
 

@@ -71,7 +71,7 @@ impl App {
         let end = Spot { file: file.into(), byte: edit.end() };
         if goes_there && self.draft.file != file {
             self.jump(end);
-        } else if keeps_up {
+        } else if keeps_up || self.is_at_the_move_line() && !self.draft.is_adrift {
             self.go_to(end);
         }
     }

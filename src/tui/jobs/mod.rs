@@ -18,6 +18,7 @@ use crate::brief::Card;
 use crate::ledger::{Entry, ModelWork, Report};
 use crate::project::{Change, Conflict, Contents, Folder, Holder, Place, Step, Summary, Watch};
 use crate::workflow::Analysis;
+use crate::workflow::play::Memory;
 
 use modelling::Order;
 pub use modelling::{ModelJob, Tally, Task, Told};
@@ -125,6 +126,7 @@ pub enum Event {
     Looked {
         card: Card,
         journal: Vec<Entry>,
+        memory: Option<Memory>,
     },
     Saved {
         revision: u64,

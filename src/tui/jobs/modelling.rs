@@ -17,6 +17,7 @@ use crate::project::{Contents, Folder, ModelSettings, clock};
 use crate::tui::fault;
 use crate::workflow::models::{self, Estimate, Models, Progress, Studied, Study, Subject, block_on};
 use crate::workflow::writing::{self, Ending, Export, Exported, Rewording, Site, Step, Stepped, Watcher};
+use crate::workflow::{Analysis, play};
 
 pub enum Task {
     List(Profile),
@@ -39,6 +40,12 @@ pub enum Task {
     /// Has the critic score these chapters, or with none all that need it.
     Review(Vec<usize>),
     Export(Export),
+    Narrate {
+        analysis: Arc<Analysis>,
+        correction: String,
+    },
+    /// Brings a played story's journal up to its page.
+    Update,
     /// Reads what has been written since `since`, but for the chapter that the author is in.
     CatchUp {
         since: Contents,
@@ -71,6 +78,8 @@ pub enum Told {
     Reworded(Rewording, String),
     Reviewed(Ending, String),
     Exported(Export, Exported),
+    Narrated(Rewording),
+    Updated(Ending),
     Said(String),
     Failed(String),
     Nothing,
@@ -100,7 +109,9 @@ pub fn run(job: ModelJob, folder: &Folder, events: &Events, orders: watch::Recei
     let ModelJob { id, task, mut contents, settings, tally } = job;
     let work = AssertUnwindSafe(|| -> Result<Told> {
         // The last task's work may not have reached the screen yet.
-        contents.models = folder.model_work().into();
+        if !matches!(task, Task::Narrate { .. }) {
+            contents.models = folder.model_work().into();
+        }
         rayon::ThreadPoolBuilder::new().build()?.install(|| {
             let worker = Worker {
                 id,
@@ -207,6 +218,10 @@ impl Worker<'_> {
             Task::Review(only) => {
                 Told::Reviewed(writing::review(&mut subject(contents), &self.models, &only, self).await, self.cost())
             }
+            Task::Narrate { analysis, correction } => {
+                Told::Narrated(play::narrate(self.folder, &analysis, &self.models, &correction, self).await?)
+            }
+            Task::Update => Told::Updated(play::update(&mut subject(contents), &self.models, self).await),
             Task::Export(order) => Told::Exported(order.clone(), writing::export(self.folder, &contents, &order)?),
             Task::CatchUp { since, current } => match models::backlog(&contents, &since, current) {
                 (due, unread) if due.is_empty() => {

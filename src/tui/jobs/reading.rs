@@ -44,7 +44,12 @@ pub fn run(jobs: &Receiver<ReadJob>, latest: &AtomicU64, events: &Events) {
         let work = AssertUnwindSafe(|| {
             if let Some((analysis, paragraph)) = look {
                 let journal = analysis.journal(paragraph);
-                let _ = events.send(Event::Looked { card: analysis.card(&journal, paragraph), journal });
+                let (card, memory) =
+                    (analysis.card(&journal, paragraph), analysis.book.is_played().then(|| analysis.memory(None)));
+                // In play the journal is the narrator's memory for the next scene, wherever the cursor is.
+                let journal =
+                    memory.as_ref().map_or(journal, |it| it.entries.iter().map(|it| it.entry.clone()).collect());
+                let _ = events.send(Event::Looked { card, journal, memory });
             }
             let (revision, contents) = analyse?;
             // The first reading fills the caches, so it is seen through even if the author has typed on.

@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Canvas, text};
-use crate::manuscript::{Emphasis, columns, counted, emphases, graphemes, grouped, printable};
+use crate::manuscript::{Emphasis, columns, counted, emphases, graphemes, grouped, is_move, printable};
 use crate::tui::actions::{Action, Pane};
 use crate::tui::app::{App, Region};
 use crate::tui::outline::{Mark, Role};
@@ -41,6 +41,7 @@ pub fn draw(canvas: &mut Canvas, app: &mut App, pane: Rect) {
         let undo = app.key_for(Action::Undo);
         return canvas.advise(format!("The manuscript is gone from the disk. {undo} brings it back."), pane);
     }
+    let pane = super::play::move_line(canvas, app, pane);
     let width = pane.width.saturating_sub(2).min(app.settings.preferences.measure).max(1);
     let area =
         Rect { x: pane.x + pane.width.saturating_sub(width).div_ceil(2), width: width + 1, ..pane }.intersection(pane);
@@ -63,7 +64,7 @@ pub fn draw(canvas: &mut Canvas, app: &mut App, pane: Rect) {
         if !row.is_empty() && !markdown.bytes.contains(&row.start) {
             let bytes = rows.piece(row.start).0;
             markdown = Markdown {
-                is_heading: text[bytes.clone()].starts_with('#'),
+                is_heading: text[bytes.clone()].starts_with('#') || app.play.is_some() && is_move(&text[bytes.clone()]),
                 emphases: emphases(&text[bytes.clone()]),
                 bytes,
             };
@@ -93,14 +94,16 @@ pub fn draw(canvas: &mut Canvas, app: &mut App, pane: Rect) {
             }
             x = x.saturating_add(columns);
         }
-        if row == cursor_row && app.focus == Pane::Draft && app.dialog.is_none() {
+        if row == cursor_row && app.focus == Pane::Draft && !app.is_at_the_move_line() && app.dialog.is_none() {
             canvas.cursor = Some(Position::new(area.x + rows.column(&row, draft.cursor).min(draft.width) as u16, y));
         }
     }
     if let Some((_, y)) =
         shown.last().filter(|_| app.shown_part().is_some_and(|part| part.words == Some(0)) && !app.is_bare())
     {
-        let advice = format!("Type to begin; it saves itself. {} shows the keys.", app.key_for(Action::Help));
+        let first =
+            if app.play.is_some() { "Enter has the narrator open the story" } else { "Type to begin; it saves itself" };
+        let advice = format!("{first}. {} shows the keys.", app.key_for(Action::Help));
         canvas.advise(advice, Rect { y: y + 2, ..area }.intersection(area));
     }
 }

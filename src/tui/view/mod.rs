@@ -4,6 +4,7 @@ mod canvas;
 mod contradictions;
 pub mod dialog;
 mod draft;
+mod play;
 mod record;
 mod strip;
 mod text;
@@ -30,7 +31,7 @@ impl App {
 pub fn draw(canvas: &mut Canvas, app: &mut App) {
     let width = usize::from(canvas.area().width);
     let warning = app.warning().map_or(Vec::new(), |warning| canvas.wrap(&[warning], width, 0, 4));
-    let strip = strip::line(app, &canvas.theme, width).filter(|_| !app.is_bare());
+    let strip = strip::line(app, &canvas.theme, width).filter(|_| !app.is_bare() && app.play.is_none());
     let warning: Vec<Line> = warning.into_iter().chain(strip).collect();
     let rows = [Constraint::Fill(1), Constraint::Length(warning.len() as u16), Constraint::Length(1)];
     let [body, above_footer, footer] = Layout::vertical(rows).areas(canvas.area());
@@ -84,7 +85,7 @@ fn arrange(canvas: &mut Canvas, app: &App, area: Rect) -> Vec<(Pane, Rect)> {
         return vec![(app.focus, rest)];
     }
     let record = |column: Rect| {
-        let (card, journal) = if app.focus == Pane::Journal { (1, 2) } else { (3, 2) };
+        let (card, journal) = if app.focus == Pane::Journal || app.play.is_some() { (1, 2) } else { (3, 2) };
         Layout::vertical([Fill(card), Fill(journal)]).areas(column)
     };
     let (draft, findings, [card, journal]) = if area.width >= 150 {
@@ -134,7 +135,9 @@ fn border(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect) -> Rect {
         Pane::Contradictions => {
             text::cut(app.model_status(false).unwrap_or_default(), usize::from(area.width).saturating_sub(4))
         }
-        _ => String::new(),
+        Pane::Journal => app.play.as_ref().map_or(String::new(), |it| {
+            text::cut(&play::budget(&it.memory), usize::from(area.width).saturating_sub(4))
+        }),
     };
     if !foot.is_empty() {
         block = block.title_bottom(Line::styled(format!(" {foot} "), theme[Tone::Quiet]).right_aligned());
@@ -149,10 +152,12 @@ fn border(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect) -> Rect {
 fn keys(canvas: &mut Canvas, app: &App, mut row: Rect) {
     let (keymap, theme) = (&app.settings.keymap, canvas.theme);
     let marking = app.draft.is_marking.then_some("SELECTING");
-    if let Some(mode) = app.vi_mode().or(marking).filter(|_| app.focus == Pane::Draft && app.dialog.is_none()) {
+    if let Some(mode) =
+        app.vi_mode().or(marking).filter(|_| app.scope() == Scope::In(Pane::Draft) && app.dialog.is_none())
+    {
         put_next(canvas, &mut row, Line::styled(format!(" {mode} "), theme[Tone::Selected]), None);
     }
-    let focus = app.dialog.as_ref().map_or(Some(Scope::In(app.focus)), |dialog| dialog.scope);
+    let focus = app.dialog.as_ref().map_or(Some(app.scope()), |dialog| dialog.scope);
     let offered =
         BINDINGS.iter().filter(|it| focus.is_some_and(|focus| it.scope.covers(focus)) && app.offers(it.action));
     let own = offered.map(|it| (keymap.key(it.action), app.hint(it.action), Some(it.action)));

@@ -58,9 +58,18 @@ pub fn journal(canvas: &mut Canvas, app: &App, area: Rect) {
         of_kind += 1;
         let selected = focused && at == app.selected_entry;
         if of_kind <= share && lines.len() < 3 * height {
-            let text = format!("{}{}", if entry.by_author { "✎ " } else { "" }, entry.text);
+            let text = format!(
+                "{}{}{}",
+                app.remembered(at).map_or(String::new(), super::play::marks),
+                if entry.by_author { "✎ " } else { "" },
+                entry.text
+            );
             let (tone, rows) = if selected { (Tone::Selected, 5) } else { (Tone::Text, 1) };
             lines.extend(canvas.wrap(&[(text, tone)], area.width.into(), 2, rows).into_iter().map(|line| (line, at)));
+            let standing = app.remembered(at).filter(|_| selected).map(|own| (super::play::standing(own), Tone::Quiet));
+            lines.extend(
+                standing.into_iter().flat_map(|it| canvas.wrap(&[it], area.width.into(), 2, 6)).map(|line| (line, at)),
+            );
         }
         selected_end = if selected { lines.len() } else { selected_end };
     }

@@ -14,6 +14,7 @@ pub use study::{Estimate, Progress, Studied, Study};
 pub use trial::{spending, try_out};
 
 use super::Analysis;
+use crate::ledger::Sampler;
 use crate::llm::{Client, Failure, Fault, Meter, Profile};
 use crate::project::{Contents, Folder, ModelSettings};
 use crate::reader::Reader;
@@ -43,14 +44,28 @@ impl Models {
         self.settings.is_manual
     }
 
+    /// With a story's own sampler settings over the profile's.
+    pub async fn sampling_client(&self, role: &str, sampler: &BTreeMap<Sampler, f64>) -> Result<Rc<Client>, Failure> {
+        let mut profile = self.profile(role)?;
+        for (name, value) in sampler {
+            let value = if *name == Sampler::TopK { (*value as u32).into() } else { (*value).into() };
+            profile.parameters.insert(serde_json::json!(name).as_str().unwrap_or_default().into(), value);
+        }
+        self.connected(format!("{} as {role}", profile.name), &profile).await
+    }
+
     pub async fn client(&self, role: &str) -> Result<Rc<Client>, Failure> {
         let profile = self.profile(role)?;
-        let known = self.clients.borrow().get(&profile.name).cloned();
+        self.connected(profile.name.clone(), &profile).await
+    }
+
+    async fn connected(&self, key: String, profile: &Profile) -> Result<Rc<Client>, Failure> {
+        let known = self.clients.borrow().get(&key).cloned();
         let client = match known {
             Some(client) => client,
-            None => Rc::new(Client::connect(&profile, self.meter.clone()).await?),
+            None => Rc::new(Client::connect(profile, self.meter.clone()).await?),
         };
-        self.clients.borrow_mut().insert(profile.name, client.clone());
+        self.clients.borrow_mut().insert(key, client.clone());
         Ok(client)
     }
 }

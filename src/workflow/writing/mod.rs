@@ -16,6 +16,7 @@ pub use moves::Move;
 pub use passage::{Rewording, Site};
 pub use reader::{Export, Exported, Reception, export, receptions, review};
 pub use steps::{Ending, Step, Stepped, Watcher};
+pub(super) use stream::{receive, tidied};
 
 use super::Analysis;
 use crate::brief::Scene;

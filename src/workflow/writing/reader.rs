@@ -14,6 +14,7 @@ use crate::manuscript::{Manuscript, counted};
 use crate::project::{Contents, Folder, Work, write_file};
 use crate::roles::{self, Model};
 use crate::workflow::models::{Models, Subject, chapter_list};
+use crate::workflow::play::{self, Going};
 
 /// How one chapter stands with its readers, as its text and the rubric now are.
 #[derive(Clone, Debug)]
@@ -97,7 +98,7 @@ pub async fn review(subject: &mut Subject, models: &Models, only: &[usize], watc
     if is_stopped { Ending::Stopped } else { ending }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Export {
     pub to: PathBuf,
     /// Without one, the file's extension tells.
@@ -105,6 +106,9 @@ pub struct Export {
     /// It skips the reader's gate.
     pub is_draft: bool,
     pub overwrites: bool,
+    /// For a played story: a branch other than the page, and whether the player's moves are left out.
+    pub branch: Option<String>,
+    pub omits_moves: bool,
 }
 
 pub enum Exported {
@@ -115,6 +119,12 @@ pub enum Exported {
 }
 
 pub fn export(folder: &Folder, contents: &Contents, order: &Export) -> Result<Exported> {
+    let (mut contents, is_played) = (contents.clone(), contents.work().canon.play.is_some());
+    if !is_played && (order.branch.is_some() || order.omits_moves) {
+        bail!("only a played story has branches and moves");
+    }
+    order.branch.iter().try_for_each(|id| Going::To(id.clone()).make(&mut contents).map(drop))?;
+    order.omits_moves.then(|| play::strike_moves(&mut contents));
     let (work, to) = (contents.work(), &order.to);
     let (book, extension) =
         (Manuscript::new(work.files.clone()), to.extension().map(|it| it.to_string_lossy().into_owned()));
@@ -136,7 +146,7 @@ pub fn export(folder: &Folder, contents: &Contents, order: &Export) -> Result<Ex
     let lacks =
         [("Not yet read", those(false)), ("Failed", those(true))].into_iter().filter(|(_, own)| !own.is_empty());
     let lacks = lacks.map(|(words, own)| format!(" {words}: {}.", chapter_list(&book, &own))).collect::<String>();
-    if !lacks.is_empty() && !order.is_draft {
+    if !lacks.is_empty() && !order.is_draft && !is_played {
         return Ok(Exported::Refused(format!("no export before a reader's pass.{lacks}")));
     } else if to.exists() && !order.overwrites {
         return Ok(Exported::Exists);

@@ -88,6 +88,10 @@ impl Step {
         watcher: &dyn Watcher,
     ) -> Result<Stepped> {
         subject.show_draft(false);
+        ensure!(
+            !subject.analysis.book.is_played(),
+            "this story is played, not written. Import it into a new project to make a novel of it"
+        );
         let (course, mut hand) = (subject.analysis.course.clone(), Hand { subject, models, watcher, instruction });
         let needs = match self {
             Step::Draft => Stage::Undrafted,

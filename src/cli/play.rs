@@ -1,0 +1,113 @@
+//! `throughline play`: turns of a played story, from a script.
+
+use anyhow::{Result, bail};
+
+use super::args::PlayArgs;
+use super::write::{Console, Halt};
+use super::{Output, print, safe, tell};
+use crate::manuscript::{counted, one_line};
+use crate::project::{Actor, Change, Contents, Writer};
+use crate::workflow::models::{Models, Subject, block_on};
+use crate::workflow::play::{self, Going, Manner};
+use crate::workflow::writing::report;
+
+struct Table<'a> {
+    subject: Subject,
+    writer: Writer,
+    models: &'a Models,
+    console: Console<'a>,
+}
+
+impl Table<'_> {
+    fn change(&mut self, actor: Actor, change: impl FnOnce(&mut Contents) -> Result<String>) -> Result<()> {
+        let before = self.subject.contents.clone();
+        let what = change(&mut self.subject.contents)?;
+        self.writer.commit(&Change { actor, ..Change::between(&before, &self.subject.contents, what) })?;
+        self.subject.refresh();
+        Ok(())
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.subject.analysis.book.turns().last().is_some_and(|turn| turn.scene.is_empty())
+    }
+
+    async fn answer(&mut self, correction: &str) -> Result<Option<Halt>> {
+        let scene =
+            play::narrate(&self.subject.folder, &self.subject.analysis, self.models, correction, &self.console).await?;
+        self.change(Actor::Model, |contents| scene.take(contents).map(|()| "A scene".into()))?;
+        scene.spent.iter().for_each(|key| self.subject.folder.forget(key));
+        self.console.end_line();
+        print(
+            &scene.new[scene.old.trim_end().len()..]
+                .trim_start()
+                .lines()
+                .map(|line| safe(line) + "\n")
+                .chain(["\n".into()])
+                .collect::<String>(),
+        );
+        let halt = match Halt::of(scene.ending) {
+            None if !self.models.reads_only_when_asked() => {
+                Halt::of(play::update(&mut self.subject, self.models, &self.console).await)
+            }
+            halt => halt,
+        };
+        self.console.end_line();
+        self.subject
+            .analysis
+            .last_scenes_faults()
+            .iter()
+            .for_each(|it| tell("warning", &format!("{} --retry has it told again with that in mind", it.summary)));
+        Ok(halt)
+    }
+
+    async fn run(&mut self, args: &PlayArgs) -> Result<Option<Halt>> {
+        let correction = if args.retry { report(&self.subject.analysis.last_scenes_faults()) } else { String::new() };
+        let goings = [
+            args.go.clone().map(Going::To),
+            args.from.map(Going::BranchFrom),
+            args.back.then_some(Going::StepBack),
+            args.retry.then_some(Going::Retry),
+        ];
+        for going in goings.iter().flatten() {
+            self.change(Actor::Author, |contents| going.make(contents))?;
+        }
+        let goes_on = args.retry || goings.iter().all(Option::is_none) || !args.moves.is_empty();
+        if goes_on
+            && self.is_waiting()
+            && let Some(halt) = self.answer(&correction).await?
+        {
+            return Ok(Some(halt));
+        }
+        for typed in &args.moves {
+            self.change(Actor::Author, |contents| Going::Add(Manner::Do.worded(typed)).make(contents))?;
+            if let Some(halt) = self.answer("").await? {
+                return Ok(Some(halt));
+            }
+        }
+        Ok(None)
+    }
+}
+
+pub fn run(args: &PlayArgs) -> Result<Output> {
+    let (subject, models) = super::models::open(&args.dir)?;
+    if !subject.analysis.book.is_played() {
+        bail!("{} is a novel. Start a story to play with `throughline new DIR --play`", args.dir.display());
+    } else if args.tree {
+        let row = |it: play::Fork| {
+            let branch = it.branch.map_or(String::new(), |id| {
+                format!("{}└ {id}, {}: ", "  ".repeat(it.depth - 1), counted(it.scenes, "scene"))
+            });
+            format!("{:>4}  {}{}\n", it.turn, safe(&branch), one_line(&it.text[..it.text.floor_char_boundary(80)]))
+        };
+        return Ok(play::tree(&subject.contents)?.into_iter().map(row).collect::<String>().into());
+    }
+    (args.retry || !args.moves.is_empty()).then(|| models.profile("narrator")).transpose()?;
+    let writer = Writer::open(&subject.folder, &subject.contents)?;
+    let halt = block_on(async {
+        let mut table = Table { subject, writer, models: &models, console: Console::new(&models) };
+        let halt = table.run(args).await;
+        table.console.close();
+        halt
+    })??;
+    Ok(Output { code: halt.map_or(0, |it| it.tell()), ..Output::default() })
+}

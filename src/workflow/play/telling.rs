@@ -1,0 +1,119 @@
+//! Having the narrator answer a move, and then the journal brought up to the page.
+
+use std::cell::RefCell;
+
+use anyhow::Result;
+
+use crate::check::Severity;
+use crate::ledger::{Passage, Telling, stable_id};
+use crate::llm::Fault;
+use crate::manuscript::{Manuscript, is_move, line_ending};
+use crate::project::Folder;
+use crate::roles::{self, Model, Staging};
+use crate::workflow::Analysis;
+use crate::workflow::models::{Models, Studied, Study, Subject};
+use crate::workflow::writing::{Ending, Rewording, Violation, Watcher, receive, tidied};
+
+/// The turns that a narrator always sees, with the one that it is to answer.
+const RECENT_TURNS: usize = 4;
+/// Turns that are not yet in the record are sent whole, as far back as this.
+const MOST_TURNS: usize = 16;
+
+/// A narrator that goes on to make the player's next move is cut off there.
+pub(super) fn tidied_scene(text: &str) -> String {
+    let lines =
+        text.trim_start().lines().enumerate().filter(|(at, line)| *at > 0 || !is_move(line)).map(|(_, line)| line);
+    tidied(&lines.take_while(|line| !is_move(line)).collect::<Vec<_>>().join("\n"))
+}
+
+impl Analysis {
+    /// What the last scene gets wrong by the record.
+    pub fn last_scenes_faults(&self) -> Vec<Violation> {
+        let Some(scene) = self.book.turns().pop().map(|it| it.scene).filter(|it| !it.is_empty()) else {
+            return Vec::new();
+        };
+        let (is_here, chapter) =
+            (|it: &Passage| scene.contains(&it.quote.paragraph), self.book.chapter_number(scene.start) as usize - 1);
+        let own = self.findings.iter().filter(|it| {
+            it.stands() && it.severity >= Severity::Major && (is_here(&it.passage) || it.further.iter().any(is_here))
+        });
+        own.map(|it| Violation::of(self, it, chapter)).collect()
+    }
+}
+
+/// Answers the page's last move, or opens an empty story. `correction` is what the last take got wrong.
+pub async fn narrate(
+    folder: &Folder,
+    analysis: &Analysis,
+    models: &Models,
+    correction: &str,
+    watcher: &dyn Watcher,
+) -> Result<Rewording> {
+    let (book, memory, settings) =
+        (&analysis.book, analysis.memory(None), analysis.work.canon.play.clone().unwrap_or_default());
+    let (turns, (card, macros)) = (book.turns(), analysis.character());
+    let (Some(file), Some(last)) = (book.files.last(), turns.last().filter(|it| it.scene.is_empty())) else {
+        anyhow::bail!("there is no move to answer")
+    };
+    let unread = memory.unread.iter().copied().find(|at| at + MOST_TURNS >= turns.len());
+    let messages =
+        analysis.messages(&turns[turns.len().saturating_sub(RECENT_TURNS).min(unread.unwrap_or(usize::MAX))..]);
+    let entries: Vec<_> = memory.entries.iter().filter(|it| it.is_active).map(|it| &it.cued).collect();
+    let told = entries.iter().map(|it| it.id.as_str()).collect::<Vec<_>>().join(" ");
+    let staging = Staging {
+        settings: &settings,
+        card: &card,
+        macros: &macros,
+        entries,
+        messages: &messages,
+        turn: memory.turn,
+        correction,
+    };
+    let whole = |text: &str| match tidied_scene(text) {
+        scene if scene.is_empty() => file.text.to_string(),
+        scene => file.text.trim_end().to_owned() + &format!("\n\n{scene}\n").replace('\n', line_ending(&file.text)),
+    };
+    watcher.status("Narrating");
+    let key = format!("scene-{}", stable_id(&[&file.text, &memory.takes.1.to_string(), &told]));
+    let ask = async |on_text: &dyn Fn(&str)| {
+        let client = models.sampling_client("narrator", &settings.sampler).await?;
+        roles::narrate(Model { client: &client, memory: folder }, &staging, on_text).await
+    };
+    let arrived = receive(
+        folder,
+        &key,
+        &models.profile("narrator")?.model,
+        watcher,
+        &|text| watcher.text(&file.name, &whole(text)),
+        ask,
+    )
+    .await;
+    let text = if arrived.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined) { "" } else { &arrived.text };
+    let turn =
+        Manuscript::of_prose(&format!("{}\n\n{}", last.own_move.map_or("", |at| book.text(at)), tidied_scene(text)));
+    // Without it, only a count in the journal is short.
+    let _ = folder.shelve(&Telling { text: turn.fingerprint(0), entries: told });
+    let (ending, spent) = (arrived.ending(&tidied_scene(&arrived.text)), arrived.spent(key));
+    Ok(Rewording {
+        file: file.name.clone(),
+        old: file.text.to_string(),
+        new: whole(text),
+        ending,
+        is_fragment: false,
+        spent,
+    })
+}
+
+/// One request for each turn that is not yet in the record. Of a long backlog, only the last chapters are read unasked.
+pub async fn update(subject: &mut Subject, models: &Models, watcher: &dyn Watcher) -> Ending {
+    let (mut study, chapters) =
+        (Study { keeps_others: true, ..Study::default() }, subject.analysis.book.chapters.len());
+    if study.estimate(&subject.analysis, models).is_ok_and(|it| it.is_large()) {
+        study.only = Some((chapters.saturating_sub(2)..chapters).collect());
+    }
+    let state = RefCell::<Studied>::default();
+    let is_stopped = watcher
+        .unless_stopped(Box::pin(study.run(subject, models, &state, &|_| watcher.status("Updating the journal"))))
+        .await;
+    if is_stopped { Ending::Stopped } else { state.into_inner().failure().map_or(Ending::Done, Ending::Failed) }
+}
