@@ -74,16 +74,18 @@ impl Ledger {
             if name.is_ascii() { name } else { one_line(&name).nfc().collect() }
         };
         let wanted = plain(name.trim());
-        let goes_by = |entity: &Entity| {
-            entity.lasting_id.as_deref() == Some(name) || entity.names().any(|name| plain(name) == wanted)
+        // Every name in the book meets this, so the usual ones are compared in place.
+        let is_wanted = |own: &str| match own.is_ascii() {
+            true => own.bytes().filter(|&it| it != b'.').map(|it| it.to_ascii_lowercase()).eq(wanted.bytes()),
+            false => plain(own) == wanted,
         };
+        let goes_by = |entity: &Entity| entity.lasting_id.as_deref() == Some(name) || entity.names().any(is_wanted);
         let all = || (0..self.entities.len()).map(EntityId::new);
         let found: Vec<EntityId> = all().filter(|&id| goes_by(self.entity(id))).collect();
         if !found.is_empty() {
             return found;
         }
-        let has_it =
-            |it: &Entity| it.is_named && it.names().any(|name| plain(name).split(' ').any(|word| word == wanted));
+        let has_it = |it: &Entity| it.is_named && it.names().any(|name| name.split_whitespace().any(is_wanted));
         let bearers: Vec<EntityId> = all().filter(|&id| has_it(self.entity(id))).collect();
         if bearers.len() == 1 { bearers } else { Vec::new() }
     }

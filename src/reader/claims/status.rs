@@ -172,8 +172,17 @@ fn event(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
             let hanged = verb.lemma != "hang" || verb.word == "hanged";
             let figure = verb.lemma == "bury"
                 && (reflexive
-                    || after(&["in work", "in her", "in his", "in a book", "in the book", "in thought", "alive"]))
-                || verb.lemma == "kill"
+                    || after(&[
+                        "in work",
+                        "in her",
+                        "in his",
+                        "in a book",
+                        "in the book",
+                        "in thought",
+                        "alive",
+                        "up to",
+                    ]))
+                || matches!(verb.lemma, "kill" | "bury")
                     && clause.subject.is_some_and(|it| matches!(parse.head(it).word.as_str(), "it" | "that"))
                     && !clause.passive;
             let strength = if ongoing {
