@@ -75,7 +75,10 @@ def convert(folder: Path, output: Path) -> None:
         part = name.split(".")[-2]
         ordered = paired_for_rotation(weights, heads[part]) if part in heads else weights
         kind = gguf.GGMLQuantizationType.Q8_0 if ordered.ndim == 2 else gguf.GGMLQuantizationType.F32
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), gguf.quantize(ordered, kind), raw_dtype=kind)
+        known = names.get_name(name, try_suffixes=[".weight"])
+        if known is None:
+            raise SystemExit(f"{name} is not a tensor of a Llama model")
+        writer.add_tensor(known, gguf.quantize(ordered, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
