@@ -266,7 +266,7 @@ mod tests {
     use super::*;
 
     #[test]
-    #[ignore = "a benchmark: cargo test --release --lib five_thousand -- --ignored --nocapture"]
+    #[ignore = "a benchmark: cargo test --lib five_thousand -- --ignored --nocapture"]
     fn five_thousand_entries_are_matched() {
         let entry = |at: usize| Cued {
             id: at.to_string(),
