@@ -25,14 +25,15 @@ pub fn plain(text: &str) -> String {
 }
 
 pub fn adapt(ledger: &mut Ledger, book: &Manuscript) {
+    let mut claims = std::mem::take(&mut ledger.claims);
     // A narrator makes a wrong death come true, so "He's dead" is left for the model to read.
     let is_guessed_death = |claim: &Claim| {
         let (entity, words) = (ledger.entity(claim.subject), claim.passage.map_or("", |it| book.quote(it.quote)));
         claim.assertion == Assertion::Status(Status::Dead)
             && !(entity.is_named && entity.names().any(|name| has_word(words, name)))
     };
-    let is_kept = |it: &&Claim| !is_guessed_death(it) && it.paragraph().is_none_or(|at| !is_move(book.text(at)));
-    ledger.claims = ledger.claims.iter().filter(is_kept).cloned().collect();
+    claims.retain(|it| !is_guessed_death(it) && it.paragraph().is_none_or(|at| !is_move(book.text(at))));
+    ledger.claims = claims;
     let narrator = ledger.narrator.index();
     if let Some(player) = ledger.entities.get_mut(narrator).filter(|it| narrator > 0 && !it.is_named) {
         (player.name, player.short_name) = (PLAYER.into(), PLAYER.into());
