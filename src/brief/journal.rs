@@ -2,8 +2,7 @@
 
 use super::wording::Record;
 use crate::ledger::{
-    Assertion, Claim, EntityId, EntityKind, Entry, EntryKind, Fate, Ledger, Note, Passage, Placed, PlacedThread,
-    Status, stable_id,
+    Assertion, Claim, EntityId, EntityKind, Entry, EntryKind, Fate, Ledger, Note, Passage, Placed, PlacedThread, Status,
 };
 use crate::manuscript::{Manuscript, capitalise, one_line};
 
@@ -32,7 +31,7 @@ pub fn journal(book: &Manuscript, ledger: &Ledger, notes: &[Note], paragraph: u3
 fn entry(record: &Record, kind: EntryKind, subject: EntityId, key: &str, text: &str, source: Option<Passage>) -> Entry {
     let entity = record.ledger.entity(subject);
     let keys = entity.names().filter(|_| subject != EntityId::WORLD).map(str::to_owned).collect();
-    Entry { id: stable_id(&[&entity.name, key]), kind, text: one_line(text), keys, source, by_author: false }
+    Entry { id: record.ledger.entry_id(subject, key), kind, text: one_line(text), keys, source, by_author: false }
 }
 
 fn named(record: &Record, paragraph: u32) -> Vec<Entry> {

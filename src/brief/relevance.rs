@@ -184,7 +184,7 @@ impl Scorer<'_> {
             Section::Promises => "still open".into(),
             _ => fact.category.key().replace('_', " "),
         };
-        let mut own = Scored::new(stable_id(&[&entity.name, &fact.attribute]), section, words, worth, kind);
+        let mut own = Scored::new(ledger.entry_id(fact.claim.subject, &fact.attribute), section, words, worth, kind);
         let has_card = matches!(section, Section::People | Section::Things);
         own.owner = if has_card { capitalise(&entity.name) } else { String::new() };
         own.chapter = claim.paragraph().map_or(0, |at| book.chapter_number(at));
@@ -255,7 +255,7 @@ impl Scorer<'_> {
                 }
                 (None, None) => ("Open".into(), 0.5, "still open"),
             };
-            let id = stable_id(&[ledger.name(EntityId::WORLD), &thread.id]);
+            let id = ledger.entry_id(EntityId::WORLD, &thread.id);
             all.push(Scored::new(id, Section::Promises, format!("{terms}: {}", thread.text), worth, why));
         }
         all
@@ -291,8 +291,7 @@ pub fn scored(book: &Manuscript, ledger: &Ledger, canon: &Canon, scene: &Scene, 
     };
     let is_struck = |id: &str| canon.notes.iter().any(|note| note.replaces.as_deref() == Some(id));
     let holds = |it: &&Fact| {
-        let is_restated =
-            it.claim.voice != Voice::Author && is_struck(&stable_id(&[ledger.name(it.claim.subject), ""]));
+        let is_restated = it.claim.voice != Voice::Author && is_struck(&ledger.entry_id(it.claim.subject, ""));
         (scene.at > 0 || it.claim.passage.is_none()) && is_worth_holding(ledger, it.claim) && !is_restated
     };
     let facts = scorer.record.facts.iter().filter(holds).filter_map(|it| scorer.fact(it));

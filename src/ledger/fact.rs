@@ -93,6 +93,11 @@ impl Ledger {
         Some(super::stable_id(&[self.name(claim.subject), &attribute, &value]))
     }
 
+    /// The id of what is said of an entity under a key, whatever its value. Notes and pins are stored under it.
+    pub fn entry_id(&self, subject: EntityId, key: &str) -> String {
+        super::stable_id(&[self.name(subject), key])
+    }
+
     pub fn facts_about(&self, subject: EntityId, moment: Moment) -> Vec<Fact<'_>> {
         self.facts_where(|claim| claim.subject == subject && moment.includes(claim))
     }

@@ -2,7 +2,7 @@
 
 use super::App;
 use crate::ledger::{Entry, Note, Play, Sampler};
-use crate::manuscript::{capitalise, counted, one_line};
+use crate::manuscript::{counted, one_line};
 use crate::tui::Next;
 use crate::tui::dialog::{Choice, Dialog, Item, typed_path};
 use crate::tui::outline::Spot;
@@ -160,7 +160,7 @@ impl App {
                 Some(own) => {
                     _ = app.change("Change the settings of play", |contents| Ok(contents.set_table("play", own)?))
                 }
-                None => app.say(capitalise("the budget and the samplers are numbers, so nothing was changed.")),
+                None => app.say("The budget and the samplers are numbers, so nothing was changed."),
             })
         }));
     }

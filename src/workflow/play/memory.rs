@@ -109,9 +109,7 @@ impl Analysis {
         let lasting = self.ledger.facts_where(|it| matches!(it.assertion, Assertion::Status(_) | Assertion::Rule(_)));
         let lasting: FxHashMap<String, &Assertion> = lasting
             .iter()
-            .map(|it| {
-                (crate::ledger::stable_id(&[self.ledger.name(it.claim.subject), &it.attribute]), &it.claim.assertion)
-            })
+            .map(|it| (self.ledger.entry_id(it.claim.subject, &it.attribute), &it.claim.assertion))
             .collect();
         let is_due = |entry: &Entry| {
             let soon = |it: &&crate::ledger::PlacedThread| {
@@ -297,8 +295,7 @@ impl Analysis {
     /// What a new note takes out of the record, and the ids of the entries that said so.
     pub fn overruled_by(&self, note: &str) -> (String, Vec<String>) {
         let facts = self.ledger.facts(Moment::END).into_iter().filter(|it| overrules(note, &self.ledger, it));
-        let id =
-            |it: &crate::ledger::Fact, key: &str| crate::ledger::stable_id(&[self.ledger.name(it.claim.subject), key]);
+        let id = |it: &crate::ledger::Fact, key: &str| self.ledger.entry_id(it.claim.subject, key);
         let (values, ids): (Vec<_>, Vec<_>) =
             facts.map(|it| (it.value.clone(), [id(&it, ""), id(&it, &it.attribute)])).unzip();
         (values.join("; "), ids.concat())
