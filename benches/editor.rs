@@ -2,14 +2,12 @@
 //!
 //! Each text is tried twice: as it is, and with its headings taken out. The file itself is only read.
 
-use std::io::{Read, Write};
-use std::path::Path;
-use std::sync::mpsc::{Receiver, channel};
+mod terminal;
+
 use std::time::{Duration, Instant};
 
-use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use terminal::{SIZE, Terminal, milliseconds, report};
 
-const SIZE: (u16, u16) = (120, 40);
 const PROSE: &str = "The rain had not let up since morning, and nobody in the house could say when the carriage would \
                      come. She read the letter again by the window, slowly, as if the words might have changed. ";
 /// 120 words a minute.
@@ -17,72 +15,7 @@ const BETWEEN_KEYS: Duration = Duration::from_millis(100);
 const ROUNDS: usize = 2;
 const TRIALS: usize = 9;
 
-struct Terminal {
-    child: Box<dyn Child + Send + Sync>,
-    input: Box<dyn Write + Send>,
-    /// Each burst of output, with the time that it came.
-    output: Receiver<(Instant, Vec<u8>)>,
-    screen: vt100::Parser,
-    bytes: usize,
-    _master: Box<dyn MasterPty + Send>,
-}
-
 impl Terminal {
-    fn open(book: &Path) -> anyhow::Result<Terminal> {
-        let pty = native_pty_system().openpty(PtySize { cols: SIZE.0, rows: SIZE.1, ..PtySize::default() })?;
-        let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_throughline"));
-        command.arg(book);
-        command.env("XDG_CONFIG_HOME", book.with_extension("config"));
-        let (mut reader, (sender, output)) = (pty.master.try_clone_reader()?, channel());
-        std::thread::spawn(move || {
-            let mut buffer = vec![0; 1 << 16];
-            while let Ok(count @ 1..) = reader.read(&mut buffer) {
-                let _ = sender.send((Instant::now(), buffer[..count].to_vec()));
-            }
-        });
-        let (child, input) = (pty.slave.spawn_command(command)?, pty.master.take_writer()?);
-        let screen = vt100::Parser::new(SIZE.1.try_into()?, SIZE.0.try_into()?, 0);
-        Ok(Terminal { child, input, output, screen, bytes: 0, _master: pty.master })
-    }
-
-    fn take(&mut self, within: Duration) -> Option<Instant> {
-        let (when, bytes) = self.output.recv_timeout(within).ok()?;
-        self.screen.process(&bytes);
-        self.bytes += bytes.len();
-        Some(when)
-    }
-
-    fn rest(&mut self, time: Duration) {
-        let end = Instant::now() + time;
-        while self.take(end.saturating_duration_since(Instant::now())).is_some() {}
-    }
-
-    /// Sends keys, and gives the time until the output that makes the screen as wanted.
-    fn time(&mut self, keys: &str, is_done: impl Fn(&vt100::Screen) -> bool) -> Duration {
-        let start = Instant::now();
-        self.input.write_all(keys.as_bytes()).expect("the workstation takes keys");
-        loop {
-            let when = self.take(Duration::from_secs(20));
-            let when = when.unwrap_or_else(|| panic!("waited in vain:\n{}", self.screen.screen().contents()));
-            if is_done(self.screen.screen()) {
-                return when.saturating_duration_since(start);
-            }
-        }
-    }
-
-    fn time_until(&mut self, keys: &str, text: &str) -> Duration {
-        self.time(keys, |screen| screen.contents().contains(text))
-    }
-
-    /// Nanoseconds on a processor, over every thread. Linux only.
-    fn processor_time(&self) -> u64 {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.process_id().unwrap_or(0)));
-        let time = |thread: std::fs::DirEntry| {
-            std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<u64>().ok()
-        };
-        threads.into_iter().flatten().flatten().filter_map(time).sum()
-    }
-
     /// The time to the frame for each key, and the bytes sent until the next.
     fn type_prose(&mut self) -> (Vec<f64>, Vec<f64>) {
         let each = |key: char| {
@@ -93,22 +26,6 @@ impl Terminal {
         };
         PROSE.repeat(ROUNDS).chars().map(each).unzip()
     }
-
-    fn quit(mut self) {
-        let _ = self.input.write_all(b"\x11");
-        let _ = self.child.wait();
-    }
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_secs_f64() * 1000.0
-}
-
-fn report(what: &str, mut values: Vec<f64>) {
-    values.sort_by(f64::total_cmp);
-    let at = |share: f64| values[((values.len() - 1) as f64 * share).round() as usize];
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    println!("  {what:<44} median {:>6.1}  mean {mean:>6.1}  p99 {:>6.1}  most {:>6.1}", at(0.5), at(0.99), at(1.0));
 }
 
 /// Pastes a change of eye colour, and waits for the count of findings to rise.
@@ -145,7 +62,7 @@ fn measure(text: &str) -> anyhow::Result<()> {
     std::fs::write(&book, text)?;
     let first_frame = || {
         let start = Instant::now();
-        let mut terminal = Terminal::open(&book)?;
+        let mut terminal = Terminal::open(&book, &[])?;
         terminal.time_until("", "F1 help");
         let time = milliseconds(start.elapsed());
         terminal.quit();
@@ -153,7 +70,7 @@ fn measure(text: &str) -> anyhow::Result<()> {
     };
     report("first frame, ms", (0..TRIALS).map(|_| first_frame()).collect::<Result<_, _>>()?);
     // Typing starts at once, while the book is still being read for the first time.
-    let mut terminal = Terminal::open(&book)?;
+    let mut terminal = Terminal::open(&book, &[])?;
     terminal.time_until("", "F1 help");
     let (mut times, inside) = terminal.type_prose();
     terminal.time("\x1b[1;5F\r", |_| true);
@@ -167,7 +84,7 @@ fn measure(text: &str) -> anyhow::Result<()> {
     terminal.rest(Duration::from_secs(2));
     time_findings(&mut terminal);
     terminal.quit();
-    let mut terminal = Terminal::open(&book)?;
+    let mut terminal = Terminal::open(&book, &[])?;
     report("first frame with a history, ms", vec![milliseconds(terminal.time_until("", "F1 help"))]);
     terminal.time_until("x", "Contradictions ·");
     terminal.rest(Duration::from_secs(3));

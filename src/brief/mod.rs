@@ -19,5 +19,5 @@ pub use macros::Macros;
 pub use overruled::overrules;
 pub use recall::Recall;
 pub use relevance::{Scene, Scored, render, scored};
-pub use triggers::Scan;
+pub use triggers::{Activation, Place, Scan};
 pub use wording::when;

@@ -8,7 +8,7 @@ use super::{Output, print, safe, tell};
 use crate::manuscript::{counted, one_line};
 use crate::project::{Actor, Change, Contents, Writer};
 use crate::workflow::models::{Models, Subject, block_on};
-use crate::workflow::play::{self, Going, Manner};
+use crate::workflow::play::{self, Cue, Going, Manner};
 use crate::workflow::writing::report;
 
 struct Table<'a> {
@@ -23,7 +23,6 @@ impl Table<'_> {
         let before = self.subject.contents.clone();
         let what = change(&mut self.subject.contents)?;
         self.writer.commit(&Change { actor, ..Change::between(&before, &self.subject.contents, what) })?;
-        self.subject.refresh();
         Ok(())
     }
 
@@ -31,9 +30,10 @@ impl Table<'_> {
         self.subject.analysis.book.turns().last().is_some_and(|turn| turn.scene.is_empty())
     }
 
-    async fn answer(&mut self, correction: &str) -> Result<Option<Halt>> {
+    async fn answer(&mut self, new_move: Option<String>, correction: String) -> Result<Option<Halt>> {
+        let cue = Cue { analysis: self.subject.analysis.clone(), new_move, correction };
         let scene =
-            play::narrate(&self.subject.folder, &self.subject.analysis, self.models, correction, &self.console).await?;
+            play::narrate(&self.subject.folder, &self.subject.contents, &cue, self.models, &self.console).await?;
         self.change(Actor::Model, |contents| scene.take(contents).map(|()| "A scene".into()))?;
         scene.spent.iter().for_each(|key| self.subject.folder.forget(key));
         self.console.end_line();
@@ -45,6 +45,7 @@ impl Table<'_> {
                 .chain(["\n".into()])
                 .collect::<String>(),
         );
+        self.subject.refresh();
         let halt = match Halt::of(scene.ending) {
             None if !self.models.reads_only_when_asked() => {
                 Halt::of(play::update(&mut self.subject, self.models, &self.console).await)
@@ -70,17 +71,19 @@ impl Table<'_> {
         ];
         for going in goings.iter().flatten() {
             self.change(Actor::Author, |contents| going.make(contents))?;
+            self.subject.refresh();
         }
         let goes_on = args.retry || goings.iter().all(Option::is_none) || !args.moves.is_empty();
         if goes_on
             && self.is_waiting()
-            && let Some(halt) = self.answer(&correction).await?
+            && let Some(halt) = self.answer(None, correction).await?
         {
             return Ok(Some(halt));
         }
         for typed in &args.moves {
-            self.change(Actor::Author, |contents| Going::Add(Manner::Do.worded(typed)).make(contents))?;
-            if let Some(halt) = self.answer("").await? {
+            let worded = Manner::Do.worded(typed);
+            self.change(Actor::Author, |contents| Going::Add(worded.clone()).make(contents))?;
+            if let Some(halt) = self.answer(Some(worded), String::new()).await? {
                 return Ok(Some(halt));
             }
         }

@@ -3,6 +3,7 @@
 mod bible;
 mod canon;
 mod claim;
+mod directory;
 mod entity;
 mod fact;
 mod journal;
@@ -12,9 +13,6 @@ mod readings;
 mod writing;
 
 use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
-
-use crate::manuscript::one_line;
 
 pub use bible::{
     Correction, Dependency, Mute, Placed, Point, SceneDate, SceneKind, SceneMark, Secret, Thread, Verdict,
@@ -39,6 +37,7 @@ pub use writing::{Drafting, Gate, Instructions, Pass, Pin, Report, Rubric, Score
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ledger {
     pub entities: Vec<Entity>,
+    pub directory: directory::Directory,
     /// Every distinct way the book writes a name.
     pub names: Vec<Name>,
     /// In order of telling, as are the claims and the speech.
@@ -64,30 +63,6 @@ impl Ledger {
 
     pub fn name(&self, id: EntityId) -> &str {
         &self.entity(id).name
-    }
-
-    /// The entities that go by this name, alias or id, in any letter case. Failing that, the only one with this word in
-    /// a name: "Ionescu" for "Mr Ionescu".
-    pub fn find(&self, name: &str) -> Vec<EntityId> {
-        let plain = |name: &str| {
-            let name = name.to_lowercase().replace('’', "'").replace('.', "");
-            if name.is_ascii() { name } else { one_line(&name).nfc().collect() }
-        };
-        let wanted = plain(name.trim());
-        // Every name in the book meets this, so the usual ones are compared in place.
-        let is_wanted = |own: &str| match own.is_ascii() {
-            true => own.bytes().filter(|&it| it != b'.').map(|it| it.to_ascii_lowercase()).eq(wanted.bytes()),
-            false => plain(own) == wanted,
-        };
-        let goes_by = |entity: &Entity| entity.lasting_id.as_deref() == Some(name) || entity.names().any(is_wanted);
-        let all = || (0..self.entities.len()).map(EntityId::new);
-        let found: Vec<EntityId> = all().filter(|&id| goes_by(self.entity(id))).collect();
-        if !found.is_empty() {
-            return found;
-        }
-        let has_it = |it: &Entity| it.is_named && it.names().any(|name| name.split_whitespace().any(is_wanted));
-        let bearers: Vec<EntityId> = all().filter(|&id| has_it(self.entity(id))).collect();
-        if bearers.len() == 1 { bearers } else { Vec::new() }
     }
 
     /// A name in the prose that an unknown one is a letter or two from.

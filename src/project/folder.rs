@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::record::{MANIFEST, RECORD_FILES, RECORD_FOLDERS, is_record};
 use super::{Contents, Error, Files, Result, unreadable};
@@ -21,6 +22,7 @@ pub struct Folder {
     prose: PathBuf,
     record: PathBuf,
     kind: Kind,
+    pub(super) parsed: Arc<super::shelf::Parsed>,
 }
 
 pub(super) const PROSE_EXTENSIONS: [&str; 4] = ["md", "markdown", "txt", "text"];
@@ -40,6 +42,7 @@ impl Folder {
             prose: prose.to_owned(),
             record: beside.into(),
             kind,
+            parsed: Arc::default(),
         };
         match (path.parent(), path.file_name().and_then(|name| name.to_str())) {
             _ if Folder::is_project(path) => Ok(Folder::project(path)),
@@ -56,7 +59,13 @@ impl Folder {
     }
 
     pub fn project(path: &Path) -> Folder {
-        Folder { given: path.to_owned(), prose: path.to_owned(), record: path.to_owned(), kind: Kind::Project }
+        Folder {
+            given: path.to_owned(),
+            prose: path.to_owned(),
+            record: path.to_owned(),
+            kind: Kind::Project,
+            parsed: Arc::default(),
+        }
     }
 
     pub fn is_loose(&self) -> bool {
@@ -76,7 +85,7 @@ impl Folder {
             Kind::LooseFolder => place.to_owned(),
         };
         let record = std::path::absolute(&given).unwrap_or_default().with_added_extension("throughline");
-        Folder { given, prose: place.to_owned(), record, kind: self.kind.clone() }
+        Folder { given, prose: place.to_owned(), record, kind: self.kind.clone(), parsed: Arc::default() }
     }
 
     /// The folders that a new file of the story could appear in.

@@ -3,12 +3,14 @@
 //! These files stand outside the history and the lock. Work on a text is as true after an undo as before, and a run
 //! from the command line must be able to add to it while the workstation is open.
 
+use std::any::Any;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -19,7 +21,7 @@ use crate::manuscript::decode;
 pub(super) const SHELVES: [&str; 5] =
     ["story/claims", "story/verdicts", "story/unsure", "story/reports", "story/play/told"];
 
-pub trait Shelved: Serialize + DeserializeOwned + Send + Sync {
+pub trait Shelved: Serialize + DeserializeOwned + Send + Sync + 'static {
     const SHELF: &'static str;
     /// The list in its file, which is written as tables so that people can read it.
     const LIST: &'static str;
@@ -71,21 +73,29 @@ impl Shelved for Telling {
     }
 }
 
+/// A file, its length and when it was written.
+type Stamp = (PathBuf, u64, Option<SystemTime>);
+
 /// Differs whenever the shelves do.
-pub type ShelfStamp = Vec<(PathBuf, u64, Option<SystemTime>)>;
+pub type ShelfStamp = Vec<Stamp>;
+
+/// What each shelf held when it was last read, so that only new files are parsed.
+pub(super) type Parsed = Mutex<FxHashMap<&'static str, FxHashMap<Stamp, Arc<dyn Any + Send + Sync>>>>;
 
 impl Folder {
-    fn shelved(&self, shelf: &str) -> Vec<PathBuf> {
+    fn shelved(&self, shelf: &str) -> Vec<Stamp> {
         let paths = fs::read_dir(self.in_record(shelf)).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut paths: Vec<_> =
-            paths.filter(|it| it.extension().is_some_and(|it| it == "toml") && it.is_file()).collect();
-        paths.sort();
-        paths
+        let stamp = |path: PathBuf| {
+            fs::metadata(&path).ok().filter(fs::Metadata::is_file).map(|file| (path, file.len(), file.modified().ok()))
+        };
+        let mut all: Vec<_> =
+            paths.filter(|it| it.extension().is_some_and(|it| it == "toml")).filter_map(stamp).collect();
+        all.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+        all
     }
 
     pub fn shelf_stamp(&self) -> ShelfStamp {
-        let stamp = |path: PathBuf| fs::metadata(&path).ok().map(|file| (path, file.len(), file.modified().ok()));
-        SHELVES.iter().flat_map(|shelf| self.shelved(shelf)).filter_map(stamp).collect()
+        SHELVES.iter().flat_map(|shelf| self.shelved(shelf)).collect()
     }
 
     fn shelf<T: Shelved>(&self, faults: &mut Vec<String>) -> Vec<Arc<T>> {
@@ -99,8 +109,13 @@ impl Folder {
                 format!("{fault}, or delete the file to have the work done again")
             })
         };
-        let all: Vec<_> = self.shelved(T::SHELF).par_iter().map(read).collect();
-        all.into_iter().filter_map(|it| it.map_err(|fault| faults.push(fault)).ok()).map(Arc::new).collect()
+        let parsed = || self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let (stamps, known) = (self.shelved(T::SHELF), parsed().remove(T::SHELF).unwrap_or_default());
+        let kept = |stamp: &Stamp| known.get(stamp)?.clone().downcast::<T>().ok();
+        let all: Vec<_> = stamps.par_iter().map(|it| kept(it).map_or_else(|| read(&it.0).map(Arc::new), Ok)).collect();
+        let sound = stamps.into_iter().zip(&all).filter_map(|(stamp, it)| Some((stamp, it.clone().ok()? as Arc<_>)));
+        parsed().insert(T::SHELF, sound.collect());
+        all.into_iter().filter_map(|it| it.map_err(|fault| faults.push(fault)).ok()).collect()
     }
 
     pub fn model_work(&self) -> ModelWork {

@@ -42,13 +42,7 @@ pub fn entity(ledger: &mut Ledger, name: &str) -> EntityId {
             .near_miss(name)
             .map(|known| format!("nobody is called {name}. Is it {known}? If not, add it to the cast list"));
         ledger.plot.lost.extend(slip);
-        ledger.entities.push(Entity {
-            name: name.into(),
-            short_name: name.into(),
-            is_named: true,
-            ..Entity::default()
-        });
-        EntityId::new(ledger.entities.len() - 1)
+        ledger.add_entity(Entity { name: name.into(), short_name: name.into(), is_named: true, ..Entity::default() })
     })
 }
 

@@ -90,6 +90,7 @@ pub struct Reader {
     /// Each read against `cast`.
     units: FxHashMap<u64, Arc<UnitReading>>,
     cast: Cast,
+    quoted: modelled::Quoted,
 }
 
 /// How much a reading may cut short.
@@ -158,7 +159,8 @@ impl Reader {
         (ledger.paragraphs, ledger.is_english) = (book.paragraphs.len() as u32, is_english);
         ledger.is_settled = !is_nearby;
         book.is_played().then(|| played::adapt(&mut ledger, book));
-        modelled::lay_on(&mut ledger, book, &canon.models);
+        ledger.index_names();
+        modelled::lay_on(&mut ledger, book, &canon.models, &mut self.quoted);
         authored::lay_on(&mut ledger, book, canon);
         corrections::apply(&mut ledger, book, canon);
         plotting::lay_on(&mut ledger, book, canon);

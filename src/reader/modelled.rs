@@ -1,7 +1,10 @@
 //! A model's claims, as claims of the same types as those read here. Each holds for as long as its quote is in the text.
 
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::authored::typed;
 use crate::ledger::{
@@ -38,37 +41,47 @@ impl Names {
         let id = found.unwrap_or_else(|| {
             let is_named = plain.split(' ').all(|word| word.len() < 4 || word.starts_with(char::is_uppercase))
                 && plain.contains(char::is_uppercase);
-            ledger.entities.push(Entity {
-                short_name: plain.clone(),
-                name: plain,
-                kind,
-                is_named,
-                ..Entity::default()
-            });
-            EntityId::new(ledger.entities.len() - 1)
+            ledger.add_entity(Entity { short_name: plain.clone(), name: plain, kind, is_named, ..Entity::default() })
         });
         self.0.insert(name.into(), id);
         id
     }
 }
 
-fn located<'a>(book: &Manuscript, stretch: &Stretch, readings: &[&'a Reading]) -> Vec<(Span, &'a ModelClaim)> {
-    let Some(proof) = (!readings.is_empty()).then(|| Proof::new(book, stretch.paragraphs.clone())) else {
-        return Vec::new();
+/// Where each quote stands in its stretch, by a hash of the stretch's text and its quotes.
+pub type Quoted = FxHashMap<u64, Arc<[Option<Span>]>>;
+
+/// Only a stretch that has changed is searched again.
+fn located<'a>(book: &Manuscript, work: &'a ModelWork, known: &mut Quoted) -> Vec<(Span, &'a ModelClaim)> {
+    let stretches = book.stretches();
+    let readings = covering(&work.readings, book, &stretches);
+    let own = |(stretch, readings): (&Stretch, Vec<&'a Reading>)| {
+        let claims: Vec<&ModelClaim> = readings.into_iter().flat_map(|reading| &reading.claims).collect();
+        let (paragraphs, first) = (stretch.paragraphs.clone(), stretch.paragraphs.start);
+        let texts = paragraphs.clone().map(|at| book.text(at)).chain(claims.iter().map(|it| it.quote.as_str()));
+        let key = FxBuildHasher.hash_one((paragraphs.len(), texts.collect::<Vec<_>>()));
+        let spans = known.get(&key).cloned().unwrap_or_else(|| {
+            let proof = Proof::new(book, paragraphs);
+            let within = |span: Span| Span { paragraph: span.paragraph - first, ..span };
+            claims.iter().map(|claim| proof.first(&claim.quote).map(within)).collect()
+        });
+        let placed =
+            |(span, claim): (&Option<Span>, _)| span.map(|it| (Span { paragraph: it.paragraph + first, ..it }, claim));
+        let mut found: Vec<_> = spans.iter().zip(claims).filter_map(placed).collect();
+        found.sort_by_key(|(span, _)| *span);
+        ((key, spans), found)
     };
-    let claims = readings.iter().flat_map(|reading| &reading.claims);
-    let mut found: Vec<_> = claims.filter_map(|claim| Some((proof.first(&claim.quote)?, claim))).collect();
-    found.sort_by_key(|(span, _)| *span);
-    found
+    let (quoted, found): (Quoted, Vec<_>) =
+        stretches.par_iter().zip(readings).filter(|it| !it.1.is_empty()).map(own).unzip();
+    *known = quoted;
+    found.concat()
 }
 
-pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, work: &ModelWork) {
+pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, work: &ModelWork, known: &mut Quoted) {
     if work.readings.is_empty() {
         return;
     }
-    let stretches = book.stretches();
-    let readings = covering(&work.readings, book, &stretches);
-    let found: Vec<_> = stretches.par_iter().zip(readings).flat_map_iter(|(it, own)| located(book, it, &own)).collect();
+    let found = located(book, work, known);
     let (mut names, mut claims, mut seen) = (Names::default(), Vec::new(), FxHashSet::default());
     for (focus, said) in found.into_iter().filter(|(at, it)| seen.insert((*at, &it.entity, &it.attribute, &it.value))) {
         let Some((subject, assertion)) = assertion(ledger, &mut names, said, &claims) else { continue };

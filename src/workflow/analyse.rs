@@ -1,5 +1,7 @@
 //! From a story's files to its ledger and findings.
 
+use std::sync::OnceLock;
+
 use crate::brief::{self, Card};
 use crate::check::{self, Finding, RULES, Rule};
 use crate::ledger::{Claim, Decision, Entry, Ledger};
@@ -13,7 +15,7 @@ pub const CANNOT_SEE: &str = "The rules compare what the text plainly states. Th
 pub const NOT_ENGLISH: &str = "This manuscript does not seem to be in English, and the rules read only English. It can \
                                still be edited and counted, and your journal notes still apply.";
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Analysis {
     pub work: Work,
     pub book: Manuscript,
@@ -23,6 +25,7 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     /// The sentences of a model's in which it was least sure of its words.
     pub unsure: Vec<Span>,
+    pub(super) recall: OnceLock<super::play::Recall>,
 }
 
 impl Analysis {
@@ -38,7 +41,15 @@ impl Analysis {
         let ledger = reader.read(&book, &work.canon, haste)?;
         haste.go_on()?;
         let findings = check::run(&book, &ledger, &work.settings, &work.canon);
-        Some(Analysis { unsure: work.canon.models.hesitations_in(&book), work, book, ledger, findings, course })
+        Some(Analysis {
+            unsure: work.canon.models.hesitations_in(&book),
+            work,
+            book,
+            ledger,
+            findings,
+            course,
+            recall: OnceLock::new(),
+        })
     }
 
     pub fn rules_run(&self) -> Vec<&'static str> {

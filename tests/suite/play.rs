@@ -242,7 +242,7 @@ fn with_no_model_a_move_says_how_to_set_one_up_and_changes_nothing() {
 mod at_the_keyboard {
     use super::*;
     use crate::server::wait_until;
-    use crate::terminal::{LEFT, Terminal, ctrl};
+    use crate::terminal::{ESC, LEFT, Terminal, ctrl};
 
     fn open(desk: &Desk) -> Terminal {
         let mut terminal = Terminal::open(desk, "tale", 160, 40);
@@ -270,6 +270,41 @@ mod at_the_keyboard {
             assert!(record.contains("Sera is my sister") && !record.contains("captain"), "{record}");
         }
         terminal.send(&ctrl('b')).sees("Your 1 note stayed").loses("Wave 3").sees("Sera is my sister").quit();
+    }
+
+    #[test]
+    fn a_move_sent_while_the_narrator_writes_follows_the_scene() {
+        let gate = std::sync::Arc::<std::sync::atomic::AtomicUsize>::default();
+        let own = gate.clone();
+        let server = Server::start(move |sent| {
+            let scene = if sent.part("story").contains("You row") { "The oars bite." } else { "Fog lifts. Gulls cry." };
+            (sent.asks() == "prose").then(|| Answer { gate: Some(own.clone()), ..Answer::text(scene) })
+        });
+        let desk = story(&server);
+        let mut terminal = open(&desk);
+        terminal.send("wait\r").sees("Gulls cry").send("row\r").sees("your move follows");
+        gate.store(1, std::sync::atomic::Ordering::SeqCst);
+        terminal.sees("The oars bite").sees(" scene 2 ").quit();
+        assert!(desk.read("tale/chapters/001.md").ends_with("Gulls cry.\n\n> You row.\n\nThe oars bite.\n"));
+    }
+
+    #[test]
+    fn the_audit_a_pin_the_settings_and_the_tree_each_reach_the_next_request() {
+        let server = narrator(|last, _| last.contains("hail").then_some(CAPTAIN));
+        let desk = story(&server);
+        add_lore(&desk, "tale", &[json!({"key": ["never said"], "content": "Eels guard the weir."})]);
+        play(&desk, "hail wait");
+        let mut terminal = open(&desk);
+        terminal.sees("Sera Quill: your captain").command("audit the five").sees("Audit, 1 of");
+        terminal.send("2").sees("Fix the entry").send(&format!("{}Sera is a smuggler\r", ctrl('u')));
+        terminal.sees("Sera is a smuggler").send(ESC).settles();
+        terminal.command("set your persona").sees("Persona").send("\tA tired ferryman\r").loses("Persona");
+        terminal.send(ESC).settles().mouse(0, "Eels guard").settles().send("p").sees("◆").send(ESC).settles();
+        terminal.send(&ctrl('o')).sees("Branches").send("hail\r").sees("What you left is in the tree");
+        terminal.send("row\r").sees("Wave 2").quit();
+        let sent = last_scene(&server);
+        assert!(sent.system().contains("A tired ferryman") && sent.system().contains("Eels guard the weir"));
+        assert!(sent.part("record").contains("Sera is a smuggler") && !sent.part("story").contains("You wait"));
     }
 
     #[test]

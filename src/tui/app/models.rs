@@ -94,8 +94,8 @@ impl App {
         }
         match &task {
             Task::Step { step, .. } => self.file_for(step).into_iter().for_each(|file| self.expect_stream(file, false)),
-            Task::Narrate { analysis, .. } => {
-                analysis.book.files.last().into_iter().for_each(|file| self.expect_stream(file.name.clone(), true))
+            Task::Narrate(_) => {
+                self.contents.work().files.pop().into_iter().for_each(|it| self.expect_stream(it.name, true))
             }
             Task::Passage { site, .. } => self.expect_stream(site.file.clone(), site.bytes.is_empty()),
             _ => {}

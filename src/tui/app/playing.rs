@@ -1,17 +1,20 @@
 //! The move line, and the four ways of going back.
 
+use std::sync::{Arc, Mutex};
+
 use crossterm::event::{KeyCode, KeyEvent};
 use tui_textarea::{CursorRenderMode, TextArea, WrapMode};
 
 use super::App;
 use crate::manuscript::{capitalise, counted, printable};
 use crate::project::Actor;
+use crate::reader::Reader;
 use crate::tui::actions::{Action, Pane, Scope};
 use crate::tui::dialog::{Dialog, Item};
 use crate::tui::jobs::{Job, Task};
 use crate::tui::keymap::typed;
 use crate::tui::outline::Spot;
-use crate::workflow::play::{self, Going, Manner, Memory};
+use crate::workflow::play::{self, Cue, Going, Manner, Memory};
 use crate::workflow::writing::{Ending, Rewording, report};
 
 pub struct Playing {
@@ -25,6 +28,9 @@ pub struct Playing {
     /// The task that is updating the journal, and the revision at which one was last started.
     pub(super) updating: Option<u64>,
     updated_at: Option<u64>,
+    reader: Arc<Mutex<Reader>>,
+    /// Enter was pressed while the narrator wrote.
+    is_move_due: bool,
 }
 
 impl Default for Playing {
@@ -41,6 +47,8 @@ impl Default for Playing {
             resting: Vec::new(),
             updating: None,
             updated_at: None,
+            reader: Arc::default(),
+            is_move_due: false,
         }
     }
 }
@@ -112,7 +120,9 @@ impl App {
                 self.end_scene();
                 self.once_read(|app, analysis| {
                     let correction = report(&analysis.last_scenes_faults());
-                    app.turn_page(&Going::Retry).into_iter().for_each(|_| app.narrate(correction.clone()));
+                    if app.turn_page(&Going::Retry).is_some() {
+                        app.once_read(|app, analysis| app.narrate(Cue { analysis, new_move: None, correction }));
+                    }
                 })
             }
             _ => {}
@@ -155,39 +165,42 @@ impl App {
 
     fn send_move(&mut self) {
         if self.models.stream.is_some() {
-            return self.say("The narrator is still writing. Esc stops it.");
+            self.play.iter_mut().for_each(|play| play.is_move_due = !play.line.is_empty());
+            return self.say("The narrator is still writing, and your move follows. Esc stops both.");
         }
         let (Some(()), Some(play)) = (self.needs_model(), &self.play) else { return };
         let (typed, manner) = (play.line.lines().join(" "), play.manner);
         self.once_read(move |app, analysis| {
             let is_unanswered =
                 analysis.book.turns().last().is_some_and(|turn| turn.scene.is_empty()) && typed.trim().is_empty();
-            if is_unanswered || app.turn_page(&Going::Add(manner.worded(&typed))).is_some() {
+            let new_move = (!is_unanswered).then(|| manner.worded(&typed));
+            if new_move.clone().is_none_or(|it| app.turn_page(&Going::Add(it)).is_some()) {
                 app.play.iter_mut().for_each(|play| play.line = Playing::default().line);
-                app.narrate(String::new());
+                app.narrate(Cue { analysis, new_move, correction: String::new() });
             }
         });
     }
 
-    fn narrate(&mut self, correction: String) {
-        self.once_read(|app, analysis| {
-            // A move does not wait behind another task, which keeps what it has done.
-            app.stop_task();
-            app.models.running = None;
-            app.start_task(Task::Narrate { analysis, correction });
-        });
+    /// A move does not wait behind another task, which keeps what it has done.
+    fn narrate(&mut self, cue: Cue) {
+        self.stop_task();
+        self.models.running = None;
+        self.play.iter_mut().for_each(|play| play.is_move_due = false);
+        self.start_task(Task::Narrate(cue));
     }
 
     pub(super) fn take_scene(&mut self, scene: Rewording) {
         let is_taken = self.is_streaming_into(&scene.file)
             && self.land(Actor::Model, |contents| scene.take(contents).map(|()| "A scene".into())).is_some();
+        let is_move_due =
+            self.play.as_ref().is_some_and(|play| play.is_move_due) && matches!(scene.ending, Ending::Done);
         self.forget(&scene.spent);
         self.is_at_the_move_line().then(|| self.go_to_the_move_line());
         match &scene.ending {
             Ending::Failed(failure) => {
                 self.alert = Some(format!("{}. {} tries again", failure.message, self.key_for(Action::Retry)))
             }
-            _ if is_taken => self.once_read(|app, analysis| {
+            _ if is_taken => self.once_read(move |app, analysis| {
                 let (turn, retry) = (analysis.book.turns().len() - 1, app.key_for(Action::Retry));
                 let fault = analysis
                     .last_scenes_faults()
@@ -206,6 +219,8 @@ impl App {
                             .find_map(|it| it.took)
                     })
                     .flatten();
+                // After a fault, the player may want the scene again instead.
+                (is_move_due && fault.is_none()).then(|| app.send_move());
                 app.notice = fault.or(took.map(|it| format!("Your correction: {it}.")));
             }),
             _ => {}
@@ -226,8 +241,8 @@ impl App {
                 && !it.memory.unread.is_empty()
                 && it.updated_at != Some(self.revision)
         };
-        if is_free && is_current && self.play.as_ref().is_some_and(is_due) {
-            let (id, revision) = (self.submit_task(Task::Update), self.revision);
+        if let Some(play) = self.play.as_ref().filter(|it| is_free && is_current && is_due(it)) {
+            let (id, revision) = (self.submit_task(Task::Update(play.reader.clone())), self.revision);
             self.play.iter_mut().for_each(|play| (play.updating, play.updated_at) = (Some(id), Some(revision)));
         }
     }

@@ -14,10 +14,11 @@ use super::{Event, Events};
 use crate::llm::{Caps, Client, Profile, Usage};
 use crate::manuscript::{capitalise, counted};
 use crate::project::{Contents, Folder, ModelSettings, clock};
+use crate::reader::Reader;
 use crate::tui::fault;
 use crate::workflow::models::{self, Estimate, Models, Progress, Studied, Study, Subject, block_on};
+use crate::workflow::play;
 use crate::workflow::writing::{self, Ending, Export, Exported, Rewording, Site, Step, Stepped, Watcher};
-use crate::workflow::{Analysis, play};
 
 pub enum Task {
     List(Profile),
@@ -40,12 +41,9 @@ pub enum Task {
     /// Has the critic score these chapters, or with none all that need it.
     Review(Vec<usize>),
     Export(Export),
-    Narrate {
-        analysis: Arc<Analysis>,
-        correction: String,
-    },
-    /// Brings a played story's journal up to its page.
-    Update,
+    Narrate(play::Cue),
+    /// Brings a played story's journal up to its page, with the reader that the last update left warm.
+    Update(Arc<Mutex<Reader>>),
     /// Reads what has been written since `since`, but for the chapter that the author is in.
     CatchUp {
         since: Contents,
@@ -109,7 +107,7 @@ pub fn run(job: ModelJob, folder: &Folder, events: &Events, orders: watch::Recei
     let ModelJob { id, task, mut contents, settings, tally } = job;
     let work = AssertUnwindSafe(|| -> Result<Told> {
         // The last task's work may not have reached the screen yet.
-        if !matches!(task, Task::Narrate { .. }) {
+        if !matches!(task, Task::Narrate(_)) {
             contents.models = folder.model_work().into();
         }
         rayon::ThreadPoolBuilder::new().build()?.install(|| {
@@ -218,10 +216,18 @@ impl Worker<'_> {
             Task::Review(only) => {
                 Told::Reviewed(writing::review(&mut subject(contents), &self.models, &only, self).await, self.cost())
             }
-            Task::Narrate { analysis, correction } => {
-                Told::Narrated(play::narrate(self.folder, &analysis, &self.models, &correction, self).await?)
+            Task::Narrate(cue) => {
+                Told::Narrated(play::narrate(self.folder, &contents, &cue, &self.models, self).await?)
             }
-            Task::Update => Told::Updated(play::update(&mut subject(contents), &self.models, self).await),
+            Task::Update(kept) => {
+                let reader = kept.lock().map(|mut it| std::mem::take(&mut *it)).unwrap_or_default();
+                let mut subject = Subject::read_by(reader, self.folder.clone(), contents);
+                let ending = play::update(&mut subject, &self.models, self).await;
+                if let Ok(mut kept) = kept.lock() {
+                    *kept = subject.reader;
+                }
+                Told::Updated(ending)
+            }
             Task::Export(order) => Told::Exported(order.clone(), writing::export(self.folder, &contents, &order)?),
             Task::CatchUp { since, current } => match models::backlog(&contents, &since, current) {
                 (due, unread) if due.is_empty() => {

@@ -75,12 +75,15 @@ pub struct Subject {
     pub folder: Folder,
     pub contents: Contents,
     pub analysis: Arc<Analysis>,
-    reader: Reader,
+    pub reader: Reader,
 }
 
 impl Subject {
     pub fn new(folder: Folder, contents: Contents) -> Subject {
-        let mut reader = Reader::default();
+        Subject::read_by(Reader::default(), folder, contents)
+    }
+
+    pub fn read_by(mut reader: Reader, folder: Folder, contents: Contents) -> Subject {
         Subject { analysis: Arc::new(Analysis::of(&contents, &mut reader)), folder, contents, reader }
     }
 

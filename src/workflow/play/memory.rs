@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::brief::{Lore, Macros, Scan, overrules};
+use crate::brief::{Activation, Lore, Macros, Place, Scan, overrules};
 use crate::formats::{card, world_info};
 use crate::ledger::{Assertion, CharacterCard, Cued, Entry, EntryKind, Moment, Note, Play, Status, has_word};
 use crate::manuscript::{Turn, one_line, terms};
@@ -45,6 +45,37 @@ pub struct Memory {
     pub takes: (usize, usize),
     /// The turns that are not yet in the record.
     pub unread: Vec<usize>,
+}
+
+/// All of the memory that a move cannot change. It is worked out while the player thinks, so a move waits for none of it.
+pub struct Recall {
+    journal: Vec<Entry>,
+    /// The journal's cues, and then each book of lore.
+    books: Vec<Arc<Lore>>,
+    pub(super) turns: Vec<Turn>,
+    pub(super) messages: Vec<String>,
+    pub(super) unread: Vec<usize>,
+    pinned: Vec<Place>,
+    struck: FxHashSet<String>,
+}
+
+impl Recall {
+    pub(super) fn scan(&self, messages: &[String], settings: &Play) -> Activation {
+        let (books, is_struck) =
+            (Vec::from_iter(self.books.iter().map(Arc::as_ref)), |it: &Cued| self.struck.contains(&it.id));
+        Scan { books: &books, messages, settings, is_struck: &is_struck, pinned: &self.pinned }.activate()
+    }
+
+    pub(super) fn entry(&self, (book, at): Place) -> &Cued {
+        &self.books[book].entries[at]
+    }
+}
+
+fn places(books: &[Arc<Lore>]) -> impl Iterator<Item = (Place, &Cued)> {
+    books
+        .iter()
+        .enumerate()
+        .flat_map(|(book, own)| own.entries.iter().enumerate().map(move |(at, it)| ((book, at), it)))
 }
 
 /// Making a large book ready takes far longer than a scan of it, so the last few are kept.
@@ -165,39 +196,48 @@ impl Analysis {
         journal.iter().enumerate().map(cue).collect()
     }
 
+    pub fn recall(&self) -> &Recall {
+        self.recall.get_or_init(|| {
+            let (canon, macros) = (&self.work.canon, self.character().1);
+            let turns = if self.book.is_played() { self.book.turns() } else { Vec::new() };
+            let journal = self.journal((self.book.paragraphs.len() as u32).saturating_sub(1));
+            let lore = self.work.lore.iter().map(|(name, text)| ready(name, text, &macros));
+            let books: Vec<_> = std::iter::once(Lore::new(self.cues(&journal)).into()).chain(lore).collect();
+            let pins: FxHashSet<&str> =
+                canon.writing.pins.iter().filter(|it| !it.dropped).map(|it| it.fact.as_str()).collect();
+            let pinned = places(&books).filter(|(_, it)| pins.contains(it.id.as_str())).map(|it| it.0).collect();
+            let struck = canon.notes.iter().filter_map(|it| it.replaces.clone()).collect();
+            Recall {
+                messages: self.messages(&turns),
+                unread: self.unread(&turns),
+                journal,
+                books,
+                turns,
+                pinned,
+                struck,
+            }
+        })
+    }
+
+    fn unread(&self, turns: &[Turn]) -> Vec<usize> {
+        let read: FxHashSet<&str> = self.work.canon.models.readings.iter().map(|it| it.of.text.as_str()).collect();
+        let stretches = self.book.stretches().into_iter().filter(|it| !read.contains(it.id.as_str()));
+        let ends: FxHashSet<u32> = stretches.map(|it| it.paragraphs.end).collect();
+        (0..turns.len()).filter(|&at| !turns[at].scene.is_empty() && ends.contains(&turns[at].scene.end)).collect()
+    }
+
     /// As of the end of the page. With `scanned`, that text stands in for the last messages.
     pub fn memory(&self, scanned: Option<&str>) -> Memory {
         let (canon, settings) = (&self.work.canon, self.work.canon.play.clone().unwrap_or_default());
-        let turns = if self.book.is_played() { self.book.turns() } else { Vec::new() };
-        let (journal, macros) =
-            (self.journal((self.book.paragraphs.len() as u32).saturating_sub(1)), self.character().1);
-        let (own, lore) = (
-            Lore::new(self.cues(&journal)),
-            self.work.lore.iter().map(|(name, text)| ready(name, text, &macros)).collect::<Vec<_>>(),
-        );
-        let books: Vec<&Lore> = std::iter::once(&own).chain(lore.iter().map(Arc::as_ref)).collect();
-        let places = || {
-            books
-                .iter()
-                .enumerate()
-                .flat_map(|(book, own)| own.entries.iter().enumerate().map(move |(at, it)| ((book, at), it)))
-        };
-        let pins: FxHashSet<&str> =
-            canon.writing.pins.iter().filter(|it| !it.dropped).map(|it| it.fact.as_str()).collect();
-        let struck: FxHashSet<&str> = canon.notes.iter().filter_map(|it| it.replaces.as_deref()).collect();
-        let pinned: Vec<_> = places().filter(|(_, it)| pins.contains(it.id.as_str())).map(|(place, _)| place).collect();
-        let (messages, is_struck) =
-            (scanned.map_or_else(|| self.messages(&turns), |text| vec![text.into()]), |it: &Cued| {
-                struck.contains(it.id.as_str())
-            });
-        let activation =
-            Scan { books: &books, messages: &messages, settings: &settings, is_struck: &is_struck, pinned: &pinned }
-                .activate();
+        let (recall @ Recall { journal, books, turns, pinned, struck, .. }, macros) =
+            (self.recall(), self.character().1);
+        let scanned = scanned.map(|text| vec![text.to_owned()]);
+        let activation = recall.scan(scanned.as_ref().unwrap_or(&recall.messages), &settings);
         let last = turns.iter().rfind(|it| !it.scene.is_empty()).map(|it| it.paragraphs().start);
         let before = last.map(|start| start.checked_sub(1).map_or(Vec::new(), |at| self.journal(at)));
         let before: Option<FxHashSet<String>> = before.map(|all| all.into_iter().map(|it| it.text).collect());
-        let mut used = self.turns_by_entry(&turns);
-        let remembered = |(place, cued): ((usize, usize), &Cued)| {
+        let mut used = self.turns_by_entry(turns);
+        let remembered = |(place, cued): (Place, &Cued)| {
             let lore = || {
                 let text = [&cued.title, &cued.content]
                     .map(|it| it.trim())
@@ -233,32 +273,22 @@ impl Analysis {
                     && !entry.by_author
                     && before.as_ref().is_some_and(|before| !before.contains(&entry.text)),
                 turns: used.remove(entry.id.as_str()).unwrap_or_default(),
-                took: canon.notes.iter().find(|it| it.id == entry.id).and_then(|note| self.took(note, &turns)),
+                took: canon.notes.iter().find(|it| it.id == entry.id).and_then(|note| self.took(note, turns)),
                 cued: cued.clone(),
                 entry,
             }
         };
-        let mut entries: Vec<Remembered> = places().filter(|(_, it)| !is_struck(it)).map(remembered).collect();
+        let mut entries: Vec<Remembered> =
+            places(books).filter(|(_, it)| !struck.contains(&it.id)).map(remembered).collect();
         entries.sort_by_key(|it| it.entry.kind);
-        let read: FxHashSet<&str> = canon.models.readings.iter().map(|it| it.of.text.as_str()).collect();
-        let unread: FxHashSet<u32> = self
-            .book
-            .stretches()
-            .iter()
-            .filter(|it| !read.contains(it.id.as_str()))
-            .map(|it| it.paragraphs.end)
-            .collect();
-        let (turn, is_unread) = (turns.len().saturating_sub(1), |at: &usize| {
-            !turns[*at].scene.is_empty() && unread.contains(&turns[*at].scene.end)
-        });
-        let unread = (0..turns.len()).filter(is_unread).collect();
+        let turn = turns.len().saturating_sub(1);
         Memory {
             entries,
             tokens: activation.tokens,
             budget: settings.budget,
             turn,
             takes: super::takes(&self.work.branches, turn),
-            unread,
+            unread: recall.unread.clone(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Having the narrator answer a move, and then the journal brought up to the page.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -8,7 +9,7 @@ use crate::check::Severity;
 use crate::ledger::{Passage, Telling, stable_id};
 use crate::llm::Fault;
 use crate::manuscript::{Manuscript, is_move, line_ending};
-use crate::project::Folder;
+use crate::project::{Contents, Folder};
 use crate::roles::{self, Model, Staging};
 use crate::workflow::Analysis;
 use crate::workflow::models::{Models, Studied, Study, Subject};
@@ -41,24 +42,40 @@ impl Analysis {
     }
 }
 
-/// Answers the page's last move, or opens an empty story. `correction` is what the last take got wrong.
+/// What a narrator is to answer.
+pub struct Cue {
+    /// Of the page before `new_move`. A move is only an attempt, so the record need not be derived again for it.
+    pub analysis: Arc<Analysis>,
+    /// Without one, the page's last move is answered, or an empty story opened.
+    pub new_move: Option<String>,
+    /// What the last take got wrong.
+    pub correction: String,
+}
+
+/// `contents` have the move in them.
 pub async fn narrate(
     folder: &Folder,
-    analysis: &Analysis,
+    contents: &Contents,
+    cue: &Cue,
     models: &Models,
-    correction: &str,
     watcher: &dyn Watcher,
 ) -> Result<Rewording> {
-    let (book, memory, settings) =
-        (&analysis.book, analysis.memory(None), analysis.work.canon.play.clone().unwrap_or_default());
-    let (turns, (card, macros)) = (book.turns(), analysis.character());
-    let (Some(file), Some(last)) = (book.files.last(), turns.last().filter(|it| it.scene.is_empty())) else {
+    let Cue { analysis, new_move, correction } = cue;
+    let (recall, settings) = (analysis.recall(), analysis.work.canon.play.clone().unwrap_or_default());
+    let (turns, (card, macros)) = (&recall.turns, analysis.character());
+    let waiting =
+        turns.last().filter(|it| it.scene.is_empty()).map(|it| it.own_move.map_or("", |at| analysis.book.text(at)));
+    let (Some(file), Some(own_move)) = (contents.work().files.pop(), new_move.as_deref().or(waiting)) else {
         anyhow::bail!("there is no move to answer")
     };
-    let unread = memory.unread.iter().copied().find(|at| at + MOST_TURNS >= turns.len());
-    let messages =
-        analysis.messages(&turns[turns.len().saturating_sub(RECENT_TURNS).min(unread.unwrap_or(usize::MAX))..]);
-    let entries: Vec<_> = memory.entries.iter().filter(|it| it.is_active).map(|it| &it.cued).collect();
+    let count = turns.len() + new_move.iter().len();
+    let unread = recall.unread.iter().copied().find(|at| at + MOST_TURNS >= count);
+    let mut messages =
+        analysis.messages(&turns[count.saturating_sub(RECENT_TURNS).min(unread.unwrap_or(usize::MAX))..]);
+    messages.extend(new_move.clone());
+    let outcomes = recall.scan(&[&recall.messages, new_move.as_slice()].concat(), &settings).outcomes;
+    let entries: Vec<_> =
+        outcomes.iter().filter(|(_, it)| it.is_active).map(|(place, _)| recall.entry(*place)).collect();
     let told = entries.iter().map(|it| it.id.as_str()).collect::<Vec<_>>().join(" ");
     let staging = Staging {
         settings: &settings,
@@ -66,7 +83,7 @@ pub async fn narrate(
         macros: &macros,
         entries,
         messages: &messages,
-        turn: memory.turn,
+        turn: count - 1,
         correction,
     };
     let whole = |text: &str| match tidied_scene(text) {
@@ -74,7 +91,10 @@ pub async fn narrate(
         scene => file.text.trim_end().to_owned() + &format!("\n\n{scene}\n").replace('\n', line_ending(&file.text)),
     };
     watcher.status("Narrating");
-    let key = format!("scene-{}", stable_id(&[&file.text, &memory.takes.1.to_string(), &told]));
+    let key = format!(
+        "scene-{}",
+        stable_id(&[&file.text, &super::takes(&analysis.work.branches, count - 1).1.to_string(), &told])
+    );
     let ask = async |on_text: &dyn Fn(&str)| {
         let client = models.sampling_client("narrator", &settings.sampler).await?;
         roles::narrate(Model { client: &client, memory: folder }, &staging, on_text).await
@@ -89,8 +109,7 @@ pub async fn narrate(
     )
     .await;
     let text = if arrived.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined) { "" } else { &arrived.text };
-    let turn =
-        Manuscript::of_prose(&format!("{}\n\n{}", last.own_move.map_or("", |at| book.text(at)), tidied_scene(text)));
+    let turn = Manuscript::of_prose(&format!("{own_move}\n\n{}", tidied_scene(text)));
     // Without it, only a count in the journal is short.
     let _ = folder.shelve(&Telling { text: turn.fingerprint(0), entries: told });
     let (ending, spent) = (arrived.ending(&tidied_scene(&arrived.text)), arrived.spent(key));

@@ -1,0 +1,54 @@
+//! Finding an entity by a name, without going through them all.
+
+use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Entity, EntityId, Ledger};
+use crate::manuscript::one_line;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Directory {
+    /// By each name, alias and lasting id.
+    whole: FxHashMap<String, Vec<EntityId>>,
+    /// By each word of a proper name.
+    words: FxHashMap<String, Vec<EntityId>>,
+}
+
+fn plain(name: &str) -> String {
+    let name = name.to_lowercase().replace('’', "'").replace('.', "");
+    if name.is_ascii() { name } else { one_line(&name).nfc().collect() }
+}
+
+impl Directory {
+    fn enter(&mut self, id: EntityId, entity: &Entity) {
+        let enter = |list: &mut FxHashMap<String, Vec<EntityId>>, name: &str| {
+            let bearers = list.entry(plain(name)).or_default();
+            bearers.extend((bearers.last() != Some(&id)).then_some(id));
+        };
+        entity.names().chain(entity.lasting_id.as_deref()).for_each(|name| enter(&mut self.whole, name));
+        let words = entity.names().filter(|_| entity.is_named).flat_map(str::split_whitespace);
+        words.for_each(|word| enter(&mut self.words, word));
+    }
+}
+
+impl Ledger {
+    /// For once the entities have their names. Any later one comes by `add_entity`.
+    pub fn index_names(&mut self) {
+        self.entities.iter().enumerate().for_each(|(at, entity)| self.directory.enter(EntityId::new(at), entity));
+    }
+
+    pub fn add_entity(&mut self, entity: Entity) -> EntityId {
+        let id = EntityId::new(self.entities.len());
+        self.directory.enter(id, &entity);
+        self.entities.push(entity);
+        id
+    }
+
+    /// The entities that go by this name, alias or id, in any letter case. Failing that, the only one with this word in
+    /// a name: "Ionescu" for "Mr Ionescu".
+    pub fn find(&self, name: &str) -> Vec<EntityId> {
+        let wanted = plain(name.trim());
+        let only_bearer = || self.directory.words.get(&wanted).filter(|bearers| bearers.len() == 1);
+        self.directory.whole.get(&wanted).or_else(only_bearer).cloned().unwrap_or_default()
+    }
+}
