@@ -25,6 +25,13 @@ impl Scanned {
             if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().replace('’', "'") };
         Scanned { lower: written.to_lowercase(), written }
     }
+
+    /// The last characters of some texts, which come the newest first, as one.
+    pub fn tail<'a>(texts: impl Iterator<Item = &'a Scanned>, characters: usize) -> Scanned {
+        let backwards: Vec<char> =
+            texts.flat_map(|it| it.written.chars().rev().chain(['\n'])).take(characters).collect();
+        Scanned::of(&backwards.into_iter().rev().collect::<String>())
+    }
 }
 
 /// Entries, made ready to be matched.
@@ -57,7 +64,8 @@ impl Lore {
             entries.iter().enumerate().flat_map(|(at, it)| it.keys.iter().map(move |key| (at, Scanned::of(key).lower)));
         let (owners, plain): (Vec<usize>, Vec<String>) = own.filter(|(_, key)| !key.is_empty()).unzip();
         let is_odd = |it: &Cued| {
-            it.constant.is_some() || it.sticky + it.cooldown > 0 || it.keys.iter().any(|key| as_pattern(key).is_some())
+            let is_composite = |key: &String| as_pattern(key).is_some() || it.joins_keys && key.contains(" & ");
+            it.constant.is_some() || it.sticky + it.cooldown > 0 || it.keys.iter().any(is_composite)
         };
         let patterns =
             entries.iter().flat_map(|it| it.keys.iter().chain(&it.secondary)).filter(|key| as_pattern(key).is_some());
@@ -85,6 +93,9 @@ impl Lore {
     pub fn has(&self, entry: &Cued, key: &str, texts: &[&Scanned]) -> bool {
         if let Some(regex) = self.patterns.get(key).and_then(|own| own.get_or_init(|| compile(key)).as_ref()) {
             return texts.iter().any(|text| regex.is_match(text.written.as_str()).unwrap_or(false));
+        }
+        if entry.joins_keys && key.contains(" & ") {
+            return key.split(" & ").all(|own| self.has(entry, own.trim(), texts));
         }
         let side = |it: &'_ Scanned| if entry.matches_case { it.written.clone() } else { it.lower.clone() };
         let key = side(&Scanned::of(key));

@@ -69,7 +69,17 @@ impl Scan<'_> {
     }
 
     fn depth(&self, entry: &Cued) -> usize {
-        entry.scan_depth.unwrap_or(self.settings.scan_depth)
+        let Some(mut characters) = entry.scan_characters else {
+            return entry.scan_depth.unwrap_or(self.settings.scan_depth);
+        };
+        // A character is at most four bytes.
+        characters *= 4;
+        1 + self
+            .messages
+            .iter()
+            .rev()
+            .take_while(|it| characters.checked_sub(it.len()).map(|left| characters = left).is_some())
+            .count()
     }
 
     fn misses(&self, entry: &Cued, count: usize) -> bool {
@@ -177,8 +187,9 @@ impl Pass<'_> {
         recursed: &[Scanned],
     ) -> Option<Result<(String, usize), &'static str>> {
         let (book, entry) = (self.scan.books[place.0], self.scan.entry(place));
-        let texts: Vec<&Scanned> =
-            self.recent.iter().rev().skip(back).take(self.scan.depth(entry)).chain(recursed).collect();
+        let recent = || self.recent.iter().rev().skip(back).take(self.scan.depth(entry));
+        let tail = entry.scan_characters.map(|characters| Scanned::tail(recent(), characters));
+        let texts: Vec<&Scanned> = recent().filter(|_| tail.is_none()).chain(&tail).chain(recursed).collect();
         let keys: Vec<&String> = entry.keys.iter().filter(|key| book.has(entry, key, &texts)).collect();
         let first = (*keys.first()?).clone();
         let (others, all) =

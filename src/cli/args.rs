@@ -45,13 +45,8 @@ pub enum Command {
     },
     /// Make moves in a played story, or go back, without the workstation
     Play(PlayArgs),
-    /// Split a manuscript into a project's chapters, or bring in a character card or World Info
-    Import {
-        source: PathBuf,
-        /// The project to create, or to add to
-        #[arg(long, value_name = "DIR")]
-        into: PathBuf,
-    },
+    /// Bring in a manuscript or a revised copy of one, lore, a character card or a chat
+    Import(ImportArgs),
     /// Report contradictions
     Check(CheckArgs),
     /// Have a model read the chapters for facts, and keep them in the record
@@ -70,7 +65,7 @@ pub enum Command {
     Revise(ReviseArgs),
     /// Have a critic score each chapter against the rubric, as it must be before export
     Review(ReviewArgs),
-    /// Write the book out as Markdown or text
+    /// Write out the book, its findings, its bible or its journal
     Export(ExportArgs),
     /// Show which model each role uses, and what has been spent
     Models {
@@ -279,13 +274,48 @@ pub struct ReviewArgs {
 }
 
 #[derive(clap::Args)]
+pub struct ImportArgs {
+    /// Word, EPUB, RTF, Markdown, text, Scrivener, novelWriter, World Info, a card, NovelAI, AI Dungeon or a chat
+    pub source: PathBuf,
+    /// The project to create, or to add to
+    #[arg(long, value_name = "DIR")]
+    pub into: PathBuf,
+    /// Show the split and, for a revised copy, what would change. Nothing is written
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Start a chapter at the paragraph that opens with these words
+    #[arg(long, value_name = "WORDS")]
+    pub split: Vec<String>,
+    /// Join this row of the split to the one before it
+    #[arg(long, value_name = "ROW", value_delimiter = ',')]
+    pub join: Vec<usize>,
+    /// Keep this row outside the chapters
+    #[arg(long, value_name = "ROW", value_delimiter = ',')]
+    pub matter: Vec<usize>,
+    /// Make this row a chapter
+    #[arg(long, value_name = "ROW", value_delimiter = ',')]
+    pub chapter: Vec<usize>,
+    /// Add the chapters after the project's, even if they look like a revised copy
+    #[arg(long)]
+    pub append: bool,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(clap::Args)]
 pub struct ExportArgs {
     pub path: PathBuf,
     #[arg(long, value_name = "FILE")]
     pub to: PathBuf,
     /// The default is by the file's extension
-    #[arg(long = "as", value_name = "FORMAT", value_parser = ["markdown", "md", "text", "txt"])]
-    pub format: Option<String>,
+    #[arg(long = "as", value_name = "FORMAT", value_enum, ignore_case = true)]
+    pub form: Option<crate::workflow::export::Form>,
+    /// For the title page, in place of `author` in throughline.toml
+    #[arg(long, value_name = "NAME")]
+    pub author: Option<String>,
+    /// Of World Info: only the imported book of this name
+    #[arg(long, value_name = "NAME")]
+    pub book: Option<String>,
     /// Skip the reader's gate
     #[arg(long)]
     pub draft: bool,

@@ -11,7 +11,7 @@ use crate::workflow::Analysis;
 use crate::workflow::bible::{self, Clash, Row, View};
 
 pub fn run(args: &BibleArgs) -> Result<Output> {
-    let folder = Folder::locate(&args.path)?;
+    let folder = crate::workflow::locate(&args.path)?;
     let before = folder.read()?;
     let analysis = Analysis::of(&before, &mut Reader::default());
     analysis.problems().iter().for_each(|warning| super::tell("warning", warning));

@@ -33,7 +33,7 @@ pub fn deep(args: &CheckArgs) -> Result<Output> {
 
 /// Reports after every change, until it is interrupted or its output is closed.
 pub fn watch(args: &CheckArgs) -> Result<Output> {
-    let folder = Folder::locate(&args.path)?;
+    let folder = crate::workflow::locate(&args.path)?;
     folder.read()?;
     let (stir, stirred) = channel();
     let _watch = Watch::start(folder.clone(), move || stir.send(()).unwrap_or_default());

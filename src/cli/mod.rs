@@ -4,6 +4,7 @@ mod args;
 mod bible;
 mod brief;
 mod check;
+mod exchange;
 mod history;
 mod inspect;
 mod models;
@@ -68,10 +69,7 @@ fn dispatch(args: Args) -> Result<Output> {
             workflow::new_story(&dir, title.as_deref(), play.then_some(&beginning))?;
             Ok(format!("Started a story in {0}. Open it with `throughline {0}`.\n", shown(&dir)).into())
         }
-        Command::Import { source, into } => {
-            let imported = workflow::import(&source, &into)?;
-            Ok(format!("{}\nOpen it with `throughline {}`.\n", imported.describe(), shown(&into)).into())
-        }
+        Command::Import(args) => exchange::import(&args),
         Command::Check(args) if !args.deep && args.run != Default::default() => {
             Err(anyhow!("--chapter, --estimate, --yes and --again are for a model's run. Add --deep"))
         }
@@ -84,7 +82,7 @@ fn dispatch(args: Args) -> Result<Output> {
         Command::Write(args) => write::write(&args),
         Command::Revise(args) => write::revise(&args),
         Command::Review(args) => review::review(&args),
-        Command::Export(args) => review::export(&args),
+        Command::Export(args) => exchange::export(&args),
         Command::Models { test } => models::list(test),
         Command::Inspect { path, format } => inspect::run(analyse(&path)?.1, format),
         Command::Facts(args) => record::facts(&args),
@@ -102,7 +100,7 @@ fn dispatch(args: Args) -> Result<Output> {
 }
 
 fn analyse(path: &Path) -> Result<(Folder, &'static Analysis)> {
-    let folder = Folder::locate(path)?;
+    let folder = crate::workflow::locate(path)?;
     // The process ends straight after, and freeing a novel piece by piece takes longer than printing it.
     let analysis = analyse_with(&folder, &folder.read()?, Box::leak(Box::default()))?;
     Ok((folder, Box::leak(Box::new(analysis))))

@@ -9,7 +9,7 @@ use super::args::{ExtractArgs, RunArgs};
 use super::{MODEL_FAILED, Output, safe, tell};
 use crate::llm::Usage;
 use crate::manuscript::counted;
-use crate::project::{Error, Folder, Preferences, ROLES};
+use crate::project::{Error, Preferences, ROLES};
 use crate::workflow::models::{self, Models, Progress, Studied, Study, Subject, block_on};
 
 pub struct Run {
@@ -19,7 +19,7 @@ pub struct Run {
 }
 
 pub fn open(path: &std::path::Path) -> Result<(Subject, Models)> {
-    let folder = Folder::locate(path)?;
+    let folder = crate::workflow::locate(path)?;
     let (contents, preferences) = (folder.read()?, Preferences::load());
     preferences.warnings.iter().for_each(|warning| tell("warning", warning));
     let subject = Subject::new(folder, contents);

@@ -1,15 +1,15 @@
-//! `throughline review` and `export`: the reader's gate, and what it guards.
+//! `throughline review`: the reader's gate.
 
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::args::{ExportArgs, Format, ReviewArgs};
+use super::args::{Format, ReviewArgs};
 use super::write::{Console, Halt};
 use super::{FINDINGS, Output, safe};
 use crate::manuscript::counted;
-use crate::project::{Change, Error, Folder, Writer};
+use crate::project::{Change, Writer};
 use crate::workflow::models::{Models, Subject, block_on};
-use crate::workflow::writing::{self, Export, Exported, Move, Reception, receptions};
+use crate::workflow::writing::{self, Move, Reception, receptions};
 
 fn standing(subject: &Subject, only: &[usize]) -> Vec<Reception> {
     let mut all = receptions(&subject.analysis.book, &subject.analysis.work);
@@ -84,26 +84,4 @@ pub fn review(args: &ReviewArgs) -> Result<Output> {
         )
     };
     Ok(Output { text: all.iter().map(entry).collect(), code })
-}
-
-pub fn export(args: &ExportArgs) -> Result<Output> {
-    let folder = Folder::locate(&args.path)?;
-    let contents = Some(folder.read()?).filter(|it| !it.is_blank()).ok_or_else(|| Error::Empty(args.path.clone()))?;
-    contents.work().warnings.iter().for_each(|warning| super::tell("warning", warning));
-    let order = Export {
-        to: args.to.clone(),
-        format: args.format.clone(),
-        is_draft: args.draft,
-        overwrites: args.force,
-        branch: args.branch.clone(),
-        omits_moves: args.no_moves,
-    };
-    Ok(match writing::export(&folder, &contents, &order)? {
-        Exported::Exists => bail!("{} already exists. Choose another name, or pass --force", args.to.display()),
-        Exported::Done(done) => format!("{}\n", safe(&done)).into(),
-        Exported::Refused(refusal) => {
-            let advice = "Run `throughline review`, or fill in the rubric in the workstation. --draft skips this gate";
-            Output { code: Halt(FINDINGS, format!("{refusal} {advice}")).tell(), ..Output::default() }
-        }
-    })
 }

@@ -27,7 +27,7 @@ pub fn in_picture(picture: &[u8]) -> Option<Value> {
             encoded[1..].iter().copied().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').collect();
         serde_json::from_slice(&base64::engine::general_purpose::STANDARD_NO_PAD.decode(bare).ok()?).ok()
     };
-    found(b"ccv3").or_else(|| found(b"chara"))
+    found(b"ccv3").or_else(|| found(b"chara")).or_else(|| found(b"naidata"))
 }
 
 /// A card's fields, wherever its version keeps them.

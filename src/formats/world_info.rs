@@ -1,6 +1,6 @@
 //! SillyTavern's World Info. A book is kept as the JSON that it came as, so that no field is lost.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::ledger::{Cued, Logic, Position, stable_id};
 
@@ -20,8 +20,63 @@ fn words(value: &Value) -> Vec<String> {
     all.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect()
 }
 
-pub fn is_world_info(book: &Value) -> bool {
-    book["entries"].is_object()
+/// A book of these entries, numbered in order.
+pub(super) fn book_of(entries: impl Iterator<Item = Value>) -> Value {
+    let mut book = json!({"entries": {}});
+    entries.for_each(|entry| add(&mut book, entry));
+    book
+}
+
+/// Adds an entry under a number that is free, with World Info's own default for each field that it must have.
+pub fn add(book: &mut Value, mut entry: Value) {
+    let (Some(entries), Some(fields)) = (book["entries"].as_object_mut(), entry.as_object_mut()) else { return };
+    let uid = (entries.len()..).find(|uid| !entries.contains_key(&uid.to_string())).unwrap_or(0);
+    let usual = json!({"key": [], "keysecondary": [], "comment": "", "content": "", "constant": false, "selective": true,
+        "order": 100, "position": 0, "disable": false});
+    for (key, value) in usual.as_object().into_iter().flatten() {
+        let own = fields.entry(key).or_insert(Value::Null);
+        *own = if own.is_null() { value.clone() } else { own.take() };
+    }
+    fields.shift_insert(0, "uid".into(), uid.into());
+    entries.insert(uid.to_string(), entry);
+}
+
+/// World Info as it is, with its entries in a list, or as a card's book that stands alone.
+pub fn read(book: &Value) -> Option<Value> {
+    let own = if book["spec"] == "lorebook_v3" { &book["data"] } else { book };
+    match &own["entries"] {
+        Value::Object(_) => Some(own.clone()),
+        Value::Array(all) if all.iter().any(|it| it.get("key").is_some() && it.get("keys").is_none()) => {
+            Some(book_of(all.iter().cloned()))
+        }
+        Value::Null if own.as_object().is_some_and(|it| it.contains_key("entries")) => Some(json!({"entries": {}})),
+        _ => from_character_book(own),
+    }
+}
+
+/// The id of the entry under a key of a book, which lasts as long as the book's file keeps its name.
+pub fn entry_id(book: &str, uid: &str) -> String {
+    stable_id(&["lore", book, uid])
+}
+
+/// Writes as patterns the keys that World Info would otherwise match differently from the format that they came in.
+pub fn make_portable(entry: &mut Value) {
+    let (keeps_spaces, joins) =
+        (entry["extensions"]["ai_dungeon"].is_object(), entry["extensions"]["novelai"].is_object());
+    let quoted = |words: &str| fancy_regex::escape(words).replace('/', "\\/");
+    for key in entry.get_mut("key").and_then(Value::as_array_mut).into_iter().flatten() {
+        match text(key) {
+            own if keeps_spaces && own.trim() != own => *key = format!("/{}/i", quoted(&own)).into(),
+            own if joins && own.contains(" & ") && !own.starts_with('/') => {
+                *key = format!(
+                    "/^{}/is",
+                    own.split(" & ").map(|it| format!("(?=.*\\b{}\\b)", quoted(it))).collect::<String>()
+                )
+                .into()
+            }
+            _ => {}
+        }
+    }
 }
 
 /// `name` is the book's, which with an entry's own id makes one that lasts.
@@ -44,16 +99,28 @@ pub fn entries(name: &str, book: &Value) -> Vec<Cued> {
         let given =
             |word: &str| decorated(word).and_then(|it| it.trim().parse::<usize>().ok()).map(|it| it.min(100_000));
         let depth = Position::Depth(given("depth").or(count("depth")).unwrap_or(4));
+        let novelai = Some(&it["extensions"]["novelai"]).filter(|it| it.is_object());
+        let [additional, excluded] =
+            ["additional_keys", "exclude_keys"].map(|word| decorated(word).map(|it| words(&it.into())));
+        let logic = additional.as_ref().map(|_| Logic::AndAny).or(excluded.as_ref().map(|_| Logic::NotAny));
         use Position::*;
         let positions = [BeforeCharacter, AfterCharacter, AboveNote, BelowNote, depth, BeforeExamples, AfterExamples];
         let logics = [Logic::AndAny, Logic::NotAll, Logic::NotAny, Logic::AndAll];
         Cued {
-            id: stable_id(&["lore", name, uid]),
+            id: entry_id(name, uid),
             title: text(&it["comment"]),
             content: whole[decorators.concat().len()..].into(),
-            keys: words(&it["key"]),
-            secondary: if flag("selective").unwrap_or(true) { words(&it["keysecondary"]) } else { Vec::new() },
-            logic: logics.get(count("selectiveLogic").unwrap_or(0)).copied().unwrap_or_default(),
+            keys: match it["key"].as_array().filter(|_| it["extensions"]["ai_dungeon"].is_object()) {
+                Some(spaced) => spaced.iter().map(text).collect(),
+                None => words(&it["key"]),
+            },
+            joins_keys: novelai.is_some(),
+            scan_characters: novelai.map(|own| number(&own["searchRange"]).unwrap_or(1000).clamp(0, 100_000) as usize),
+            secondary: additional
+                .or(excluded)
+                .or(flag("selective").unwrap_or(true).then(|| words(&it["keysecondary"])))
+                .unwrap_or_default(),
+            logic: logic.or(logics.get(count("selectiveLogic").unwrap_or(0)).copied()).unwrap_or_default(),
             constant: (is("constant") || decorated("activate").is_some()).then_some("it is constant"),
             is_disabled: is("disable") || decorated("dont_activate").is_some(),
             tier: 0,
@@ -104,10 +171,21 @@ pub fn from_character_book(book: &Value) -> Option<Value> {
         ("delay", "delay"),
         ("position", "position"),
     ];
-    let entry = |(at, it): (usize, &Value)| {
+    let entry = |it: &Value| {
+        // SillyTavern, which is known by its extensions, sets `use_regex` on every entry and means nothing by it.
+        let is_regex = it["use_regex"] == true && it["extensions"]["position"].is_null();
+        let flags = if it["case_sensitive"] == true { "" } else { "i" };
+        let pattern = |key: String| {
+            if is_regex && !key.starts_with('/') && fancy_regex::escape(&key) != key {
+                format!("/{key}/{flags}")
+            } else {
+                key
+            }
+        };
+        let keys: Vec<String> = words(&it["keys"]).into_iter().map(pattern).collect();
         let title = [&it["comment"], &it["name"]].map(text).into_iter().find(|it| !it.is_empty());
         let mut own = json!({
-            "uid": at, "key": it["keys"], "keysecondary": it["secondary_keys"], "content": it["content"], "comment": title.unwrap_or_default(),
+            "key": keys, "keysecondary": it["secondary_keys"], "content": it["content"], "comment": title.unwrap_or_default(),
             "constant": it["constant"], "selective": it["selective"] == true, "order": it["insertion_order"], "disable": it["enabled"] == false,
             "position": i32::from(it["position"] != "before_char"), "caseSensitive": it["case_sensitive"], "scanDepth": book["scan_depth"],
             "excludeRecursion": book["recursive_scanning"] == false, "extensions": it["extensions"],
@@ -115,7 +193,7 @@ pub fn from_character_book(book: &Value) -> Option<Value> {
         for (theirs, ours) in EXTENSIONS.iter().filter(|(theirs, _)| !it["extensions"][theirs].is_null()) {
             own[ours] = it["extensions"][theirs].clone();
         }
-        (at.to_string(), own)
+        own
     };
-    Some(json!({"entries": book["entries"].as_array()?.iter().enumerate().map(entry).collect::<Map<_, _>>()}))
+    Some(book_of(book["entries"].as_array()?.iter().filter(|it| it.is_object()).map(entry)))
 }

@@ -118,6 +118,10 @@ pub struct Cued {
     pub matches_case: bool,
     pub matches_parts: bool,
     pub scan_depth: Option<usize>,
+    /// In place of a depth in messages, it looks this many characters back.
+    pub scan_characters: Option<usize>,
+    /// A key `a & b` needs both.
+    pub joins_keys: bool,
     /// Other entries cannot fire it.
     pub excludes_recursion: bool,
     /// It cannot fire others.

@@ -41,6 +41,10 @@ struct Mark {
     apart: bool,
 }
 
+/// Comments that say where the story is in a file, which is then not guessed.
+pub const STORY_STARTS: &str = "<!-- the story starts here -->";
+pub const STORY_ENDS: &str = "<!-- the story ends here -->";
+
 /// An entry in a contents list may carry a synopsis of up to this many words.
 const LONGEST_SYNOPSIS: usize = 60;
 /// Unheaded text of this length, before chapters that have only titles, is itself a chapter.
@@ -72,13 +76,18 @@ pub(super) fn divide(file: &SourceFile, layout: Layout, among_others: bool) -> V
         )];
     }
     let story = story_bytes(text);
-    let all = find_marks(text, story.clone(), layout);
+    let (mut all, is_told) = (find_marks(text, story.clone(), layout), text[..story.start].ends_with(STORY_STARTS));
+    // What is said to be the story is so, whatever its chapters are called.
+    let named_as_matter = all.iter_mut().filter(|it| {
+        (is_told || listed && it.line.start == 0) && it.heading.kind == Kind::Matter && it.heading.level > 0
+    });
+    named_as_matter.for_each(|mark| mark.heading.kind = Kind::Title);
     let only_matter =
         !all.is_empty() && all.iter().all(|mark| matches!(mark.heading.kind, Kind::Matter | Kind::Contents));
     if among_others && !listed && only_matter && text[..all[0].line.start].trim().is_empty() {
         return vec![matter(0..text.len(), &all[0].heading.title)];
     }
-    let marks = choose(text, story.end, drop_contents(text, story.end, all));
+    let marks = choose(text, story.end, drop_contents(text, story.end, all), is_told || listed);
     let mut divisions = headed_divisions(text, story.end, &marks, layout);
     let first = divisions.iter().find(|division| division.role == Role::Chapter);
     let opening = story.start..divisions.first().map_or(story.end, |division| division.bytes.start);
@@ -90,7 +99,7 @@ pub(super) fn divide(file: &SourceFile, layout: Layout, among_others: bool) -> V
         divisions.insert(0, Division { role: Role::Chapter, ..matter(opening, "") });
     }
     match divisions.first_mut() {
-        Some(first) if text[..first.bytes.start].trim().is_empty() => first.bytes.start = 0,
+        Some(first) if ["", STORY_STARTS].contains(&text[..first.bytes.start].trim()) => first.bytes.start = 0,
         _ => divisions.insert(0, matter(0..divisions[0].bytes.start, "Front matter")),
     }
     if story.end < text.len() {
@@ -106,11 +115,11 @@ fn story_bytes(text: &str) -> Range<usize> {
     if rows.next().is_some_and(|row| &text[row] == "---") && rows.next().is_some_and(|row| text[row].contains(':')) {
         story.start = rows.take(60).find(|row| matches!(&text[row.clone()], "---" | "...")).map_or(0, |row| row.end);
     }
-    for row in lines(text, story.clone()).filter(|row| text[row.clone()].starts_with(['*', 'E'])) {
+    for row in lines(text, story.clone()).filter(|row| text[row.clone()].starts_with(['*', 'E', '<'])) {
         let line = text[row.clone()].trim_start_matches(['*', ' ']).to_ascii_uppercase();
-        if line.starts_with("START OF") && line.contains("GUTENBERG") {
+        if line.starts_with("START OF") && line.contains("GUTENBERG") || line.eq_ignore_ascii_case(STORY_STARTS) {
             story.start = row.end;
-        } else if line.starts_with("END OF") && line.contains("GUTENBERG") {
+        } else if line.starts_with("END OF") && line.contains("GUTENBERG") || line.eq_ignore_ascii_case(STORY_ENDS) {
             story.end = row.start;
             break;
         }
@@ -174,7 +183,10 @@ fn drop_contents(text: &str, end: usize, marks: Vec<Mark>) -> Vec<Mark> {
         return marks;
     };
     let same = |a: &Mark, b: &Mark| match number(a.heading.kind) {
-        Some(value) => number(b.heading.kind) == Some(value),
+        Some(value) => {
+            let is_counted = |it: &Mark| matches!(it.heading.kind, Kind::Counted(_));
+            number(b.heading.kind) == Some(value) && is_counted(a) == is_counted(b)
+        }
         None => {
             a.heading.kind == b.heading.kind
                 && (&a.heading.label, &a.heading.title) == (&b.heading.label, &b.heading.title)
@@ -200,13 +212,13 @@ fn drop_contents(text: &str, end: usize, marks: Vec<Mark>) -> Vec<Mark> {
     marks
 }
 
-/// Keeps the marks that belong to the file's own way of heading chapters.
-fn choose(text: &str, end: usize, mut marks: Vec<Mark>) -> Vec<Mark> {
+/// Keeps the marks that belong to the file's own way of heading chapters. With `is_told`, none is the book's title.
+fn choose(text: &str, end: usize, mut marks: Vec<Mark>, is_told: bool) -> Vec<Mark> {
     let worded = |mark: &&Mark| matches!(mark.heading.kind, Kind::Chapter(_));
     let by_word = marks.iter().find(worded).map(|mark| mark.heading.level);
     let has_others = marks.iter().any(|mark| !matches!(mark.heading.kind, Kind::Title | Kind::Matter | Kind::Contents));
     // A first heading that has no prose under it, or that stands above all the rest, is the book's title.
-    if marks.len() > 1 && marks[0].heading.kind == Kind::Title {
+    if !is_told && marks.len() > 1 && marks[0].heading.kind == Kind::Title {
         let above =
             marks[1..].iter().all(|mark| mark.heading.level != marks[0].heading.level && mark.heading.level > 0);
         let before_first = number(marks[1].heading.kind) == Some(1) || marks[1].heading.kind == Kind::Contents;
@@ -218,7 +230,7 @@ fn choose(text: &str, end: usize, mut marks: Vec<Mark>) -> Vec<Mark> {
     }
     let titles = |mark: &&Mark| mark.heading.level > 0 && matches!(mark.heading.kind, Kind::Title | Kind::Number(_));
     let with_prose = (0..marks.len()).filter(|&at| is_prose(body(text, end, &marks, at))).map(|at| &marks[at]);
-    let by_level = with_prose.filter(titles).map(|mark| mark.heading.level).min();
+    let by_level = with_prose.filter(titles).map(|mark| mark.heading.level).min().filter(|_| !is_told);
     let level = by_word.or(by_level).or_else(|| marks.iter().filter(titles).map(|mark| mark.heading.level).min());
     let counted = if level.is_none() { counting_up(text, end, &marks) } else { Vec::new() };
     let capitals = marks.iter().filter(|mark| mark.heading.kind == Kind::Capitals && mark.apart).count();

@@ -19,7 +19,7 @@ impl Default for Encoding {
 pub enum DecodeError {
     #[error("it is not a text file. Save the manuscript as Markdown or plain text")]
     Binary,
-    #[error("it is {0}, which throughline cannot read. Save it as Markdown or plain text")]
+    #[error("it is {0}, not Markdown or plain text. Word, EPUB and RTF files are read one at a time, or imported")]
     Container(&'static str),
     #[error("it is UTF-16 with a broken character. Open it in an editor and save it as UTF-8")]
     BrokenUtf16,

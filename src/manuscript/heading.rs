@@ -155,6 +155,27 @@ pub(super) fn parse(line: &str, underline: &str) -> Option<Heading> {
     heading(Kind::Capitals, "", &text).filter(|_| capitals && !ends_sentence(&text) && text != "THE END")
 }
 
+/// What a line would head, if it were a heading.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HeadingKind {
+    Part,
+    Numbered(u32),
+    /// A prologue, an epilogue or the like.
+    Unnumbered,
+    Matter,
+    Title,
+}
+
+pub fn heading_kind(line: &str) -> HeadingKind {
+    match parse(&format!("# {line}"), "").map(|it| it.kind) {
+        Some(Kind::Part(_)) => HeadingKind::Part,
+        Some(Kind::Chapter(number) | Kind::Number(number) | Kind::Counted(number)) => HeadingKind::Numbered(number),
+        Some(Kind::Unnumbered) => HeadingKind::Unnumbered,
+        Some(Kind::Matter | Kind::Contents) => HeadingKind::Matter,
+        _ => HeadingKind::Title,
+    }
+}
+
 pub(super) fn is_underline(line: &str) -> bool {
     let line = line.trim();
     line.len() >= 3 && (line.bytes().all(|byte| byte == b'=') || line.bytes().all(|byte| byte == b'-'))

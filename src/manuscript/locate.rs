@@ -17,7 +17,7 @@ pub fn sentence_ends(text: &str, within: std::ops::Range<usize>) -> impl Iterato
 }
 
 impl Manuscript {
-    fn span_at(&self, file: usize, bytes: std::ops::Range<usize>) -> Option<Span> {
+    pub fn span_at(&self, file: usize, bytes: std::ops::Range<usize>) -> Option<Span> {
         let paragraph = self.paragraph_at(file, bytes.start).filter(|&at| self.chapter_of(at).file == file)?;
         let own = &self.paragraphs[paragraph as usize].bytes;
         let span = Span { paragraph, start: (bytes.start - own.start) as u32, end: (bytes.end - own.start) as u32 };

@@ -22,9 +22,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use chapters::{STORY_ENDS, STORY_STARTS};
 pub use edit::Edit;
 pub use emphasis::{Emphasis, emphases};
 pub use encoding::{Encoding, decode};
+pub use heading::{HeadingKind, heading_kind};
 pub use layout::{Layout, ends_sentence, is_scene_break, line_ending};
 pub use locate::sentence_ends;
 pub use numerals::small_number;

@@ -68,7 +68,11 @@ pub fn grouped(count: usize) -> String {
 
 /// "1 word", "8,030 words".
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
+        _ if count == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{} {stem}ies", grouped(count)),
+        None => format!("{} {noun}{}s", grouped(count), if noun.ends_with('x') { "e" } else { "" }),
+    }
 }
 
 /// The bytes of each row when text is wrapped to a width. Spaces stay at the end of their row.

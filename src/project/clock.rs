@@ -34,3 +34,8 @@ pub fn when(time: u64) -> String {
 pub fn lasting(time: std::time::Duration) -> String {
     format!("{}:{:02}", time.as_secs() / 60, time.as_secs() % 60)
 }
+
+/// "2031-03-09T14:02:00Z".
+pub fn universal() -> String {
+    Timestamp::from_second(now().cast_signed()).unwrap_or_default().to_string()
+}

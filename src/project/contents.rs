@@ -9,7 +9,8 @@ use crate::check::Settings;
 use crate::ledger::{Canon, ModelWork, stable_id};
 use crate::manuscript::{Encoding, Listing, SourceFile, decode};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Being `Eq`, two that share their text are equal without it being read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Text {
     pub text: Arc<String>,
     pub encoding: Encoding,
@@ -45,6 +46,9 @@ impl PartialEq for EarlierBook {
 #[derive(Clone, Debug, Default)]
 pub struct Work {
     pub title: String,
+    pub byline: record::Byline,
+    /// The ids of the imports that a revised copy may have grown from.
+    pub imports: Vec<String>,
     /// In reading order.
     pub files: Vec<SourceFile>,
     pub canon: Canon,
@@ -162,6 +166,8 @@ impl Contents {
             branches: shared(BRANCHES),
             canon,
             title: manifest.title.unwrap_or_else(|| self.fallback_title.clone()),
+            byline: manifest.byline,
+            imports: manifest.imports,
             settings: manifest.rules,
             goal: manifest.goal,
             earlier_books: manifest.earlier_books,

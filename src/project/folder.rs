@@ -22,8 +22,13 @@ pub struct Folder {
     prose: PathBuf,
     record: PathBuf,
     kind: Kind,
+    /// Set for a manuscript of another program's, which is only ever read.
+    converter: Option<Converter>,
     pub(super) parsed: Arc<super::shelf::Parsed>,
 }
+
+/// Gives the Markdown that a file or a folder would be imported as, or why it cannot be.
+pub type Converter = fn(&Path) -> std::result::Result<String, String>;
 
 pub(super) const PROSE_EXTENSIONS: [&str; 4] = ["md", "markdown", "txt", "text"];
 const DEEPEST: usize = 6;
@@ -42,6 +47,7 @@ impl Folder {
             prose: prose.to_owned(),
             record: beside.into(),
             kind,
+            converter: None,
             parsed: Arc::default(),
         };
         match (path.parent(), path.file_name().and_then(|name| name.to_str())) {
@@ -54,6 +60,28 @@ impl Folder {
         }
     }
 
+    /// A manuscript in another program's format, as if it were one loose file.
+    pub fn converted(path: &Path, converter: Converter) -> Result<Folder> {
+        let real = fs::canonicalize(path).map_err(|error| unreadable(path, error))?;
+        let named = if path.file_name().is_some() { path } else { &real };
+        let name = named
+            .file_name()
+            .and_then(|it| it.to_str())
+            .ok_or_else(|| unreadable(path, "its name is not valid Unicode. Rename it"))?;
+        let (prose, kind) = (named.parent().unwrap_or(named).to_owned(), Kind::LooseFile(name.into()));
+        let record = real.with_added_extension("throughline");
+        Ok(Folder { given: path.to_owned(), prose, record, kind, converter: Some(converter), parsed: Arc::default() })
+    }
+
+    /// Refuses a change to prose that is in another program's format.
+    pub fn may_change(&self, name: &str) -> Result<()> {
+        if self.is_converted() && !is_record(name) { Err(Error::Converted(self.given.clone())) } else { Ok(()) }
+    }
+
+    pub fn is_converted(&self) -> bool {
+        self.converter.is_some()
+    }
+
     pub fn is_project(path: &Path) -> bool {
         path.join(MANIFEST).is_file()
     }
@@ -64,6 +92,7 @@ impl Folder {
             prose: path.to_owned(),
             record: path.to_owned(),
             kind: Kind::Project,
+            converter: None,
             parsed: Arc::default(),
         }
     }
@@ -85,7 +114,14 @@ impl Folder {
             Kind::LooseFolder => place.to_owned(),
         };
         let record = std::path::absolute(&given).unwrap_or_default().with_added_extension("throughline");
-        Folder { given, prose: place.to_owned(), record, kind: self.kind.clone(), parsed: Arc::default() }
+        Folder {
+            given,
+            prose: place.to_owned(),
+            record,
+            kind: self.kind.clone(),
+            converter: None,
+            parsed: Arc::default(),
+        }
     }
 
     /// The folders that a new file of the story could appear in.
@@ -171,7 +207,9 @@ impl Folder {
 
     pub(super) fn read_file(&self, name: &str) -> Result<Vec<u8>> {
         let path = self.path(name);
-        if fs::metadata(&path).is_ok_and(|file| file.len() > LARGEST_FILE) {
+        if let Some(convert) = self.converter.filter(|_| !is_record(name)) {
+            return convert(&path).map(String::into_bytes).map_err(|cause| unreadable(&path, cause));
+        } else if fs::metadata(&path).is_ok_and(|file| file.len() > LARGEST_FILE) {
             return Err(unreadable(&path, "it is over 256 MiB. Split it into smaller files"));
         }
         fs::read(&path).map_err(|error| unreadable(&path, error))

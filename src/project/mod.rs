@@ -4,6 +4,7 @@ mod atomic;
 pub mod clock;
 mod conflicts;
 mod contents;
+mod exchanged;
 mod folder;
 mod history;
 mod lock;
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 
 pub use conflicts::{Conflict, rescue};
 pub use contents::{Contents, EarlierBook, Text, Work};
+pub use exchanged::{Exchange, Exchanged};
 pub use folder::Folder;
 pub use history::{Actor, Step, Summary};
 pub use lock::Holder;
@@ -61,6 +63,8 @@ pub enum Error {
     Held(Holder),
     #[error("the other window ({0}) could not be closed from here. Quit it where it runs, then try again")]
     OutOfReach(Holder),
+    #[error("{} is only read here. To change its text, import it into a project", .0.display())]
+    Converted(PathBuf),
     #[error("the history is not being kept, since {0}")]
     NoHistory(String),
     #[error("the history has no change {0}. `throughline history` lists them")]

@@ -82,6 +82,8 @@ kept! {
 #[derive(Default)]
 pub struct Manifest {
     pub title: Option<String>,
+    pub byline: Byline,
+    pub imports: Vec<String>,
     pub chapters: Vec<ListedChapter>,
     pub rules: Settings,
     pub goal: Goal,
@@ -91,6 +93,14 @@ pub struct Manifest {
     pub instructions: Instructions,
     pub rubric: Rubric,
     pub play: Option<Play>,
+}
+
+/// For a title page.
+#[derive(Clone, Debug, Default)]
+pub struct Byline {
+    pub author: Option<String>,
+    pub contact: Vec<String>,
+    pub language: Option<String>,
 }
 
 /// In words.
@@ -136,6 +146,12 @@ impl Manifest {
         Manifest {
             play: source.take("play").or(is_played.then(Play::default)),
             title: source.take("title"),
+            byline: Byline {
+                author: source.take("author"),
+                contact: source.take("contact").unwrap_or_default(),
+                language: source.take("language"),
+            },
+            imports: source.take("imports").unwrap_or_default(),
             goal: source.take("goal").unwrap_or_default(),
             is_finished: source.take("finished").unwrap_or(false),
             earlier_books: source.take("earlier_books").unwrap_or_default(),
@@ -304,22 +320,17 @@ impl Contents {
 
     /// Adds a chapter's file, and lists it after the others.
     pub fn add_chapter(&mut self, file: String, text: String) -> Result<()> {
-        let id = Some(crate::ledger::stable_id(&[&file, &text]));
-        self.add_listed(ListedChapter { id, file, matter: false }, text)
+        self.insert_files(usize::MAX, vec![(file, text, false)])
     }
 
-    pub fn add_matter(&mut self, file: String, text: String) -> Result<()> {
-        self.add_listed(ListedChapter { id: None, file, matter: true }, text)
-    }
-
-    fn add_listed(&mut self, entry: ListedChapter, text: String) -> Result<()> {
-        // Unlisted files come after listed ones, so they are listed first to keep their place.
-        for file in self.work().files.into_iter().filter(|file| file.listing == Listing::Unlisted) {
-            let id = Some(crate::ledger::stable_id(&[&file.name]));
-            self.put(MANIFEST, "chapter", |_| false, Some(&ListedChapter { id, file: file.name, matter: false }))?;
-        }
-        self.put(MANIFEST, "chapter", |_| false, Some(&entry))?;
-        self.set(&entry.file, text);
+    /// Adds files at a place among the story's, each with whether it is matter.
+    pub fn insert_files(&mut self, at: usize, new: Vec<(String, String, bool)>) -> Result<()> {
+        let mut all: Vec<_> =
+            self.work().files.into_iter().map(|it| (it.name, it.listing == Listing::Matter)).collect();
+        let at = at.min(all.len());
+        all.splice(at..at, new.iter().map(|(name, _, matter)| (name.clone(), *matter)));
+        self.list_files(&all)?;
+        new.into_iter().for_each(|(name, text, _)| self.set(&name, text));
         Ok(())
     }
 

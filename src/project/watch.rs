@@ -23,7 +23,7 @@ fn may_matter(path: &Path) -> bool {
     let extension = path.extension().map(|it| it.to_string_lossy().to_lowercase());
     !path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'))
         && extension.is_none_or(|it| {
-            PROSE_EXTENSIONS.contains(&it.as_str()) || it == "toml" || it == "json" || it == "throughline"
+            PROSE_EXTENSIONS.iter().chain(&["toml", "json", "throughline", "docx", "epub", "rtf"]).any(|own| it == *own)
         })
 }
 

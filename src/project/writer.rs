@@ -218,6 +218,7 @@ impl Writer {
         let names = files.keys().chain(old.keys().filter(|name| !files.contains_key(*name)));
         let names: Vec<&String> = names.filter(|name| old.get(*name) != files.get(*name)).collect();
         for name in &names {
+            self.folder.may_change(name)?;
             if !stays_inside(name) && !self.seen.contains_key(*name) {
                 return Err(Error::Store("it names a file outside the story".into()));
             }

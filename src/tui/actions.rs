@@ -158,7 +158,7 @@ actions! {
         Voice "" "" "Show your voice as it is measured, or give a sample"
         Style "" "" "Set the writer's style instructions and length"
         ReaderPass "" "" "The reader's pass: score the chapters, or revise one"
-        Export "" "" "Export the book"
+        Export "" "" "Export the book, its findings, its bible or its journal"
         RestingScenes "" "" "Scenes that rest on what you last corrected"
         PlaySettings "" "" "Set your persona, the author's note and the samplers"
         MakeNovel "" "" "Make a novel of this story"
@@ -180,7 +180,7 @@ actions! {
         Reload "" "" "Reload files changed by another program"
         TakeOver "" "" "Take the story over from another window"
         SaveElsewhere "" "" "Save the story in another folder, and go on there"
-        Import "" "" "Import a manuscript, a character card or World Info"
+        Import "" "" "Import a manuscript, a revised copy, lore, a card or a chat"
         Open "" "" "Open another story, or start one"
     }
     Scope::In(Pane::Draft) => {

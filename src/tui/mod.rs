@@ -26,6 +26,7 @@ use tempfile::TempDir;
 
 use crate::project::{Contents, Error, Folder, Preferences};
 use crate::workflow;
+use crate::workflow::import::Import;
 use crate::workflow::play::Beginning;
 use app::{App, Errand};
 use jobs::{Event, Jobs, Lingering};
@@ -43,7 +44,9 @@ enum Next {
     Open(PathBuf),
     New(PathBuf),
     Play(PathBuf, Beginning),
-    Import { source: PathBuf, into: PathBuf },
+    /// A manuscript is opened, and its split shown, before it is imported into this folder.
+    Preview(Import, PathBuf),
+    Import(Import, PathBuf),
     Quit,
 }
 
@@ -53,6 +56,9 @@ struct Opened {
     contents: Contents,
     /// The demo's folder, which is removed when this is dropped.
     scratch: Option<TempDir>,
+    /// What the import that made it had to say.
+    said: Vec<String>,
+    to_preview: Option<(Import, PathBuf)>,
 }
 
 pub fn open(path: Option<&Path>) -> Result<()> {
@@ -90,12 +96,20 @@ fn run(first: Option<Next>) -> Result<()> {
 }
 
 fn prepare(next: &Next) -> Result<Opened> {
-    let mut scratch = None;
+    let (mut scratch, mut said, mut to_preview) = (None, Vec::new(), None);
     let folder = match next {
-        Next::Open(path) => Folder::locate(path)?,
+        Next::Open(path) => crate::workflow::locate(path)?,
         Next::New(path) => workflow::new_story(path, None, None)?,
         Next::Play(path, beginning) => workflow::new_story(path, None, Some(beginning))?,
-        Next::Import { source, into } => workflow::import(source, into)?.folder,
+        Next::Preview(import, into) if !import.preview(into)?.rows.is_empty() => {
+            to_preview = Some((import.clone(), into.clone()));
+            workflow::locate(&import.source)?
+        }
+        Next::Preview(import, into) | Next::Import(import, into) => {
+            let (folder, imported) = import.run(into)?;
+            said = imported.describe(true);
+            folder
+        }
         Next::Demo | Next::Quit => {
             let made = tempfile::Builder::new().prefix("throughline-demo-").tempdir();
             workflow::demo(
@@ -109,12 +123,14 @@ fn prepare(next: &Next) -> Result<Opened> {
         return Err(Error::Empty(folder.given.clone()).into());
     }
     folder.store_format()?;
-    Ok(Opened { folder, contents, scratch })
+    Ok(Opened { folder, contents, scratch, said, to_preview })
 }
 
 async fn work_on(story: Opened, screen: &mut Screen, lingering: &mut Vec<Lingering>) -> Result<Next> {
-    let Opened { folder, contents, scratch } = story;
+    let Opened { folder, contents, scratch, said, to_preview } = story;
     let mut app = App::new(&folder, contents.clone(), Settings::load(), scratch.is_some());
+    (!said.is_empty()).then(|| app.tell_of_import(&said, false));
+    to_preview.into_iter().for_each(|(import, into)| app.preview_import(import, into, 0));
     let mut jobs = Jobs::start(folder, contents, app.is_read_only(), screen.sender());
     // Whatever goes wrong in here, the text is saved below.
     let outcome = survive_panic(show(&mut app, &mut jobs, screen)).await;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::check::Severity;
 use crate::ledger::Passage;
-use crate::manuscript::{Edit, Layout, Manuscript, line_ending};
-use crate::project::Contents;
+use crate::manuscript::{Edit, Layout, Listing, Manuscript, SourceFile, line_ending};
+use crate::project::{Contents, Text};
 use crate::workflow::Analysis;
 use crate::workflow::writing::Course;
 
@@ -16,6 +16,7 @@ pub struct Spot {
     pub byte: usize,
 }
 
+#[derive(Clone)]
 pub struct Part {
     pub file: String,
     pub bytes: Range<usize>,
@@ -100,6 +101,24 @@ impl Outline {
             }
         };
         Outline { parts: book.sections.iter().map(part).collect(), ..Outline::default() }
+    }
+
+    /// For a played story in which only the last chapter has changed, as it does at every move: only that is divided again.
+    pub fn grown(&self, old: &Contents, new: &Contents) -> Option<Outline> {
+        let (last, earlier) = self.parts.split_last().filter(|(last, _)| last.chapter.is_some())?;
+        let is_kept = |(name, text): (&String, &Text)| *name == last.file || old.texts.get(name) == Some(text);
+        (old.texts.len() == new.texts.len() && new.texts.iter().all(is_kept)).then_some(())?;
+        let file = SourceFile {
+            name: last.file.clone(),
+            text: new.texts.get(&last.file)?.text.clone(),
+            listing: Listing::Played,
+        };
+        let part = Part {
+            name: last.name.clone(),
+            chapter: last.chapter,
+            ..Outline::of_book(&Manuscript::new(vec![file])).parts.pop()?
+        };
+        Some(Outline { parts: [earlier, &[part]].concat(), ..Outline::default() })
     }
 
     /// Adds the loop's own files after the book, so that they are edited as it is.

@@ -10,6 +10,7 @@ use super::jobs::Event;
 use super::settings::Settings;
 use super::terminal::Screen;
 use super::{Next, view};
+use crate::workflow::import::Import;
 use crate::workflow::play::{Beginning, OPENINGS};
 
 fn ask_path(title: &str, intro: &str, next: fn(PathBuf) -> Next) -> Dialog {
@@ -29,13 +30,22 @@ fn play() -> Dialog {
     })
 }
 
+fn import() -> Dialog {
+    let intro = "Word, EPUB, RTF, Scrivener, novelWriter, Markdown or text; or lore, a character card or a chat.";
+    Dialog::form("Import", intro, &["File or folder", "Into a folder"].map(|it| (it, String::new())), |answers| {
+        let paths = typed_path(&answers[0]).zip(typed_path(&answers[1]));
+        paths.map_or(Choice::Nothing, |(source, into)| Choice::Leave(Next::Preview(Import::of(source), into)))
+    })
+}
+
 pub fn menu() -> Dialog {
     let new = || ask_path("New story", "A name for its folder.", Next::New);
-    let open = || ask_path("Open", "The path of a .md or .txt file, a folder of them, or a project.", Next::Open);
+    let open = || ask_path("Open", "The path of a manuscript, a folder of chapters, or a project.", Next::Open);
     let items = vec![
         Item::new("Try the demo", "a short novel with slips to find", Choice::Leave(Next::Demo)),
         Item::new("Start a new story", "", Choice::Open(new)),
-        Item::new("Open a file or folder", "Markdown or plain text", Choice::Open(open)),
+        Item::new("Open a file or folder", "Markdown, text, Word or EPUB", Choice::Open(open)),
+        Item::new("Import into a project", "a book, lore or a chat", Choice::Open(import)),
         Item::new("Start a story to play", "with a model as narrator", Choice::Open(play)),
         Item::new("Quit", "", Choice::Leave(Next::Quit)),
     ];

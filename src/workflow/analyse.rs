@@ -37,6 +37,7 @@ impl Analysis {
     pub fn in_haste(contents: &Contents, reader: &mut Reader, haste: Haste) -> Option<Analysis> {
         let (mut work, book, course) = super::writing::assemble(contents);
         super::series::inherit(&mut work.canon, contents);
+        super::lore_facts::lay_on(&mut work);
         haste.go_on()?;
         let ledger = reader.read(&book, &work.canon, haste)?;
         haste.go_on()?;

@@ -6,16 +6,21 @@ mod chapters;
 mod create;
 mod decide;
 mod demo;
+pub mod export;
+pub mod import;
+mod lore_facts;
 pub mod models;
 pub mod play;
 mod series;
+mod timeline;
 pub mod writing;
 
 pub use analyse::{Analysis, CANNOT_SEE, NOT_ENGLISH};
 pub use chapters::{Reshape, reshape};
-pub use create::{import, import_with, new_story, save_copy};
+pub use create::{new_story, save_copy};
 pub use decide::{mark_intended, note_for};
 pub use demo::demo;
+pub use import::locate;
 
 #[cfg(test)]
 mod tests;

@@ -11,11 +11,7 @@ use crate::reader::Reader;
 pub fn inherit(canon: &mut Canon, contents: &Contents) {
     for book in contents.earlier.iter().flatten().rev() {
         let legacy = book.legacy.get_or_init(|| legacy_of(book));
-        let names = |it: &CanonEntity| std::iter::once(it.name.clone()).chain(it.aliases.clone()).collect::<Vec<_>>();
-        let taken: Vec<String> = canon.entities.iter().flat_map(names).collect();
-        canon
-            .entities
-            .extend(legacy.entities.iter().filter(|it| !names(it).iter().any(|name| taken.contains(name))).cloned());
+        add_to_cast(canon, legacy.entities.iter());
         let is_new = |fact: &&CanonFact| {
             fact.attribute == "rule"
                 || !canon
@@ -26,6 +22,17 @@ pub fn inherit(canon: &mut Canon, contents: &Contents) {
         let inherited: Vec<CanonFact> = legacy.facts.iter().filter(is_new).cloned().collect();
         canon.facts.splice(0..0, inherited);
     }
+}
+
+pub(super) fn cast_entry(it: &crate::ledger::Entity) -> CanonEntity {
+    CanonEntity { id: None, name: it.name.clone(), kind: it.kind, aliases: it.aliases.clone(), gender: it.gender }
+}
+
+/// Each that has no name which the cast list already has.
+pub(super) fn add_to_cast<'a>(canon: &mut Canon, new: impl Iterator<Item = &'a CanonEntity>) {
+    let names = |it: &CanonEntity| std::iter::once(it.name.clone()).chain(it.aliases.clone()).collect::<Vec<_>>();
+    let taken: rustc_hash::FxHashSet<String> = canon.entities.iter().flat_map(names).collect();
+    canon.entities.extend(new.filter(|it| !names(it).iter().any(|name| taken.contains(name))).cloned());
 }
 
 fn legacy_of(book: &EarlierBook) -> Canon {
@@ -68,12 +75,5 @@ fn legacy_of(book: &EarlierBook) -> Canon {
     let matters = |it: &&crate::ledger::Entity| {
         it.is_named && it.kind != EntityKind::Other && facts.iter().any(|fact| fact.entity.as_ref() == Some(&it.name))
     };
-    let listed = |it: &crate::ledger::Entity| CanonEntity {
-        id: None,
-        name: it.name.clone(),
-        kind: it.kind,
-        aliases: it.aliases.clone(),
-        gender: it.gender,
-    };
-    Canon { entities: ledger.entities.iter().filter(matters).map(listed).collect(), facts, ..Canon::default() }
+    Canon { entities: ledger.entities.iter().filter(matters).map(cast_entry).collect(), facts, ..Canon::default() }
 }

@@ -7,11 +7,13 @@ mod chapters;
 mod commands;
 #[cfg(unix)]
 mod editing;
+mod exchange;
 #[cfg(unix)]
 mod history;
 mod layers;
 #[cfg(unix)]
 mod look;
+mod lore;
 mod models;
 mod play;
 mod providers;

@@ -100,7 +100,7 @@ fn with_no_story_it_offers_one_and_a_new_story_grows_by_the_palette() {
     terminal.sees("Try the demo").send("open\rgone.md\r").sees("gone.md does not exist");
     terminal.send(DOWN).send("\rnovel\r").sees("Draft · Chapter 1").send("It began.");
     terminal.command("add a chapter").send("Storm\r").sees("Draft · Chapter 2: Storm").send("It blew.");
-    terminal.command("import").send("more.md\r").sees("Imported 1 chapter");
+    terminal.command("import").send("more.md\r").sees("The chapter split").send("\r").sees("Imported 1 chapter");
     terminal.command("history").sees("Typing in Chapter 2: Storm").send(ESC).loses("Typing in").quit();
     assert_eq!(desk.read("novel/chapters/01.md"), "# Chapter 1\n\nIt began.");
     assert_eq!(desk.read("novel/chapters/02-storm.md"), "# Chapter 2: Storm\n\nIt blew.");

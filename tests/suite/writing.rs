@@ -678,7 +678,7 @@ mod workstation {
         let (desk, mut terminal) = Terminal::on("# Chapter 1\n\nTom *rowed* home.\n");
         terminal
             .command("Export the book")
-            .send("out.txt\r")
+            .send("4out.txt\r")
             .sees("Not yet read: chapter 1")
             .send("\r")
             .sees("0 of 1 chapter")
@@ -696,7 +696,7 @@ mod workstation {
             .sees("by a person")
             .escape("by a person")
             .command("Export the book")
-            .send("out.txt\r")
+            .send("4out.txt\r")
             .sees("Exported 1 chapter")
             .quit();
         assert_eq!(desk.read("out.txt"), "book\n\n\nChapter 1\n\nTom rowed home.\n");

@@ -3,10 +3,9 @@
 use super::{App, Errand, menus};
 use crate::project::Step;
 use crate::tui::actions::{Action, Pane, Scope};
-use crate::tui::dialog::{Dialog, typed_path};
 use crate::tui::jobs::{Awaited, WriteJob};
 use crate::tui::outline::Role;
-use crate::tui::{Next, welcome};
+use crate::tui::welcome;
 use crate::workflow::Analysis;
 use crate::workflow::bible::{self, Amendment, View};
 
@@ -111,9 +110,10 @@ impl App {
             Action::History => self.write(WriteJob::History),
             Action::Snapshot => self.name_snapshot(),
             Action::Save | Action::Quit => self.wait_for(Awaited::Before(action)),
-            Action::ExternalEditor => {
-                self.may_write().into_iter().for_each(|()| self.wait_for(Awaited::Before(action)))
-            }
+            Action::ExternalEditor => self
+                .may_change(&self.draft.file.clone())
+                .into_iter()
+                .for_each(|()| self.wait_for(Awaited::Before(action))),
             Action::Zoom => self.zoomed ^= true,
             Action::FocusMode => {
                 (self.in_focus_mode, self.focus) = (!self.in_focus_mode, Pane::Draft);
@@ -184,22 +184,6 @@ impl App {
                 _ => self.act_on_chapter(action),
             },
         }
-    }
-
-    fn ask_import(&mut self) {
-        let intro = match self.folder.is_loose() {
-            true => "A name for a new project folder. This manuscript is copied into it, a file for each chapter.",
-            false => {
-                "The .md or .txt file, or the folder, whose chapters go after these. Or a character card, or World Info."
-            }
-        };
-        self.open(Dialog::ask("Import", intro, "", |app, answer| match typed_path(answer) {
-            Some(into) if app.folder.is_loose() => {
-                app.leaving = Some(Next::Import { source: app.folder.given.clone(), into })
-            }
-            Some(source) => app.wait_for(Awaited::Import(source)),
-            None => {}
-        }));
     }
 
     fn browse(&mut self, action: Action, analysis: &Analysis) {

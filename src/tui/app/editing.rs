@@ -119,7 +119,8 @@ impl App {
     }
 
     pub(super) fn edit(&mut self, edit: &Edit, verb: &'static str) {
-        if edit.bytes.is_empty() && edit.insert.is_empty() || self.may_write().and_then(|()| self.may_type()).is_none()
+        if edit.bytes.is_empty() && edit.insert.is_empty()
+            || self.may_change(&self.draft.file.clone()).and_then(|()| self.may_type()).is_none()
         {
             return;
         }

@@ -85,8 +85,10 @@ impl App {
                 self.is_at_the_move_line().then(|| self.go_to_the_move_line());
                 self.notice = Some(message).filter(|it| !it.is_empty()).or(self.notice.take());
             }
-            Answer::Imported { contents, message } => {
-                self.take_answer(Answer::Replaced { contents, message, shows_change: true });
+            Answer::Previewed(preview) => self.show_preview(preview.into()),
+            Answer::Imported { contents, said } => {
+                self.take_answer(Answer::Replaced { contents, message: String::new(), shows_change: true });
+                self.tell_of_import(&said, true);
                 self.after_import();
             }
             Answer::TookOver { contents, place } => {
@@ -116,11 +118,17 @@ impl App {
         if old == self.contents {
             return;
         }
-        let ((work, book, course), mut spot) = (assemble(&self.contents), self.spot());
+        let grown = self.play.as_ref().and_then(|_| self.outline.grown(&old, &self.contents));
+        let outline = grown.unwrap_or_else(|| {
+            let (_, book, course) = assemble(&self.contents);
+            Outline::of_book(&book).with_sides(&self.contents, &course)
+        });
+        let mut spot = self.spot();
         self.revision += 1;
         (self.run, self.read_at, self.look_at) = (None, Some(Instant::now()), None);
-        let names = || work.files.iter().map(|file| &file.name).chain(course.sides.iter().map(|side| &side.0));
-        let changed: Vec<&String> = names().filter(|name| old.text(name) != self.contents.text(name)).collect();
+        let names = || outline.parts.chunk_by(|a, b| a.file == b.file).map(|parts| &parts[0].file);
+        let changed: Vec<&String> =
+            names().filter(|name| old.texts.get(*name) != self.contents.texts.get(*name)).collect();
         let listed = self.outline.parts.chunk_by(|a, b| a.file == b.file).map(|parts| &parts[0].file);
         if changed.is_empty() && names().eq(listed) {
             return self.refresh_dialog();
@@ -140,7 +148,7 @@ impl App {
                 Spot { file: name.clone(), byte: if edit.insert.len() < 4000 { edit.end() } else { edit.bytes.start } };
         }
         let before = (self.outline.chapters(), self.outline.words());
-        self.outline.parts = Outline::of_book(&book).with_sides(&self.contents, &course).parts;
+        self.outline.parts = outline.parts;
         // Importing or deleting a chapter is not a day's writing.
         if before.0 == self.outline.chapters() {
             self.count_written(self.outline.words() as isize - before.1 as isize);

@@ -6,8 +6,10 @@ mod commands;
 mod curating;
 mod editing;
 mod events;
+mod exporting;
 mod findings;
 mod history;
+mod importing;
 mod input;
 mod journal;
 mod menus;
@@ -45,6 +47,7 @@ use crate::manuscript::diff;
 use crate::project::{Actor, Change, Conflict, Contents, Folder, Goal, Holder, Place, clock};
 use crate::workflow::Analysis;
 use crate::workflow::writing::assemble;
+pub use importing::Preview;
 pub use mouse::{Pointer, Region};
 
 /// The pause in typing after which the card and the journal catch up. Sooner, they would flicker with every word.
@@ -373,6 +376,7 @@ impl App {
         let outcome = change(&mut after).map_err(|error| self.say(error.to_string())).ok()?;
         after.models = self.contents.models.clone();
         let change = Change::between(&self.contents, &after, what.into());
+        change.files.keys().try_for_each(|file| self.may_change(file))?;
         if change.files.keys().any(|file| self.is_streaming_into(file)) {
             self.say("A model is writing there. Stop it first, or wait until it has done.");
             return None;

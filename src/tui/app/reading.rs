@@ -1,4 +1,4 @@
-//! The reader's gate in the workstation, and the export that it guards.
+//! The reader's gate in the workstation.
 
 use super::App;
 use super::writing::page;
@@ -6,10 +6,10 @@ use crate::ledger::{Report, Rubric, Score};
 use crate::manuscript::counted;
 use crate::project::MANIFEST;
 use crate::tui::app::Errand;
-use crate::tui::dialog::{Choice, Dialog, Item, typed_path};
+use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::{Awaited, Task, WriteJob};
 use crate::workflow::Analysis;
-use crate::workflow::writing::{Export, Move, Reception, Step, receptions, report, violations};
+use crate::workflow::writing::{Move, Reception, Step, receptions, report, violations};
 
 impl App {
     fn review(&mut self, only: Vec<usize>) {
@@ -138,48 +138,5 @@ impl App {
                 .numbered()
                 .introduced(&criterion.question),
         );
-    }
-
-    pub(super) fn ask_export(&mut self) {
-        self.open(Dialog::ask("Export", "A file whose name ends with .md or .txt.", "", |app, answer| {
-            let order = typed_path(answer).map(|to| Export { to, ..Export::default() });
-            let Some(order) = order else { return };
-            let item = |(label, omits_moves): (&str, bool)| {
-                let order = Export { omits_moves, ..order.clone() };
-                Item::run(label, "", move |app| app.await_task("Exporting", Task::Export(order.clone())))
-            };
-            match app.play {
-                Some(_) => app.open(
-                    Dialog::menu("Export", [("With your moves", false), ("Without them", true)].map(item).into(), 0)
-                        .numbered(),
-                ),
-                None => app.await_task("Exporting", Task::Export(order)),
-            }
-        }));
-    }
-
-    pub(super) fn take_export(&mut self, order: Export, exported: crate::workflow::writing::Exported) {
-        use crate::workflow::writing::Exported::*;
-        let again = |label: &str, order: Export| {
-            Item::run(label, "", move |app| app.await_task("Exporting", Task::Export(order.clone())))
-        };
-        let (intro, items) = match exported {
-            Done(said) => return self.say(said),
-            Refused(why) => (
-                why,
-                vec![
-                    Item::run("Go to the reader's pass", "", App::list_receptions),
-                    again("Export it as a draft, skipping the gate", Export { is_draft: true, ..order }),
-                ],
-            ),
-            Exists => (
-                format!("{} already exists.", order.to.display()),
-                vec![
-                    Item::run("Choose another name", "", App::ask_export),
-                    again("Overwrite it", Export { overwrites: true, ..order }),
-                ],
-            ),
-        };
-        self.open(Dialog::menu("Not exported", items, 0).introduced(&crate::manuscript::capitalise(&intro)));
     }
 }

@@ -171,7 +171,8 @@ impl App {
             "A name for a new project folder. This branch is copied there, without your moves.",
             "",
             |app, answer| {
-                app.leaving = typed_path(answer).map(|into| Next::Import { source: app.folder.given.clone(), into });
+                app.leaving = typed_path(answer)
+                    .map(|into| Next::Import(crate::workflow::import::Import::of(app.folder.given.clone()), into));
             },
         ));
     }

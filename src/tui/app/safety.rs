@@ -51,6 +51,16 @@ impl App {
         (!self.is_read_only()).then_some(())
     }
 
+    /// The prose of a Word file, say, is only read, though its record can be changed.
+    pub(super) fn may_change(&mut self, file: &str) -> Option<()> {
+        self.may_write()?;
+        let refusal = format!(
+            "This manuscript is only read. To edit it, choose Import in the palette ({}).",
+            self.key_for(Action::Palette)
+        );
+        self.folder.may_change(file).map_err(|_| self.say(refusal)).ok()
+    }
+
     fn take_over_item() -> Item {
         Item::run("Take over", "it saves its text, then closes", |app| {
             app.say("Waiting for the other window to save and close…");

@@ -103,6 +103,8 @@ impl App {
         let what = self.may_write().and_then(|()| {
             change(&mut after).map_err(|error| self.say(crate::manuscript::capitalise(&error.to_string()))).ok()
         });
+        let files = Change::between(&before, &after, String::new()).files;
+        let what = what.filter(|_| files.keys().all(|file| self.may_change(file).is_some()));
         let after = if what.is_some() { after } else { before.clone() };
         let made = Change { actor, ..Change::between(&before, &after, what.clone().unwrap_or_default()) };
         self.show_quietly(after, &stream.map_or(String::new(), |it| it.file));
@@ -156,7 +158,7 @@ impl App {
         let bytes =
             if action == Action::Expand { self.draft.selection() } else { self.draft.cursor..self.draft.cursor };
         let site = Site { file: self.draft.file.clone(), bytes, is_gap: action == Action::FillGap };
-        if self.may_write().and_then(|()| self.needs_model()).is_some() {
+        if self.may_change(&site.file).and_then(|()| self.needs_model()).is_some() {
             // The site would not outlast a wait, and what was being read is read first anyway.
             self.stop_task();
             self.models.running = None;

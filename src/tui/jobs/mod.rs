@@ -13,11 +13,13 @@ use std::thread::JoinHandle;
 use anyhow::{Result, anyhow};
 
 use super::actions::Action;
+use super::app::Preview;
 use super::theme::Toned;
 use crate::brief::Card;
 use crate::ledger::{Entry, ModelWork, Report};
 use crate::project::{Change, Conflict, Contents, Folder, Holder, Place, Step, Summary, Watch};
 use crate::workflow::Analysis;
+use crate::workflow::import::Import;
 use crate::workflow::play::Memory;
 
 use modelling::Order;
@@ -79,7 +81,8 @@ pub enum Awaited {
     /// With a description, what changed on disk is the author's own work.
     Reload(Option<String>),
     Restore(u64),
-    Import(PathBuf),
+    Preview(Box<Preview>),
+    Import(Import),
     TakeOver,
     /// Asks for nothing, so that the action follows everything saved before it.
     Before(Action),
@@ -92,9 +95,10 @@ pub enum Answer {
         message: String,
         shows_change: bool,
     },
+    Previewed(Box<Preview>),
     Imported {
         contents: Contents,
-        message: String,
+        said: Vec<String>,
     },
     TookOver {
         contents: Contents,

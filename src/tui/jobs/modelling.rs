@@ -16,9 +16,10 @@ use crate::manuscript::{capitalise, counted};
 use crate::project::{Contents, Folder, ModelSettings, clock};
 use crate::reader::Reader;
 use crate::tui::fault;
+use crate::workflow::export::{Export, Exported};
 use crate::workflow::models::{self, Estimate, Models, Progress, Studied, Study, Subject, block_on};
 use crate::workflow::play;
-use crate::workflow::writing::{self, Ending, Export, Exported, Rewording, Site, Step, Stepped, Watcher};
+use crate::workflow::writing::{self, Ending, Rewording, Site, Step, Stepped, Watcher};
 
 pub enum Task {
     List(Profile),
@@ -228,7 +229,7 @@ impl Worker<'_> {
                 }
                 Told::Updated(ending)
             }
-            Task::Export(order) => Told::Exported(order.clone(), writing::export(self.folder, &contents, &order)?),
+            Task::Export(order) => Told::Exported(order.clone(), order.run(self.folder, &contents)?),
             Task::CatchUp { since, current } => match models::backlog(&contents, &since, current) {
                 (due, unread) if due.is_empty() => {
                     if unread > 0 {

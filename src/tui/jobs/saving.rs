@@ -214,9 +214,13 @@ impl Saver {
                 String::new()
             }
             Awaited::Restore(id) => self.writer()?.restore(id)?,
-            Awaited::Import(source) => {
-                let message = workflow::import_with(&source, &self.folder.clone(), self.writer()?)?.describe();
-                return Ok(Answer::Imported { contents: self.contents()?, message });
+            Awaited::Preview(mut preview) => {
+                preview.outcome = preview.import.preview(&preview.into)?;
+                return Ok(Answer::Previewed(preview));
+            }
+            Awaited::Import(import) => {
+                let said = import.with(&self.folder.clone(), self.writer()?)?.describe(true);
+                return Ok(Answer::Imported { contents: self.contents()?, said });
             }
         };
         Ok(Answer::Replaced { contents: self.contents()?, message, shows_change })

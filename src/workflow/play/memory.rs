@@ -120,9 +120,9 @@ pub fn better_form(note: &str) -> Option<(&'static str, String)> {
 }
 
 impl Analysis {
-    pub fn character(&self) -> (CharacterCard, Macros) {
-        let card = serde_json::from_str(&self.work.card).ok().as_ref().and_then(card::read).unwrap_or_default();
-        let Play { player, persona, seed, .. } = self.work.canon.play.clone().unwrap_or_default();
+    pub fn character_of(work: &crate::project::Work) -> (CharacterCard, Macros) {
+        let card = serde_json::from_str(&work.card).ok().as_ref().and_then(card::read).unwrap_or_default();
+        let Play { player, persona, seed, .. } = work.canon.play.clone().unwrap_or_default();
         let character = if card.name.is_empty() { "the narrator".into() } else { card.name.clone() };
         (card, Macros { character, player, persona, seed })
     }
@@ -198,7 +198,7 @@ impl Analysis {
 
     pub fn recall(&self) -> &Recall {
         self.recall.get_or_init(|| {
-            let (canon, macros) = (&self.work.canon, self.character().1);
+            let (canon, macros) = (&self.work.canon, Analysis::character_of(&self.work).1);
             let turns = if self.book.is_played() { self.book.turns() } else { Vec::new() };
             let journal = self.journal((self.book.paragraphs.len() as u32).saturating_sub(1));
             let lore = self.work.lore.iter().map(|(name, text)| ready(name, text, &macros));
@@ -230,7 +230,7 @@ impl Analysis {
     pub fn memory(&self, scanned: Option<&str>) -> Memory {
         let (canon, settings) = (&self.work.canon, self.work.canon.play.clone().unwrap_or_default());
         let (recall @ Recall { journal, books, turns, pinned, struck, .. }, macros) =
-            (self.recall(), self.character().1);
+            (self.recall(), Analysis::character_of(&self.work).1);
         let scanned = scanned.map(|text| vec![text.to_owned()]);
         let activation = recall.scan(scanned.as_ref().unwrap_or(&recall.messages), &settings);
         let last = turns.iter().rfind(|it| !it.scene.is_empty()).map(|it| it.paragraphs().start);

@@ -6,8 +6,8 @@ mod start;
 mod telling;
 
 pub use memory::{Memory, Recall, Remembered, better_form};
-pub use page::{Fork, Going, Manner, as_novel, strike_moves, takes, tree};
-pub use start::{Beginning, OPENINGS, begin, bring_in, lore_in};
+pub use page::{Fork, Going, Manner, Takes, as_novel, lay_out, strike_moves, takes, tree};
+pub use start::{Beginning, OPENINGS, begin};
 pub use telling::{Cue, narrate, update};
 
 #[cfg(test)]

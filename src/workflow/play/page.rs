@@ -164,14 +164,18 @@ impl Tree {
         (0..).find(|take| others.iter().all(|it| it.take != *take)).unwrap_or(0)
     }
 
+    fn vacant_id(&self, text: &str) -> String {
+        let mut ids = (0..).map(|copy: u32| stable_id(&[text, &copy.to_string()])[..6].to_owned());
+        ids.find(|id| self.branches.iter().all(|it| it.id != *id)).unwrap_or_default()
+    }
+
     /// Makes a branch of the page's turns from one on, with all that forks from them.
     fn stash(&mut self, contents: &mut Contents, at: usize) {
         let text = cut(contents, at);
         let has_forks = self.branches.iter().any(|it| it.parent.is_none() && it.at > at);
         // A move that was never answered is no take.
         if has_forks || text.lines().any(|line| !line.is_empty() && !is_move(line)) {
-            let mut ids = (0..).map(|copy: u32| stable_id(&[&text, &copy.to_string()])[..6].to_owned());
-            let id = ids.find(|id| self.branches.iter().all(|it| it.id != *id)).unwrap_or_default();
+            let id = self.vacant_id(&text);
             self.branches
                 .iter_mut()
                 .filter(|it| it.parent.is_none() && it.at > at)
@@ -251,6 +255,39 @@ impl Going {
         contents.set(BRANCHES, toml_edit::ser::to_string_pretty(&tree)?);
         Ok(what.into())
     }
+}
+
+/// The versions of one turn.
+#[derive(Default)]
+pub struct Takes {
+    pub all: Vec<String>,
+    pub chosen: usize,
+}
+
+/// Makes these turns the page, the first of them its opening. What was on the page becomes a branch.
+pub fn lay_out(contents: &mut Contents, turns: &[Takes]) -> Result<()> {
+    let mut tree = Tree::of(contents)?;
+    tree.stash(contents, 0);
+    tree.branches
+        .iter_mut()
+        .filter(|it| it.parent.is_none())
+        .for_each(|it| it.take += turns.first().map_or(0, |it| it.all.len()));
+    append(contents, &turns.iter().filter_map(|it| it.all.get(it.chosen).cloned()).collect::<Vec<_>>().join("\n\n"));
+    for (at, turn) in turns.iter().enumerate() {
+        for (take, text) in turn.all.iter().enumerate().filter(|it| it.0 != turn.chosen) {
+            tree.branches.push(Branch {
+                id: tree.vacant_id(text),
+                parent: None,
+                at,
+                take,
+                text: split(text).join("\n\n").trim().into(),
+            });
+        }
+    }
+    if !tree.branches.is_empty() {
+        contents.set(BRANCHES, toml_edit::ser::to_string_pretty(&tree)?);
+    }
+    Ok(())
 }
 
 /// Which take of a turn is shown, from 1, and how many there are.

@@ -21,7 +21,7 @@ const RECENT_TURNS: usize = 4;
 const MOST_TURNS: usize = 16;
 
 /// A narrator that goes on to make the player's next move is cut off there.
-pub(super) fn tidied_scene(text: &str) -> String {
+fn tidied_scene(text: &str) -> String {
     let lines =
         text.trim_start().lines().enumerate().filter(|(at, line)| *at > 0 || !is_move(line)).map(|(_, line)| line);
     tidied(&lines.take_while(|line| !is_move(line)).collect::<Vec<_>>().join("\n"))
@@ -62,7 +62,7 @@ pub async fn narrate(
 ) -> Result<Rewording> {
     let Cue { analysis, new_move, correction } = cue;
     let (recall, settings) = (analysis.recall(), analysis.work.canon.play.clone().unwrap_or_default());
-    let (turns, (card, macros)) = (&recall.turns, analysis.character());
+    let (turns, (card, macros)) = (&recall.turns, Analysis::character_of(&analysis.work));
     let waiting =
         turns.last().filter(|it| it.scene.is_empty()).map(|it| it.own_move.map_or("", |at| analysis.book.text(at)));
     let (Some(file), Some(own_move)) = (contents.work().files.pop(), new_move.as_deref().or(waiting)) else {

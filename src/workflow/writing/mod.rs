@@ -14,7 +14,7 @@ mod stream;
 pub use continuity::{Violation, report, violations};
 pub use moves::Move;
 pub use passage::{Rewording, Site};
-pub use reader::{Export, Exported, Reception, export, receptions, review};
+pub use reader::{Reception, receptions, review};
 pub use steps::{Ending, Step, Stepped, Watcher};
 pub(super) use stream::{receive, tidied};
 

@@ -1,20 +1,15 @@
 //! The third gate: a reader's pass for each chapter, without which the book is not exported.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
 use futures_util::StreamExt;
 
 use super::{Ending, Watcher};
-use crate::formats;
 use crate::ledger::{Gate, Report};
-use crate::manuscript::{Manuscript, counted};
-use crate::project::{Contents, Folder, Work, write_file};
+use crate::manuscript::Manuscript;
+use crate::project::Work;
 use crate::roles::{self, Model};
-use crate::workflow::models::{Models, Subject, chapter_list};
-use crate::workflow::play::{self, Going};
+use crate::workflow::models::{Models, Subject};
 
 /// How one chapter stands with its readers, as its text and the rubric now are.
 #[derive(Clone, Debug)]
@@ -96,67 +91,4 @@ pub async fn review(subject: &mut Subject, models: &Models, only: &[usize], watc
     let is_stopped = watcher.unless_stopped(Box::pin(work)).await;
     subject.refresh();
     if is_stopped { Ending::Stopped } else { ending }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Export {
-    pub to: PathBuf,
-    /// Without one, the file's extension tells.
-    pub format: Option<String>,
-    /// It skips the reader's gate.
-    pub is_draft: bool,
-    pub overwrites: bool,
-    /// For a played story: a branch other than the page, and whether the player's moves are left out.
-    pub branch: Option<String>,
-    pub omits_moves: bool,
-}
-
-pub enum Exported {
-    Done(String),
-    /// By the gate, naming the chapters that have not passed.
-    Refused(String),
-    Exists,
-}
-
-pub fn export(folder: &Folder, contents: &Contents, order: &Export) -> Result<Exported> {
-    let (mut contents, is_played) = (contents.clone(), contents.work().canon.play.is_some());
-    if !is_played && (order.branch.is_some() || order.omits_moves) {
-        bail!("only a played story has branches and moves");
-    }
-    order.branch.iter().try_for_each(|id| Going::To(id.clone()).make(&mut contents).map(drop))?;
-    order.omits_moves.then(|| play::strike_moves(&mut contents));
-    let (work, to) = (contents.work(), &order.to);
-    let (book, extension) =
-        (Manuscript::new(work.files.clone()), to.extension().map(|it| it.to_string_lossy().into_owned()));
-    let text = match order.format.clone().or(extension).unwrap_or_default().to_lowercase().as_str() {
-        "md" | "markdown" => formats::markdown(&book, &work.title),
-        "txt" | "text" => formats::text(&book, &work.title),
-        _ => bail!("cannot tell a format for {}. End its name with .md or .txt", to.display()),
-    };
-    if folder.would_hold(to) {
-        bail!("{} would be part of the story itself. Export to another folder", to.display());
-    }
-    let all = receptions(&book, &work);
-    let those = |has_report: bool| {
-        all.iter()
-            .filter(|it| !it.is_clear() && it.report.is_some() == has_report)
-            .map(|it| it.chapter)
-            .collect::<BTreeSet<_>>()
-    };
-    let lacks =
-        [("Not yet read", those(false)), ("Failed", those(true))].into_iter().filter(|(_, own)| !own.is_empty());
-    let lacks = lacks.map(|(words, own)| format!(" {words}: {}.", chapter_list(&book, &own))).collect::<String>();
-    if !lacks.is_empty() && !order.is_draft && !is_played {
-        return Ok(Exported::Refused(format!("no export before a reader's pass.{lacks}")));
-    } else if to.exists() && !order.overwrites {
-        return Ok(Exported::Exists);
-    }
-    write_file(to, text.as_bytes())?;
-    let skipped = if order.is_draft { " It is a draft: the reader's gate was skipped." } else { "" };
-    Ok(Exported::Done(format!(
-        "Exported {} ({}) to {}.{skipped}",
-        counted(all.len(), "chapter"),
-        counted(book.words(), "word"),
-        to.display()
-    )))
 }

@@ -1,0 +1,15 @@
+//! Word files.
+
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::write;
+
+/// Styles of our own, by which a file that comes back is read as it went out.
+const BYLINE: &str = "Manuscript Byline";
+const FURNITURE: &str = "Manuscript Furniture";
+const FRONT_MATTER: &str = "Manuscript Front Matter";
+const BACK_MATTER: &str = "Manuscript Back Matter";
+const QUOTATION: &str = "Manuscript Quotation";
+const UNDERSCORED: &str = "Manuscript Italic";

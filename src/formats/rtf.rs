@@ -1,0 +1,249 @@
+//! Reading RTF.
+
+use anyhow::{Result, ensure};
+use encoding_rs::{Encoding, WINDOWS_1252};
+use rustc_hash::FxHashMap;
+
+use super::document::{Document, Left, Paragraph, blocks_of};
+use super::inline::{self, Style};
+
+pub const RTF: &[u8] = b"{\\rtf";
+const DEEPEST: usize = 1000;
+/// Groups that are not the text, though no `\*` says so.
+const NOT_TEXT: &str = "colortbl info header headerl headerr headerf footer footerl footerr footerf listtext pntext \
+    object fldinst xe tc shp nonshppict filetbl listtable revtbl";
+const CHARACTERS: [(&str, &str); 14] = [
+    ("line", "\n"),
+    ("tab", " "),
+    ("cell", " "),
+    ("emdash", "—"),
+    ("endash", "–"),
+    ("lquote", "‘"),
+    ("rquote", "’"),
+    ("ldblquote", "“"),
+    ("rdblquote", "”"),
+    ("bullet", "•"),
+    ("emspace", " "),
+    ("enspace", " "),
+    ("~", "\u{A0}"),
+    ("_", "-"),
+];
+/// The code page of each font character set that is not the document's.
+const CHARACTER_SETS: [(i32, i32); 18] = [
+    (77, 10000),
+    (78, 932),
+    (79, 949),
+    (80, 936),
+    (81, 950),
+    (128, 932),
+    (129, 949),
+    (134, 936),
+    (136, 950),
+    (161, 1253),
+    (162, 1254),
+    (163, 1258),
+    (177, 1255),
+    (178, 1256),
+    (186, 1257),
+    (204, 1251),
+    (222, 874),
+    (238, 1250),
+];
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    #[default]
+    Text,
+    Fonts,
+    Styles,
+    Nowhere,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Group {
+    place: Place,
+    style: Style,
+    is_hidden: bool,
+    is_deleted: bool,
+    /// How many characters stand in for each `\u`.
+    stand_ins: usize,
+    font: i32,
+    paragraph_style: i32,
+    level: Option<usize>,
+}
+
+#[derive(Default)]
+struct Reader {
+    group: Group,
+    code_page: i32,
+    default_font: i32,
+    fonts: FxHashMap<i32, i32>,
+    style_names: FxHashMap<i32, String>,
+    /// Bytes and UTF-16 units that wait for the rest of their character.
+    bytes: Vec<u8>,
+    units: Vec<u16>,
+    to_skip: usize,
+    open: Paragraph,
+    done: Vec<Paragraph>,
+    left: Left,
+}
+
+fn encoding(code_page: i32) -> &'static Encoding {
+    let named =
+        [(932, "shift_jis"), (936, "gbk"), (949, "euc-kr"), (950, "big5"), (10000, "macintosh"), (65001, "utf-8")];
+    let label = named.iter().find(|it| it.0 == code_page).map_or(format!("windows-{code_page}"), |it| it.1.into());
+    Encoding::for_label(label.as_bytes()).unwrap_or(WINDOWS_1252)
+}
+
+impl Reader {
+    fn text(&mut self, text: &str) {
+        match self.group.place {
+            Place::Styles => self.style_names.entry(self.group.paragraph_style).or_default().push_str(text),
+            Place::Text if !self.group.is_hidden && !self.group.is_deleted => {
+                inline::push(&mut self.open.runs, &text.replace('\u{2028}', "\n"), self.group.style)
+            }
+            _ => {}
+        }
+    }
+
+    fn flush(&mut self) {
+        let (bytes, units) = (std::mem::take(&mut self.bytes), std::mem::take(&mut self.units));
+        if !bytes.is_empty() || !units.is_empty() {
+            let code_page = self.fonts.get(&self.group.font).copied().unwrap_or(self.code_page);
+            self.text(&(String::from_utf16_lossy(&units) + &encoding(code_page).decode_without_bom_handling(&bytes).0));
+        }
+    }
+
+    fn byte(&mut self, byte: u8) {
+        match self.to_skip {
+            0 if self.group.place == Place::Nowhere => {}
+            0 => self.bytes.push(byte),
+            _ => self.to_skip -= 1,
+        }
+    }
+
+    fn end_paragraph(&mut self) {
+        if self.group.place == Place::Text && !self.group.is_deleted {
+            let name = self.style_names.get(&self.group.paragraph_style).map(|it| it.trim().to_lowercase());
+            let named = name.and_then(|it| it.strip_prefix("heading ")?.split([';', ',']).next()?.parse().ok());
+            let level = self.group.level.or(named).filter(|level| (1..=9).contains(level));
+            self.done.push(Paragraph { level, ..std::mem::take(&mut self.open) });
+        }
+    }
+
+    fn control(&mut self, word: &str, number: Option<i32>) {
+        if word == "u" {
+            (!self.bytes.is_empty()).then(|| self.flush());
+            self.units.push(number.unwrap_or(0) as u16);
+            return self.to_skip = self.group.stand_ins;
+        } else if word == "uc" {
+            return self.group.stand_ins = number.unwrap_or(1).clamp(0, 10) as usize;
+        }
+        self.flush();
+        let (is_on, value, group) = (number != Some(0), number.unwrap_or(0), &mut self.group);
+        match word {
+            _ if self.to_skip > 0 && CHARACTERS.iter().any(|it| it.0 == word) => self.to_skip -= 1,
+            "footnote" | "annotation" | "pict" => {
+                group.place = Place::Nowhere;
+                self.left.add(
+                    match word {
+                        "footnote" => "footnote",
+                        "annotation" => "comment",
+                        _ => "picture",
+                    },
+                    1,
+                );
+            }
+            _ if group.place == Place::Nowhere => {}
+            "*" => group.place = Place::Nowhere,
+            "fonttbl" => group.place = Place::Fonts,
+            "stylesheet" => group.place = Place::Styles,
+            "ansicpg" => self.code_page = value,
+            "mac" => self.code_page = 10000,
+            "deff" => (self.default_font, group.font) = (value, value),
+            "f" => group.font = value,
+            "fcharset" => {
+                self.fonts.extend(CHARACTER_SETS.iter().find(|it| it.0 == value).map(|it| (group.font, it.1)))
+            }
+            "i" | "ul" => group.style.italic = is_on,
+            "ulnone" => group.style.italic = false,
+            "b" => group.style.bold = is_on,
+            "v" => group.is_hidden = is_on,
+            "deleted" => group.is_deleted = is_on,
+            "plain" => {
+                (group.style, group.is_hidden, group.is_deleted, group.font) =
+                    (Style::default(), false, false, self.default_font)
+            }
+            "pard" => (group.paragraph_style, group.level) = (0, None),
+            "s" => group.paragraph_style = value,
+            "outlinelevel" => group.level = usize::try_from(value).ok().map(|level| level + 1),
+            "pagebb" if group.place == Place::Text => self.open.starts_page = true,
+            "par" | "row" => self.end_paragraph(),
+            "page" | "sect" => {
+                (!self.open.is_blank()).then(|| self.end_paragraph());
+                self.open.starts_page = true;
+            }
+            _ if NOT_TEXT.split(' ').any(|it| it == word) => group.place = Place::Nowhere,
+            _ => CHARACTERS.iter().filter(|it| it.0 == word).for_each(|it| self.text(it.1)),
+        }
+    }
+
+    /// Takes what follows a backslash, and gives what is left.
+    fn escape<'a>(&mut self, rest: &'a [u8]) -> &'a [u8] {
+        let ascii = |bytes: &'a [u8]| std::str::from_utf8(bytes).unwrap_or_default();
+        match rest {
+            [b'\'', _, _, ..] => {
+                u8::from_str_radix(ascii(&rest[1..3]), 16).into_iter().for_each(|byte| self.byte(byte))
+            }
+            [byte @ (b'\\' | b'{' | b'}'), ..] => self.byte(*byte),
+            [b'\n' | b'\r', ..] => self.control("par", None),
+            [first, ..] if first.is_ascii_alphabetic() => {
+                let (word, after) = rest.split_at(rest.iter().take_while(|it| it.is_ascii_alphabetic()).count());
+                let sign = usize::from(matches!(after, [b'-', b'0'..=b'9', ..]));
+                let (digits, after) =
+                    after.split_at(sign + after[sign..].iter().take_while(|it| it.is_ascii_digit()).count());
+                let (number, after) = (ascii(digits).parse().ok(), after.strip_prefix(b" ").unwrap_or(after));
+                self.control(ascii(word), number);
+                let binary = if word == b"bin" { number.unwrap_or(0).max(0) as usize } else { 0 };
+                return after.get(binary..).unwrap_or_default();
+            }
+            [_, ..] => self.control(ascii(&rest[..1]), None),
+            [] => {}
+        }
+        rest.get(if rest.starts_with(b"'") { 3 } else { 1 }..).unwrap_or_default()
+    }
+}
+
+pub fn paragraphs(bytes: &[u8], left: &mut Left) -> Result<Vec<Paragraph>> {
+    let group = Group { stand_ins: 1, ..Group::default() };
+    let (mut reader, mut outer, mut rest) =
+        (Reader { group, left: std::mem::take(left), ..Reader::default() }, Vec::new(), bytes);
+    while let Some((&byte, after)) = rest.split_first() {
+        rest = after;
+        match byte {
+            b'{' | b'}' => {
+                reader.flush();
+                reader.to_skip = 0;
+                match (byte, outer.len()) {
+                    (b'{', _) => outer.push(reader.group),
+                    (_, 0 | 1) => {
+                        reader.end_paragraph();
+                        *left = reader.left;
+                        return Ok(reader.done);
+                    }
+                    _ => reader.group = outer.pop().unwrap_or(group),
+                }
+                ensure!(outer.len() <= DEEPEST, "it is damaged RTF, nested over {DEEPEST} deep. Save it again");
+            }
+            b'\\' => rest = reader.escape(rest),
+            b'\n' | b'\r' | 0 => {}
+            _ => reader.byte(byte),
+        }
+    }
+    anyhow::bail!("it is damaged RTF, which ends too soon. Copy or save it again")
+}
+
+pub fn read(bytes: &[u8]) -> Result<Document> {
+    let mut left = Left::default();
+    Ok(Document { blocks: blocks_of(&paragraphs(bytes, &mut left)?), left, ..Document::default() })
+}

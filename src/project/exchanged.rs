@@ -1,0 +1,58 @@
+//! The chapters as they were each time that the book went out or came in. A revised copy is merged against these.
+
+use std::fs;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Folder, atomic};
+use crate::ledger::stable_id;
+
+/// Older ones are dropped.
+const MOST_KEPT: usize = 40;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Exchange {
+    /// An import counts only while `throughline.toml` lists its id, so that undoing one forgets it.
+    pub is_import: bool,
+    pub chapters: Vec<Exchanged>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Exchanged {
+    /// The chapter's lasting id.
+    pub id: String,
+    pub title: String,
+    /// A paragraph to a line.
+    pub text: String,
+}
+
+impl Exchange {
+    pub fn id(&self) -> String {
+        let parts = self.chapters.iter().flat_map(|it| [it.id.as_str(), &it.title, &it.text]);
+        stable_id(&parts.chain([if self.is_import { "in" } else { "out" }]).collect::<Vec<_>>())
+    }
+}
+
+impl Folder {
+    /// The newest first.
+    fn exchange_files(&self) -> Vec<std::path::PathBuf> {
+        let mut all: Vec<_> = fs::read_dir(self.private().join("exchanged")).into_iter().flatten().flatten().collect();
+        all.sort_by_cached_key(|it| std::cmp::Reverse(it.metadata().and_then(|it| it.modified()).ok()));
+        all.into_iter().map(|it| it.path()).collect()
+    }
+
+    /// The newest first.
+    pub fn exchanges(&self) -> Vec<Exchange> {
+        self.exchange_files().iter().filter_map(|path| serde_json::from_slice(&fs::read(path).ok()?).ok()).collect()
+    }
+
+    /// A failure costs only a later merge its base, which that merge then reports.
+    pub fn keep_exchange(&self, exchange: &Exchange) {
+        if !self.is_loose() && !exchange.chapters.is_empty() {
+            let path = self.private().join(format!("exchanged/{}.json", exchange.id()));
+            let _ = atomic::replace(&path, serde_json::to_vec(exchange).ok().as_deref());
+            let _ = fs::write(self.private().join(".gitignore"), "*\n");
+            self.exchange_files().iter().skip(MOST_KEPT).for_each(|old| drop(fs::remove_file(old)));
+        }
+    }
+}

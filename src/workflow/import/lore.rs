@@ -1,0 +1,138 @@
+//! Bringing in lore, a character card or a chat.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use super::Imported;
+use crate::brief::Macros;
+use crate::formats::chat::{Chat, Message};
+use crate::formats::{Left, Outside, card, world_info};
+use crate::ledger::Play;
+use crate::manuscript::{counted, one_line};
+use crate::project::{CARD, Contents, LORE};
+use crate::workflow::play::{self, Takes};
+
+pub fn card_at(path: &Path) -> Result<Value> {
+    match super::recognise(path)? {
+        Some(Outside::Card(card, _)) => Ok(card),
+        _ => bail!("{} is not a character card. Name its .json, .png or .charx file", path.display()),
+    }
+}
+
+/// What its entries ask for that has no effect here. It is all kept, and exported again.
+fn unused(book: &Value) -> Left {
+    let mut left = Left::default();
+    for entry in book["entries"].as_object().into_iter().flat_map(|it| it.values()) {
+        let (novelai, has) =
+            (&entry["extensions"]["novelai"], |value: &Value| value.as_array().is_some_and(|it| !it.is_empty()));
+        left.add("script to run", usize::from(entry["automationId"].as_str().is_some_and(|it| !it.is_empty())));
+        left.add(
+            "character filter",
+            usize::from(has(&entry["characterFilter"]["names"]) || has(&entry["characterFilter"]["tags"])),
+        );
+        left.add("embedding search", usize::from(entry["vectorized"] == true));
+        left.add("advanced condition", usize::from(has(&novelai["advancedConditions"])));
+        left.add(
+            "phrase weighting",
+            novelai["loreBiasGroups"].as_array().into_iter().flatten().filter(|it| has(&it["phrases"])).count(),
+        );
+    }
+    left
+}
+
+pub(super) fn add_book(contents: &mut Contents, name: &str, book: &Value) -> Result<Imported> {
+    let name: String =
+        name.to_lowercase().chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).take(60).collect();
+    let file = format!("{LORE}{}.json", Some(name.trim_matches('-')).filter(|it| !it.is_empty()).unwrap_or("lore"));
+    let replaced = contents.texts.contains_key(&file).then(|| format!("It takes the place of the earlier {file}."));
+    contents.set(&file, serde_json::to_string_pretty(book)? + "\n");
+    let came = counted(world_info::entries("", book).len(), "lore entry");
+    Ok(Imported { came, remarks: Vec::from_iter(replaced), left: unused(book).list(), ..Imported::default() })
+}
+
+/// A scene's line must not be taken for a move.
+fn as_scene(text: &str) -> String {
+    text.lines().map(|line| line.trim_start().trim_start_matches(['>', ' '])).collect::<Vec<_>>().join("\n")
+}
+
+/// Its greetings are the takes of an empty story's opening.
+pub fn add_card(contents: &mut Contents, json: &Value) -> Result<Imported> {
+    let (own, book) =
+        (card::read(json).unwrap_or_default(), world_info::from_character_book(&card::fields(json)["character_book"]));
+    let lore = book.map(|book| add_book(contents, &format!("{} card", own.name), &book)).transpose()?;
+    let (lore, name) =
+        (lore.unwrap_or(Imported { came: "no lore".into(), ..Imported::default() }), one_line(&own.name));
+    let Some(Play { player, persona, seed, .. }) = contents.work().canon.play else {
+        let remarks = vec!["The rest of a card is only for play.".into()];
+        return Ok(Imported { came: format!("{} from the card of {name}", lore.came), remarks, ..lore });
+    };
+    contents.set(CARD, serde_json::to_string_pretty(json)? + "\n");
+    let macros = Macros { character: own.name.clone(), player, persona, seed };
+    if play::tree(contents)?.iter().all(|it| it.text.is_empty()) {
+        let all = own.greetings.iter().map(|it| as_scene(&macros.expand(it, 0))).collect();
+        play::lay_out(contents, &[Takes { all, chosen: 0 }])?;
+    }
+    Ok(Imported {
+        came: format!("the card of {name}, with {} and {}", counted(own.greetings.len(), "greeting"), lore.came),
+        ..lore
+    })
+}
+
+/// A move and the messages that answer it. A swipe of any of them is a take of the turn.
+fn turn(messages: &[Message]) -> Takes {
+    let worded = |message: &Message, take: usize| match message.is_players {
+        true => format!("> {}", Some(one_line(&message.takes[take])).filter(|it| !it.is_empty()).unwrap_or("…".into())),
+        false => as_scene(&message.takes[take]),
+    };
+    let with = |swapped: usize, take: usize| {
+        let own = messages.iter().enumerate().map(|(at, it)| worded(it, if at == swapped { take } else { it.chosen }));
+        own.collect::<Vec<_>>().join("\n\n")
+    };
+    let (mut all, last) = (Vec::new(), messages.len() - 1);
+    for (at, message) in messages.iter().enumerate().rev() {
+        all.extend(
+            (0..message.takes.len()).filter(|take| at == last || *take != message.chosen).map(|take| with(at, take)),
+        );
+    }
+    Takes { all, chosen: messages[last].chosen }
+}
+
+/// It becomes the page. What was on the page is kept as a branch.
+pub(super) fn add_chat(contents: &mut Contents, chat: &Chat) -> Result<Imported> {
+    let Some(now) = contents.work().canon.play else {
+        bail!("a chat is a played story, and this is a novel. Import it into a new folder")
+    };
+    let or = |new: &String, old: &String| if new.trim().is_empty() { old.clone() } else { new.clone() };
+    let (note, premise) = (or(&chat.note, &now.note), or(&chat.scenario, &now.premise));
+    let player = chat.player.clone().unwrap_or(now.player.clone());
+    let macros = Macros {
+        character: chat.character.clone().unwrap_or("the narrator".into()),
+        player: player.clone(),
+        persona: now.persona.clone(),
+        seed: now.seed,
+    };
+    contents.set_table("play", &Play { note, premise, player, ..now })?;
+    let opening = chat.messages.first().is_some_and(|it| it.is_players).then(Takes::default);
+    let mut turns: Vec<Takes> =
+        opening.into_iter().chain(chat.messages.chunk_by(|_, next| !next.is_players).map(turn)).collect();
+    turns.iter_mut().take(1).flat_map(|it| &mut it.all).for_each(|greeting| *greeting = macros.expand(greeting, 0));
+    let was_played = play::tree(contents)?.len() > 1;
+    play::lay_out(contents, &turns)?;
+    let mut remarks = Vec::from_iter(was_played.then(|| "What was on the page is kept as a branch.".into()));
+    if let Some(name) = chat.character.as_ref().filter(|_| !contents.texts.contains_key(CARD)) {
+        contents.set(CARD, format!("{:#}\n", json!({"name": name, "description": ""})));
+        remarks.push(format!(
+            "A chat has no card in it. Import the card of {} too, for the narrator to have.",
+            one_line(name)
+        ));
+    }
+    let others = counted(chat.messages.iter().map(|it| it.takes.len() - 1).sum(), "other take");
+    Ok(Imported {
+        came: format!("a chat of {}, with {others}", counted(chat.messages.len(), "message")),
+        remarks,
+        left: chat.left.list(),
+        ..Imported::default()
+    })
+}
