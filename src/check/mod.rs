@@ -16,7 +16,7 @@ pub use judged::JUDGED;
 pub use rules::{RULES, Rule};
 pub use settings::{RuleSettings, Settings};
 pub use taxonomy::{Severity, Subtype};
-pub use voice::{Counts, DRIFTS, Voice, authorship};
+pub use voice::{DRIFTS, Voice, authorship};
 
 use crate::ledger::{Anchor, Canon, Decision, Ledger, stable_id};
 use crate::manuscript::{Manuscript, is_move, one_line};

@@ -33,6 +33,9 @@ pub struct Subtype {
 }
 
 impl Subtype {
+    pub const CATEGORIES: [&str; 5] =
+        ["characterization", "factual_detail", "narrative_style", "timeline_plot", "world_building"];
+
     pub const MEMORY: Subtype = Subtype { category: "characterization", key: "memory_contradictions" };
     pub const KNOWLEDGE: Subtype = Subtype { category: "characterization", key: "knowledge_contradictions" };
     pub const SKILL: Subtype = Subtype { category: "characterization", key: "skill_power_fluctuations" };
@@ -52,4 +55,11 @@ impl Subtype {
     pub const SIMULTANEITY: Subtype = Subtype { category: "timeline_plot", key: "simultaneity_contradictions" };
     pub const CAUSAL_LOGIC: Subtype = Subtype { category: "timeline_plot", key: "causal_logic_violations" };
     pub const GEOGRAPHY: Subtype = Subtype { category: "world_building", key: "geographical_contradictions" };
+}
+
+impl Subtype {
+    /// The judge has a rule for each of the nineteen.
+    pub fn all() -> impl Iterator<Item = Subtype> {
+        super::JUDGED.iter().map(|rule| rule.subtype)
+    }
 }

@@ -1,5 +1,6 @@
 //! An author's voice as figures, and how far a piece of prose is from it.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::ledger::Writing;
@@ -175,6 +176,18 @@ impl Voice {
         let windows =
             windows.iter().map(|it| Counts::of(it.iter().copied())).filter(|it| it.words >= WINDOW / 2).collect();
         Some(Voice { all, windows, examples })
+    }
+
+    /// Each chapter that is long enough to tell, with whether it is a model's. In a short book one chapter is much of the
+    /// voice, so each is measured against the others.
+    pub fn by_chapter(&self, book: &Manuscript, writing: &Writing) -> Vec<(usize, bool, Drift)> {
+        let drift = |(at, by_model): (usize, bool)| {
+            let own = Counts::of(book.chapters[at].paragraphs.clone().map(|at| book.text(at)));
+            let others =
+                if book.chapters.len() > MOST_WINDOWS { None } else { Some(Voice::of(book, writing, Some(at))?) };
+            Some((at, by_model, others.as_ref().unwrap_or(self).drift(&own)?))
+        };
+        authorship(book, writing).0.into_par_iter().enumerate().filter_map(drift).collect()
     }
 
     /// The figures, for a person or a model to read.

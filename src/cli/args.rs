@@ -67,6 +67,9 @@ pub enum Command {
     Review(ReviewArgs),
     /// Write out the book, its findings, its bible or its journal
     Export(ExportArgs),
+    /// Compare models by the contradictions in their stories, or try a checker on known ones
+    #[command(subcommand)]
+    Bench(super::bench::BenchCommand),
     /// Show which model each role uses, and what has been spent
     Models {
         /// Send each a short request
@@ -422,6 +425,8 @@ pub enum ReportFormat {
     /// file:line:column: message, for an editor's error list
     Short,
     Json,
+    /// One page that stands alone, with charts
+    Html,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::args::{BriefArgs, Format};
 use super::{Output, rounded, safe};
 use crate::brief::Scored;
-use crate::check::{Counts, DRIFTS, Voice, authorship};
+use crate::check::{DRIFTS, Voice};
 use crate::manuscript::counted;
 use crate::project::{Change, SAMPLE, Writer};
 use crate::reader::Reader;
@@ -69,12 +69,7 @@ pub fn voice(path: &std::path::Path, format: Format) -> Result<Output> {
     let (book, writing) = (crate::manuscript::Manuscript::new(work.files.clone()), &work.canon.writing);
     let voice = Voice::of(&book, writing, None)
         .ok_or_else(|| anyhow!("there is too little of your own prose to measure. Put a page of it in {SAMPLE}"))?;
-    // Each of the author's chapters is measured against the others.
-    let drift = |((at, chapter), by_model): ((usize, &crate::manuscript::Chapter), bool)| {
-        let own = Counts::of(chapter.paragraphs.clone().map(|at| book.text(at)));
-        Some((at, by_model, Voice::of(&book, writing, Some(at))?.drift(&own)?))
-    };
-    let drifts: Vec<_> = book.chapters.iter().enumerate().zip(authorship(&book, writing).0).filter_map(drift).collect();
+    let drifts = voice.by_chapter(&book, writing);
     if format == Format::Json {
         let rows = drifts.iter().map(|(at, by_model, it)| {
             json!({"chapter": at + 1, "by_model": by_model, "drift": rounded(it.distance.into()), "drifts": it.distance > DRIFTS, "furthest": it.figures})

@@ -7,16 +7,15 @@ use anyhow::Result;
 use crossterm::cursor::MoveTo;
 use crossterm::execute;
 use crossterm::terminal::{Clear, ClearType};
-use serde_json::{Value, json};
 
 use super::args::{CheckArgs, FailOn, ReportFormat};
-use super::models::Run;
-use super::{FINDINGS, MODEL_FAILED, Output, report, rounded};
+use super::{FINDINGS, MODEL_FAILED, Output, report};
 use crate::check::{Finding, Severity};
-use crate::ledger::Passage;
 use crate::project::{Folder, Watch, clock};
 use crate::reader::Reader;
-use crate::workflow::{Analysis, CANNOT_SEE};
+use crate::workflow::models::Run;
+use crate::workflow::report::{as_json, summary};
+use crate::workflow::{Analysis, insight};
 
 pub fn run(args: &CheckArgs) -> Result<Output> {
     let (folder, analysis) = super::analyse(&args.path)?;
@@ -63,9 +62,10 @@ fn output(args: &CheckArgs, folder: &Folder, analysis: &Analysis, run: Option<&R
     let text = match args.format {
         ReportFormat::Text => report::full(analysis, folder, &shown, run),
         ReportFormat::Short => {
-            super::tell("note", &report::summary(analysis, &shown, run).join(" "));
+            super::tell("note", &summary(analysis, &shown, run).join(" "));
             report::short(analysis, folder, &shown)
         }
+        ReportFormat::Html => insight::page(analysis, &shown, &summary(analysis, &shown, run)),
         ReportFormat::Json => super::json(&as_json(analysis, &shown, run))?.text,
     };
     let least = match args.fail_on {
@@ -84,46 +84,6 @@ fn output(args: &CheckArgs, folder: &Folder, analysis: &Analysis, run: Option<&R
             FINDINGS
         } else {
             0
-        },
-    })
-}
-
-fn as_json(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Value {
-    let book = &analysis.book;
-    let spans = |passages: &[Passage]| passages.iter().map(|it| book.locate(it.quote)).collect::<Vec<_>>();
-    let evidence = |it: &Finding| {
-        let earlier = it.cited.iter().filter_map(|cited| {
-            let mut span = json!(cited.location.as_ref()?);
-            span["book"] = json!(cited.book);
-            Some(span)
-        });
-        earlier.chain(spans(&it.evidence).into_iter().map(|span| json!(span))).collect::<Vec<_>>()
-    };
-    let finding = |it: &&Finding| {
-        json!({
-            "id": it.id, "rule": it.rule.name, "source": if it.rule.is_judged() { "model" } else { "rule" },
-            "category": it.rule.subtype.category, "subtype": it.rule.subtype.key,
-            "severity": it.severity, "confidence": rounded(it.confidence.into()), "doubtful": it.is_doubtful,
-            "message": it.message(), "reasoning": it.reasoning(book),
-            "passage": book.locate(it.passage.quote), "evidence": evidence(it), "further": spans(&it.further),
-        })
-    };
-    let numbers = |chapters: &std::collections::BTreeSet<usize>| chapters.iter().map(|at| at + 1).collect::<Vec<_>>();
-    let [read, judged] = analysis.covered().map(|it| {
-        let own = || json!({"models": it.models, "changed": numbers(&it.changed), "never": numbers(&it.untouched), "dropped": it.dropped});
-        (!it.models.is_empty()).then(own)
-    });
-    let standing = shown.iter().filter(|it| it.stands()).count();
-    json!({
-        "version": 1, "words": book.words(), "chapters": book.chapters.len(),
-        "ced": rounded(standing as f64 * 10_000.0 / book.words().max(1) as f64),
-        "findings": shown.iter().map(finding).collect::<Vec<_>>(),
-        "checked": {
-            "rules": analysis.rules_run(), "model": run.map(|it| &it.model), "english": analysis.ledger.is_english,
-            "words_outside_chapters": book.words_outside_chapters(), "cannot_see": CANNOT_SEE,
-            "read": read, "judged": judged, "complete": run.is_none_or(|it| it.studied.is_complete()),
-            "unchecked": run.map_or(Vec::new(), |it| it.studied.left.keys().map(|at| at + 1).collect()),
-            "usage": run.map(|it| it.usage),
         },
     })
 }

@@ -1,6 +1,7 @@
 //! The command line: a front end over `workflow`.
 
 mod args;
+mod bench;
 mod bible;
 mod brief;
 mod check;
@@ -25,6 +26,7 @@ use crate::check::{JUDGED, RULES, Rule};
 use crate::manuscript::printable;
 use crate::project::{Contents, Error, Folder, Step};
 use crate::reader::Reader;
+use crate::workflow::report::rounded;
 use crate::workflow::{self, Analysis};
 use args::{Args, Command};
 
@@ -83,6 +85,7 @@ fn dispatch(args: Args) -> Result<Output> {
         Command::Revise(args) => write::revise(&args),
         Command::Review(args) => review::review(&args),
         Command::Export(args) => exchange::export(&args),
+        Command::Bench(command) => bench::run(&command),
         Command::Models { test } => models::list(test),
         Command::Inspect { path, format } => inspect::run(analyse(&path)?.1, format),
         Command::Facts(args) => record::facts(&args),
@@ -160,8 +163,4 @@ fn json(value: &serde_json::Value) -> Result<Output> {
     let text = serde_json::to_string_pretty(value)? + "\n";
     Ok(if text.chars().any(|c| c > '~' && printable(c) != c) { text.chars().map(escape).collect() } else { text }
         .into())
-}
-
-fn rounded(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0
 }

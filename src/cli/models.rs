@@ -7,16 +7,9 @@ use anyhow::{Result, bail};
 
 use super::args::{ExtractArgs, RunArgs};
 use super::{MODEL_FAILED, Output, safe, tell};
-use crate::llm::Usage;
 use crate::manuscript::counted;
 use crate::project::{Error, Preferences, ROLES};
-use crate::workflow::models::{self, Models, Progress, Studied, Study, Subject, block_on};
-
-pub struct Run {
-    pub studied: Studied,
-    pub usage: Usage,
-    pub model: String,
-}
+use crate::workflow::models::{self, Models, Progress, Run, Studied, Study, Subject, block_on};
 
 pub fn open(path: &std::path::Path) -> Result<(Subject, Models)> {
     let folder = crate::workflow::locate(path)?;
@@ -54,6 +47,23 @@ pub async fn interruption() {
     }
 }
 
+/// Asks, if there is anyone to ask.
+pub fn goes_ahead() -> Result<bool> {
+    if !stdin().is_terminal() || !stderr().is_terminal() {
+        return Ok(true);
+    }
+    let (mut answer, _) = (String::new(), stderr().write_all(b"Go ahead? [y/N] "));
+    stdin().read_line(&mut answer)?;
+    Ok(answer.trim().to_lowercase().starts_with('y'))
+}
+
+/// The user's models, with no story to name a profile.
+pub fn own() -> Models {
+    let preferences = Preferences::load();
+    preferences.warnings.iter().for_each(|warning| tell("warning", warning));
+    Models::new(preferences.models, None)
+}
+
 /// `Err` has the estimate, if that was all that was wanted.
 pub fn study(subject: &mut Subject, models: &Models, judges: bool, args: &RunArgs) -> Result<Result<Run, Output>> {
     if subject.contents.is_blank() {
@@ -67,12 +77,8 @@ pub fn study(subject: &mut Subject, models: &Models, judges: bool, args: &RunArg
         return Ok(Err(format!("{}\n", safe(&estimate.describe())).into()));
     }
     tell("estimate", &estimate.describe());
-    if estimate.is_large() && !args.yes && stdin().is_terminal() && stderr().is_terminal() {
-        let (mut answer, _) = (String::new(), stderr().write_all(b"Go ahead? [y/N] "));
-        stdin().read_line(&mut answer)?;
-        if !answer.trim().to_lowercase().starts_with('y') {
-            bail!("nothing was sent. --chapter keeps a run to some chapters, and --yes skips this question");
-        }
+    if estimate.is_large() && !args.yes && !goes_ahead()? {
+        bail!("nothing was sent. --chapter keeps a run to some chapters, and --yes skips this question");
     }
     let (state, last) = (RefCell::default(), RefCell::new(("", usize::MAX)));
     let show = |it: Progress| {
@@ -112,9 +118,7 @@ pub fn extract(args: &ExtractArgs) -> Result<Output> {
 }
 
 pub fn list(tests: bool) -> Result<Output> {
-    let preferences = Preferences::load();
-    preferences.warnings.iter().for_each(|warning| tell("warning", warning));
-    let (models, mut output, mut tried) = (Models::new(preferences.models, None), Output::default(), Vec::new());
+    let (models, mut output, mut tried) = (own(), Output::default(), Vec::new());
     for role in ROLES {
         let profile = models.profile(role)?;
         output.text += &safe(&format!("{role:<10} {}: {} at {}", profile.name, profile.model, profile.host()));

@@ -5,13 +5,14 @@ use std::io::IsTerminal;
 use crossterm::style::{ContentStyle, Stylize};
 use unicode_width::UnicodeWidthStr;
 
-use super::models::Run;
 use super::shown;
 use crate::check::{Finding, Severity};
 use crate::ledger::Passage;
-use crate::manuscript::{Manuscript, counted, printable, wrap};
+use crate::manuscript::{Manuscript, printable, wrap};
 use crate::project::Folder;
-use crate::workflow::{Analysis, CANNOT_SEE};
+use crate::workflow::Analysis;
+use crate::workflow::models::Run;
+use crate::workflow::report::summary;
 
 const WIDEST: usize = 100;
 const MOST_FURTHER: usize = 5;
@@ -44,49 +45,6 @@ pub fn full(analysis: &Analysis, folder: &Folder, findings: &[&Finding], run: Op
         text.extend(wrap(&line, width).into_iter().map(|row| format!("{}\n", line[row].trim_end())));
     }
     text
-}
-
-/// What was found, what ran, and what it cannot see.
-pub fn summary(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Vec<String> {
-    let book = &analysis.book;
-    let count = |severity: Severity| {
-        let found = shown.iter().filter(|it| it.severity == severity && !it.is_doubtful).count();
-        (found > 0).then(|| format!("{found} {}", severity.key()))
-    };
-    let counts: Vec<String> =
-        [Severity::Critical, Severity::Major, Severity::Minor].into_iter().filter_map(count).collect();
-    let standing = shown.iter().filter(|it| it.stands()).count();
-    let shortfall = run.map_or(Vec::new(), |it| it.studied.shortfall(book, "checked"));
-    let found = if standing == 0 && !shortfall.is_empty() {
-        "The check is incomplete, with no finding so far".into()
-    } else if standing == 0 {
-        "Nothing found".into()
-    } else {
-        format!("{} ({})", counted(standing, "finding"), counts.join(", "))
-    };
-    let mut lines =
-        vec![format!("{found} in {}, {}.", counted(book.chapters.len(), "chapter"), counted(book.words(), "word"))];
-    let intended = analysis.findings.iter().filter(|it| it.decision.is_some()).count();
-    let hidden = analysis.findings.len() - intended - shown.len();
-    lines.extend((hidden > 0).then(|| format!("{} hidden; --all shows them.", counted(hidden, "doubtful finding"))));
-    lines.extend((intended > 0).then(|| format!("{} marked as intended, or muted.", counted(intended, "finding"))));
-    let outside = book.words_outside_chapters();
-    lines.extend((outside > 0).then(|| {
-        format!("Not checked: {} outside the chapters (title page, preface and the like).", counted(outside, "word"))
-    }));
-    let (said, rules) = (analysis.models_said(), counted(analysis.rules_run().len(), "offline rule"));
-    lines.push(match (analysis.ledger.is_english, run) {
-        (true, Some(run)) => format!("Ran {rules}, and {} as the judge. A model misses things too.", run.model),
-        (true, None) if said.is_empty() => format!("Ran {rules} and no model. {CANNOT_SEE}"),
-        (true, None) => format!("Ran {rules}, with what models found earlier. Nothing was sent."),
-        (false, _) => "The rules checked only the chapter numbers, since the text is not in English.".into(),
-    });
-    if let Some([claims, findings]) = run.map(|_| analysis.covered().map(|it| it.dropped)).filter(|it| *it != [0, 0]) {
-        let (claims, findings) = (counted(claims, "claim"), counted(findings, "finding"));
-        lines.push(format!("Dropped {claims} and {findings} of the model's, whose quotes are not in the text."));
-    }
-    lines.extend(said.into_iter().chain(shortfall).map(|line| super::safe(&line)));
-    lines
 }
 
 impl Printer<'_> {

@@ -12,10 +12,12 @@ use super::models::{end_progress, interruption, open, show_progress};
 use super::{FINDINGS, MODEL_FAILED, Output, print, safe, shown, tell};
 use crate::llm::Caps;
 use crate::manuscript::{count_words, counted};
-use crate::project::{Change, PROPOSAL, Writer};
+use crate::project::{PROPOSAL, Writer};
 use crate::workflow::Analysis;
-use crate::workflow::models::{Models, Study, Subject, block_on};
-use crate::workflow::writing::{self, Ending, Move, Stage, Step, Watcher, draft_file, outline_file, receptions};
+use crate::workflow::models::{Models, Study, block_on};
+use crate::workflow::writing::{
+    self, Ending, Move, Reached, Stage, Step, Unattended, Watcher, draft_file, outline_file, receptions,
+};
 
 /// Shows progress on stderr, and stops at Ctrl+C.
 pub struct Console<'a> {
@@ -99,104 +101,48 @@ impl Halt {
 }
 
 struct Loop<'a> {
-    subject: Subject,
-    writer: Writer,
-    console: Console<'a>,
+    run: Unattended<'a>,
+    console: &'a Console<'a>,
     args: &'a RoundArgs,
-    delegates: bool,
 }
 
 impl Loop<'_> {
-    fn make(&mut self, made: &Move) -> Result<String> {
-        let (before, kept) = (self.writer.contents()?, self.subject.contents.models.clone());
-        let mut after = before.clone();
-        let what = made.make(&mut after, &self.subject.folder)?;
-        self.writer.commit(&Change { actor: made.actor(), ..Change::between(&before, &after, what.clone()) })?;
-        self.writer.notices.drain(..).for_each(|notice| tell("warning", &notice));
-        // What could not be shelved is still known for this run.
-        after.models = if after.models.readings.len() < kept.readings.len() { kept } else { after.models };
-        self.subject.contents = after;
-        self.subject.refresh();
-        Ok(what)
-    }
-
-    async fn take(&mut self, step: Step) -> Result<Ending> {
-        let instruction = self.args.instruction.as_deref().unwrap_or_default();
-        let stepped = step.take(&mut self.subject, self.console.models, instruction, &self.console).await?;
-        stepped.made.iter().try_for_each(|made| self.make(made).map(drop))?;
-        stepped.spent.iter().for_each(|key| self.subject.folder.forget(key));
-        Ok(stepped.ending)
-    }
-
     fn path(&self, name: &str) -> String {
-        shown(&self.subject.folder.path(name))
+        shown(&self.run.subject.folder.path(name))
     }
 
-    /// Takes the chapter in hand to its acceptance, or as far as it can go.
     async fn chapter(&mut self) -> Result<Option<Halt>> {
-        let gate = |message: String| Ok(Some(Halt(FINDINGS, message)));
-        loop {
-            let (course, set) =
-                (self.subject.analysis.course.clone(), self.subject.analysis.work.canon.writing.instructions.rounds);
-            let (number, has_rounds) = (course.number, course.drafting.rounds < self.args.rounds.unwrap_or(set));
-            let (draft, outline) = (self.path(&draft_file(number)), self.path(&outline_file(number)));
-            self.console.shown.replace((format!("Chapter {number}: "), String::new()));
-            let step = match course.stage {
-                Stage::Unapproved if self.delegates && course.outline.trim_end().ends_with(writing::UNFINISHED) => {
-                    Step::Outline
-                }
-                Stage::Proposed | Stage::Unapproved if self.delegates => {
-                    self.make(&if course.stage == Stage::Proposed {
-                        Move::ApprovePlan
-                    } else {
-                        Move::Approve { delegated: true }
-                    })?;
-                    continue;
-                }
-                Stage::Proposed => {
-                    return gate(format!(
-                        "a cast, rules and a plan wait for your approval in {}. Change what you like, then run this again with --approve",
-                        self.path(PROPOSAL)
-                    ));
-                }
-                Stage::Unapproved => {
-                    return gate(format!(
-                        "no prose before an approved outline. Chapter {number}'s is in {outline}. Change what you like, then run this again with --approve; --approve-outlines approves them all unread"
-                    ));
-                }
-                Stage::Unfinished if !has_rounds => {
-                    return gate(format!(
-                        "the draft of chapter {number} keeps being cut off, and a truncated draft never passes. It is kept in {draft}. Raise the model's `max_output` and --rounds, or end it yourself and pass --finished"
-                    ));
-                }
-                Stage::NoOutline => Step::Outline,
-                Stage::Undrafted | Stage::Unfinished => Step::Draft,
-                Stage::Drafted => Step::Check,
-            };
-            let ending = match self.take(step.clone()).await? {
-                Ending::Blocked(violations) if has_rounds => {
-                    self.console.status(&format!("Refused, with {}", counted(violations.len(), "violation")));
-                    self.take(Step::Mend(violations)).await?
-                }
-                Ending::Blocked(violations) => {
-                    let (rounds, report) =
-                        (counted(course.drafting.rounds as usize + 1, "draft"), writing::report(&violations));
-                    return gate(format!(
-                        "chapter {number} fails the continuity check after {rounds}, and is not accepted. The draft is kept in {draft}\n{report}Edit it and run this again, or pass --rounds for more tries, --discard to start afresh, or --waive REASON"
-                    ));
-                }
-                Ending::Done if step == Step::Check => {
-                    let chapter = &self.subject.analysis.book.chapters[number as usize - 1];
-                    self.console.end_line();
-                    print(&format!("Accepted {} ({}).\n", safe(&chapter.name()), counted(chapter.words, "word")));
-                    return Ok(None);
-                }
-                ending => ending,
-            };
-            if let Some(halt) = Halt::of(ending) {
-                return Ok(Some(halt));
+        let number = self.run.subject.analysis.course.number;
+        self.console.shown.replace((format!("Chapter {number}: "), String::new()));
+        let (reached, analysis) = (self.run.chapter().await?, self.run.subject.analysis.clone());
+        let (draft, outline) = (self.path(&draft_file(number)), self.path(&outline_file(number)));
+        let message = match reached {
+            Reached::Halted(ending) => return Ok(Halt::of(ending)),
+            Reached::Accepted => {
+                let chapter = &analysis.book.chapters[number as usize - 1];
+                self.console.end_line();
+                print(&format!("Accepted {} ({}).\n", safe(&chapter.name()), counted(chapter.words, "word")));
+                return Ok(None);
             }
-        }
+            Reached::Approval if analysis.course.stage == Stage::Proposed => format!(
+                "a cast, rules and a plan wait for your approval in {}. Change what you like, then run this again with --approve",
+                self.path(PROPOSAL)
+            ),
+            Reached::Approval => format!(
+                "no prose before an approved outline. Chapter {number}'s is in {outline}. Change what you like, then run this again with --approve; --approve-outlines approves them all unread"
+            ),
+            Reached::CutOff => format!(
+                "the draft of chapter {number} keeps being cut off, and a truncated draft never passes. It is kept in {draft}. Raise the model's `max_output` and --rounds, or end it yourself and pass --finished"
+            ),
+            Reached::Refused(violations) => {
+                let (rounds, report) =
+                    (counted(analysis.course.drafting.rounds as usize + 1, "draft"), writing::report(&violations));
+                format!(
+                    "chapter {number} fails the continuity check after {rounds}, and is not accepted. The draft is kept in {draft}\n{report}Edit it and run this again, or pass --rounds for more tries, --discard to start afresh, or --waive REASON"
+                )
+            }
+        };
+        Ok(Some(Halt(FINDINGS, message)))
     }
 
     /// The author's word on the chapter in hand, as the flags give it.
@@ -207,29 +153,32 @@ impl Loop<'_> {
             args.finished.then_some(Move::Finished),
             args.waive.clone().map(Move::Waive),
         ];
-        moves.iter().flatten().try_for_each(|made| self.make(made).map(|what| tell("note", &format!("{what}: done"))))
+        moves
+            .iter()
+            .flatten()
+            .try_for_each(|made| self.run.make(made).map(|what| tell("note", &format!("{what}: done"))))
     }
 
     /// Holds the chapters after a revised one, from 0, against it. None of them is changed.
     async fn recheck(&mut self, revised: usize, before: &Analysis) -> Option<Halt> {
-        let (state, total) = (RefCell::default(), self.subject.analysis.book.chapters.len());
+        let (state, total) = (RefCell::default(), self.run.subject.analysis.book.chapters.len());
         let study =
             Study { judges: true, only: Some((revised + 1..total).collect()), keeps_others: true, again: false };
         let estimate = study
-            .estimate(&self.subject.analysis, self.console.models)
+            .estimate(&self.run.subject.analysis, self.console.models)
             .ok()
             .filter(|it| !it.is_large() || self.args.yes);
-        let (console, tell_progress) = (&self.console, |it: crate::workflow::models::Progress| {
+        let (console, tell_progress) = (self.console, |it: crate::workflow::models::Progress| {
             self.console.status(&format!("{} later chapters", it.doing))
         });
         if estimate.is_some() {
             console
-                .unless_stopped(Box::pin(study.run(&mut self.subject, console.models, &state, &tell_progress)))
+                .unless_stopped(Box::pin(study.run(&mut self.run.subject, console.models, &state, &tell_progress)))
                 .await;
         } else {
             console.models.meter.note("the later chapters were held against the revision by the rules alone, since the judge would cost much. `check --deep` does that".into());
         }
-        let analysis = &self.subject.analysis;
+        let analysis = &self.run.subject.analysis;
         let later: Vec<_> = (revised + 1..total)
             .flat_map(|at| writing::violations(analysis, at).into_iter().map(move |it| (at, it)))
             .collect();
@@ -259,7 +208,7 @@ impl Loop<'_> {
 
     /// A revision is followed by a recheck of what comes after it.
     async fn chapter_and_recheck(&mut self) -> Result<Option<Halt>> {
-        let before = self.subject.analysis.clone();
+        let before = self.run.subject.analysis.clone();
         let course = &before.course;
         Ok(match self.chapter().await? {
             None if course.drafting.revises.is_some() => self.recheck(course.number as usize - 1, &before).await,
@@ -298,7 +247,17 @@ fn run(
         );
     }
     let halt = block_on(async {
-        let mut own = Loop { subject, writer, console: Console::new(&models), args, delegates: false };
+        let (console, instruction) = (Console::new(&models), args.instruction.as_deref().unwrap_or_default());
+        let run = Unattended {
+            subject,
+            writer,
+            models: &models,
+            watcher: &console,
+            instruction,
+            rounds: args.rounds,
+            delegates: false,
+        };
+        let mut own = Loop { run, console: &console, args };
         let halt = work(&mut own).await;
         own.console.close();
         halt
@@ -308,36 +267,36 @@ fn run(
 
 pub fn write(args: &WriteArgs) -> Result<Output> {
     run(&args.rounds, &args.dir, async |own| {
-        own.delegates = args.approve_outlines;
+        own.run.delegates = args.approve_outlines;
         own.obey()?;
-        match own.subject.analysis.course.stage {
-            Stage::Proposed if args.approve => drop(own.make(&Move::ApprovePlan)?),
-            Stage::Unapproved if args.approve => drop(own.make(&Move::Approve { delegated: false })?),
+        match own.run.subject.analysis.course.stage {
+            Stage::Proposed if args.approve => drop(own.run.make(&Move::ApprovePlan)?),
+            Stage::Unapproved if args.approve => drop(own.run.make(&Move::Approve { delegated: false })?),
             _ => {}
         }
         // The same command, run again after a stop, must not plan the book twice.
         let is_planned = |premise: &&String| {
-            own.subject.analysis.course.stage == Stage::Proposed
-                || own.subject.contents.text(crate::project::PLAN).contains(&crate::manuscript::one_line(premise))
+            own.run.subject.analysis.course.stage == Stage::Proposed
+                || own.run.subject.contents.text(crate::project::PLAN).contains(&crate::manuscript::one_line(premise))
         };
         if let Some(premise) = args.premise.iter().find(|it| !is_planned(it)).cloned() {
             let chapters = args.plan.or(Some(args.chapters).filter(|it| *it >= 3));
-            if let Some(halt) = Halt::of(own.take(Step::Propose { premise, chapters }).await?) {
+            if let Some(halt) = Halt::of(own.run.take(Step::Propose { premise, chapters }).await?) {
                 return Ok(Some(halt));
             }
         }
-        let (first, folder) = (own.subject.analysis.course.number, own.subject.folder.clone());
+        let (first, folder) = (own.run.subject.analysis.course.number, own.run.subject.folder.clone());
         // A run that stopped short goes on to the chapter that it was making for.
         let unfinished = folder
             .unfinished_run()
             .filter(|(count, last)| *count == args.chapters && (first..first.saturating_add(*count)).contains(last));
         let last = unfinished.map_or(first.saturating_add(args.chapters - 1), |(_, last)| last);
         folder.keep_run(Some((args.chapters, last)));
-        while own.subject.analysis.course.number <= last {
-            let at = own.subject.analysis.course.number as usize - 1;
+        while own.run.subject.analysis.course.number <= last {
+            let at = own.run.subject.analysis.course.number as usize - 1;
             let halt = match own.chapter_and_recheck().await? {
                 None if args.review => {
-                    super::review::gate(&mut own.subject, &own.console, own.console.models, &[at]).await
+                    super::review::gate(&mut own.run.subject, own.console, own.console.models, &[at]).await
                 }
                 halt => halt,
             };
@@ -352,10 +311,10 @@ pub fn write(args: &WriteArgs) -> Result<Output> {
 
 pub fn revise(args: &ReviseArgs) -> Result<Output> {
     run(&args.rounds, &args.dir, async |own| {
-        let (analysis, chapter) = (own.subject.analysis.clone(), own.subject.analysis.chapter(&args.chapter)?);
+        let (analysis, chapter) = (own.run.subject.analysis.clone(), own.run.subject.analysis.chapter(&args.chapter)?);
         let is_begun = |own: &Loop| {
-            own.subject.analysis.course.drafting.revises.is_some()
-                && own.subject.analysis.course.number as usize == chapter + 1
+            own.run.subject.analysis.course.drafting.revises.is_some()
+                && own.run.subject.analysis.course.number as usize == chapter + 1
         };
         if analysis.course.stage == Stage::Proposed {
             bail!(
@@ -378,7 +337,7 @@ pub fn revise(args: &ReviseArgs) -> Result<Output> {
                     "that chapter has no report or finding to revise it from. Run `throughline review`, or give --instruction"
                 );
             }
-            if let Some(halt) = Halt::of(own.take(Step::Revise { chapter, report }).await?) {
+            if let Some(halt) = Halt::of(own.run.take(Step::Revise { chapter, report }).await?) {
                 return Ok(Some(halt));
             }
         }

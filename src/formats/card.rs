@@ -37,8 +37,10 @@ pub fn fields(card: &Value) -> &Value {
 
 /// `None` if it is not a card.
 pub fn read(card: &Value) -> Option<CharacterCard> {
-    let own = Some(fields(card))
-        .filter(|it| it["name"].is_string() && ["description", "first_mes"].iter().any(|key| it.get(key).is_some()))?;
+    let own = Some(fields(card)).filter(|it| {
+        (it["name"].is_string() || it.get("first_mes").is_some())
+            && ["description", "first_mes"].iter().any(|key| it.get(key).is_some())
+    })?;
     let greetings = [&own["first_mes"]].into_iter().chain(own["alternate_greetings"].as_array().into_iter().flatten());
     let note = &own["extensions"]["depth_prompt"];
     Some(CharacterCard {

@@ -50,7 +50,6 @@ pub fn read(whole: &str) -> Result<Chat> {
         names.find(|it| !["", "unused", "You"].contains(&it.as_str()))
     };
     let (character, metadata) = (name(false, "character_name"), &header["chat_metadata"]);
-    let is_group = spoken(false).any(|it| it["name"].as_str().is_some_and(|own| Some(own) != character.as_deref()));
     let message = |it: &Value| {
         let is_players = it["is_user"] == true;
         let mut takes: Vec<String> =
@@ -60,7 +59,7 @@ pub fn read(whole: &str) -> Result<Chat> {
         takes.splice(chosen..takes.len().min(chosen + 1), [words(&it["mes"])]);
         takes
             .iter_mut()
-            .filter(|_| is_group && !is_players)
+            .filter(|_| !is_players && it["name"].as_str().is_some_and(|own| Some(own) != character.as_deref()))
             .for_each(|take| *take = format!("{}: {take}", text(&it["name"])));
         Message { is_players, takes, chosen }
     };

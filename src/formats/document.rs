@@ -34,6 +34,8 @@ pub struct Document {
     pub blocks: Vec<Block>,
     pub notes: Vec<Note>,
     pub left: Left,
+    /// The id of the export of ours that it began as.
+    pub origin: Option<String>,
 }
 
 /// How many of each kind of thing were not carried over.
@@ -106,7 +108,7 @@ impl Paragraph {
 }
 
 /// Where blank lines are rare, one between two paragraphs is a scene break. Where nothing is styled as a heading or
-/// worded as one, a short line at the top of a page is one.
+/// worded as one, a short line that is in bold or at the top of a page is one.
 pub fn blocks_of(paragraphs: &[Paragraph]) -> Vec<Block> {
     let texts: Vec<String> = paragraphs.iter().map(|it| one_line(&it.text())).collect();
     let gaps = texts.windows(2).filter(|pair| !pair[0].is_empty() && pair[1].is_empty()).count();
@@ -123,7 +125,13 @@ pub fn blocks_of(paragraphs: &[Paragraph]) -> Vec<Block> {
             continue;
         }
         let follows_prose = matches!(all.last(), Some(Block::Prose(last)) if ends_sentence(last));
-        if !is_headed && starts_page && is_short(text) && !ends_sentence(text) && text.contains(char::is_alphabetic) {
+        let is_bold = paragraph.runs.iter().all(|run| run.style.bold || run.text.trim().is_empty());
+        if !is_headed
+            && (starts_page || is_bold)
+            && is_short(text)
+            && !ends_sentence(text)
+            && text.contains(char::is_alphabetic)
+        {
             all.push(Block::Heading(1, text.clone()));
         } else {
             let is_break = after_gap && gaps * 10 < texts.len() && follows_prose && paragraph.level.is_none();
@@ -132,7 +140,28 @@ pub fn blocks_of(paragraphs: &[Paragraph]) -> Vec<Block> {
         }
         (after_gap, starts_page) = (false, false);
     }
+    name_parts(&mut all);
     all
+}
+
+/// Top headings that have nothing of their own but several chapters each are parts, whatever they are called.
+fn name_parts(blocks: &mut [Block]) {
+    let level = |block: &Block| if let Block::Heading(level, _) = block { Some(*level) } else { None };
+    let count = |wanted: Option<usize>| blocks.iter().filter(|it| level(it) == wanted).count();
+    let Some(top) = blocks.iter().filter_map(level).min() else { return };
+    let is_bare = |pair: &[Block]| match &pair[0] {
+        Block::Heading(own, text) if *own == top => {
+            level(&pair[1]) == Some(top + 1) && matches!(heading_kind(text), HeadingKind::Title | HeadingKind::Part)
+        }
+        _ => true,
+    };
+    if count(Some(top)) > 1 && 2 * count(Some(top + 1)) >= 3 * count(Some(top)) && blocks.windows(2).all(is_bare) {
+        for (block, number) in blocks.iter_mut().filter(|it| level(it) == Some(top)).zip(1..) {
+            if let Block::Heading(_, text) = block.clone() {
+                *block = part_heading(&text, number);
+            }
+        }
+    }
 }
 
 impl Document {

@@ -67,6 +67,19 @@ fn bare_heading(raw: &str) -> String {
     one_line(&text)
 }
 
+/// A chapter's heading as one line, and its bytes. One that has none goes by its name.
+pub fn heading_of(book: &Manuscript, chapter: usize) -> (String, Range<usize>) {
+    let own = &book.chapters[chapter];
+    let bytes = own.heading.map_or(own.body, |at| book.paragraphs[at as usize].bytes.start)..own.body;
+    let written = bare_heading(&book.files[own.file].text[bytes.clone()]);
+    (if written.is_empty() { one_line(&own.name()) } else { written }, bytes)
+}
+
+/// Whether the last chapter is only a number, waiting for its prose.
+pub fn ends_unwritten(book: &Manuscript) -> bool {
+    book.chapters.last().is_some_and(|it| it.paragraphs.is_empty() && it.title.is_empty())
+}
+
 /// The pieces in some bytes of a section. Comments are for the author alone.
 pub fn pieces_in(book: &Manuscript, section: &Section, bytes: Range<usize>, zone: Zone) -> Vec<Piece> {
     let text = &book.files[section.file].text;
@@ -108,27 +121,25 @@ impl Edition {
                 continue;
             };
             // The heading of a part comes before the chapter's own.
-            let start = chapter.heading.map_or(chapter.body, |at| book.paragraphs[at as usize].bytes.start);
+            let (text, bytes) = heading_of(book, section.chapter.unwrap_or(0));
+            let (start, is_unwritten) = (bytes.start, Some(at) == last && ends_unwritten(book));
             let mut before = pieces_in(book, section, section.bytes.start..start, Zone::Story);
             if let Some(first) = before.first_mut().filter(|_| chapter.starts_part) {
                 (first.kind, first.text) = (Kind::Part, bare_heading(&first.text));
             }
-            let written = bare_heading(&book.files[section.file].text[start..chapter.body]);
-            let text = if written.is_empty() { one_line(&chapter.name()) } else { written };
-            let heading = Piece {
-                kind: Kind::Chapter,
-                zone: Zone::Story,
-                text,
-                paragraph: chapter.heading,
-                bytes: start..chapter.body,
-            };
-            pieces.extend(before.into_iter().chain((!chapter.paragraphs.is_empty()).then_some(heading)));
+            let heading = Piece { kind: Kind::Chapter, zone: Zone::Story, text, paragraph: chapter.heading, bytes };
+            pieces.extend(before.into_iter().chain((!is_unwritten).then_some(heading)));
             pieces.extend(pieces_in(book, section, chapter.body..section.bytes.end, Zone::Story));
         }
         let is_title =
             |it: &Piece| it.zone == Zone::Front && bare_heading(&it.text).eq_ignore_ascii_case(&imprint.title);
         pieces.drain(..usize::from(pieces.first().is_some_and(is_title)));
         Edition { imprint, pieces, words: book.words() }
+    }
+
+    /// A story of one chapter starts on its first page, and has no title page.
+    pub fn is_novel(&self) -> bool {
+        self.pieces.iter().filter(|it| it.kind == Kind::Chapter).count() > 1
     }
 
     pub fn has_parts(&self) -> bool {

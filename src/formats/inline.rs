@@ -71,8 +71,9 @@ pub fn without_marks(markdown: &str) -> String {
 pub fn markdown(runs: &[Run]) -> String {
     // Stars that were typed as stars must not pair up.
     let whole = plain(runs);
-    let escapes = whole.contains(char::is_alphanumeric)
-        && emphases(&whole).iter().any(|it| whole.as_bytes()[it.bytes.start] == b'*');
+    let has_marks = runs.iter().any(|it| it.style != Style::default())
+        || emphases(&whole).iter().any(|it| whole.as_bytes()[it.bytes.start] == b'*');
+    let escapes = has_marks && whole.contains(char::is_alphanumeric);
     let (mut text, mut open, mut gap) = (String::new(), Vec::<&str>::new(), String::new());
     let is_ornament = !whole.contains(char::is_alphanumeric);
     for run in runs {
@@ -109,7 +110,9 @@ mod tests {
     #[test]
     fn emphasis_goes_to_runs_and_back() {
         for text in [
-            "*one* **two *three* two** and ***four*** _five_, 2 * 3",
+            "*one* **two *three* two** and ***four*** _five_",
+            "2 * 3",
+            "*f\\*\\*\\**",
             "a_b_c \\*not\\* par**t**ly",
             "\\#1 fan",
             "* * *",

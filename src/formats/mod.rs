@@ -4,6 +4,7 @@ mod ai_dungeon;
 mod archive;
 mod bundle;
 pub mod card;
+pub mod chart;
 pub mod chat;
 mod document;
 pub mod docx;
@@ -18,12 +19,14 @@ mod recognise;
 mod rtf;
 mod scrivener;
 pub mod style_sheet;
+pub mod table;
 pub mod world_info;
 mod xml;
 
 pub use document::Left;
 pub use plain::{markdown, text};
-pub use recognise::{Outside, converted_at, recognise};
+pub use recognise::{Outside, converted_at, is_named_as_lore, recognise};
+pub use xml::escaped;
 
 const LARGEST_FILE: u64 = 256 << 20;
 

@@ -50,6 +50,10 @@ pub fn converted_at(path: &Path) -> Option<PathBuf> {
     bundle_at(path).map(|it| it.0).or(is_packed.then(|| path.into()))
 }
 
+pub fn is_named_as_lore(path: &Path) -> bool {
+    path.extension().is_some_and(|own| ["json", "jsonl", "lorebook"].iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
 fn unmarked(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)
 }
@@ -105,7 +109,7 @@ fn of_bytes(path: &Path) -> Result<Option<Outside>> {
         bail!("it is damaged: it does not start as a .{extension} file does. Copy or save it again");
     }
     let (text, is_named_so) =
-        (decoded.unwrap_or_default(), ["json", "jsonl", "lorebook"].contains(&extension.as_str()));
+        (decoded.unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n"), is_named_as_lore(path));
     match serde_json::from_str::<Value>(&text) {
         _ if chat::is_chat(&text) => chat::read(&text).map(|it| Some(Outside::Chat(it))),
         Ok(json) if is_named_so || json.is_object() || json.is_array() => of_json(json, Left::default()).map(Some),

@@ -110,6 +110,9 @@ impl Reader {
         let (bytes, units) = (std::mem::take(&mut self.bytes), std::mem::take(&mut self.units));
         if !bytes.is_empty() || !units.is_empty() {
             let code_page = self.fonts.get(&self.group.font).copied().unwrap_or(self.code_page);
+            // Some programs write UTF-8, though RTF has no such thing. Windows-1252 is seldom valid as that by chance.
+            let code_page =
+                if matches!(code_page, 0 | 1252) && str::from_utf8(&bytes).is_ok() { 65001 } else { code_page };
             self.text(&(String::from_utf16_lossy(&units) + &encoding(code_page).decode_without_bom_handling(&bytes).0));
         }
     }

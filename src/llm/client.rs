@@ -217,6 +217,7 @@ impl Client {
     ) -> Result<Reply, Box<Setback>> {
         let ours = Usage { requests: 1, sent: likely_tokens(request.bytes()), estimated: true, ..Usage::default() };
         let most = Usage { received: self.reply_room(request), ..ours };
+        let _turn = self.meter.queue(&self.profile).acquire_owned().await;
         let tab = self.meter.open(&self.profile, request.role, most).map_err(Setback::from)?;
         let mut events = self.server.stream(path, body).await?;
         let (mut so_far, mut answer, mut bytes) = (Incoming::default(), Answer::default(), 0);
@@ -273,7 +274,7 @@ impl Client {
             Some(reason) => {
                 let is_cut_off =
                     matches!(reason, "length" | "max_tokens" | "model_context_window_exceeded" | "pause_turn");
-                Ok(Reply { text, is_cut_off, entropies: got.entropies })
+                Ok(Reply { text, is_cut_off, tokens: got.tokens })
             }
         }
     }

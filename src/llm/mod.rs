@@ -36,8 +36,16 @@ pub struct Reply {
     pub text: String,
     /// It reached the output limit.
     pub is_cut_off: bool,
-    /// Each token with its entropy in nats, where the server gives probabilities.
-    pub entropies: Vec<(String, f32)>,
+    /// Where the server gives probabilities.
+    pub tokens: Vec<Token>,
+}
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Token {
+    pub text: String,
+    /// In nats, over the alternatives that the server listed.
+    pub entropy: f32,
+    pub log_probability: f32,
 }
 
 /// About what a tokeniser makes of English prose.

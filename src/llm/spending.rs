@@ -1,11 +1,14 @@
 //! One log of what every request cost, and the caps that are held against it.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use tokio::sync::Semaphore;
 
 use super::{Failure, Fault, Profile};
 use crate::manuscript::{counted, grouped};
@@ -120,6 +123,7 @@ pub struct Meter {
     unlogged: Cell<Usage>,
     under_way: RefCell<Vec<Rc<UnderWay>>>,
     notes: RefCell<Vec<String>>,
+    queues: RefCell<BTreeMap<String, Arc<Semaphore>>>,
 }
 
 struct UnderWay {
@@ -139,8 +143,17 @@ pub struct Tab<'a> {
 
 impl Meter {
     pub fn new(folder: PathBuf, today: fn() -> String, daily: Caps) -> Meter {
-        let (for_this_run, run, unlogged, under_way, notes) = Default::default();
-        Meter { folder, today, daily, for_this_run, run, unlogged, under_way, notes }
+        let (for_this_run, run, unlogged, under_way, notes, queues) = Default::default();
+        Meter { folder, today, daily, for_this_run, run, unlogged, under_way, notes, queues }
+    }
+
+    /// Bounds the requests that a server has at once from all of a run's models, by the first profile to name it.
+    pub fn queue(&self, profile: &Profile) -> Arc<Semaphore> {
+        self.queues
+            .borrow_mut()
+            .entry(profile.host())
+            .or_insert_with(|| Semaphore::new(profile.at_once()).into())
+            .clone()
     }
 
     /// With the requests under way, as far as they have got.

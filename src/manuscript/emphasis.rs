@@ -21,6 +21,7 @@ pub fn emphases(text: &str) -> Vec<Emphasis> {
             own.is_some_and(|c| !c.is_whitespace()) && !(mark == b'_' && other.is_some_and(char::is_alphanumeric))
         };
         if before == Some('\\') || at - start > 3 {
+            at = if before == Some('\\') { start + 1 } else { at };
             continue;
         }
         let mut left = start..at;

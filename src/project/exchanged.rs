@@ -14,21 +14,23 @@ const MOST_KEPT: usize = 40;
 pub struct Exchange {
     /// An import counts only while `throughline.toml` lists its id, so that undoing one forgets it.
     pub is_import: bool,
+    /// For an import, the id of the export that it grew from.
+    pub origin: Option<String>,
     pub chapters: Vec<Exchanged>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Exchanged {
-    /// The chapter's lasting id.
+    /// The chapter's lasting id, where that is known.
     pub id: String,
-    pub title: String,
+    pub heading: String,
     /// A paragraph to a line.
     pub text: String,
 }
 
 impl Exchange {
     pub fn id(&self) -> String {
-        let parts = self.chapters.iter().flat_map(|it| [it.id.as_str(), &it.title, &it.text]);
+        let parts = self.chapters.iter().flat_map(|it| [it.id.as_str(), &it.heading, &it.text]);
         stable_id(&parts.chain([if self.is_import { "in" } else { "out" }]).collect::<Vec<_>>())
     }
 }

@@ -13,6 +13,7 @@ use crate::manuscript::count_words;
 const MENDER: &str = include_str!("prompts/mender.md");
 const OUTLINER: &str = include_str!("prompts/outliner.md");
 const PLANNER: &str = include_str!("prompts/planner.md");
+const STORYTELLER: &str = include_str!("prompts/storyteller.md");
 const REST: &str = "Write the rest, going straight on from the end of <so_far> and repeating none of it.";
 /// In bytes: the most of a text that is shown on either side of where writing goes on.
 const NEAR: usize = 3000;
@@ -243,4 +244,20 @@ pub async fn propose(model: Model<'_>, premise: &str, chapters: Option<u32>) -> 
     let user = format!("{}Plan {count}.", fenced("premise", premise));
     let proposal: Proposal = model.ask(&model.request("outliner", PLANNER, Some(schema)), user, None).await?;
     Ok(Proposal { premise: premise.into(), ..proposal })
+}
+
+/// A whole story from its prompt alone, with no record. `so_far` is what came before a reply was cut off.
+pub async fn write_bare(model: Model<'_>, order: &str, so_far: &str, on_text: &dyn Fn(&str)) -> Result<Reply, Failure> {
+    let write = async |_| {
+        let blank = model.prose_request("writer", STORYTELLER);
+        let room = model.client.room(&blank).saturating_sub(order.len() + 300);
+        let rest = format!(
+            "\n\n{}The story has {} words so far. {REST}",
+            fenced("so_far", &tail(so_far, room)),
+            count_words(so_far)
+        );
+        let request = Request { turns: vec![order.to_owned() + if so_far.is_empty() { "" } else { &rest }], ..blank };
+        model.client.send(&request, &mut |text| on_text(text)).await
+    };
+    model.fitting(0, write).await
 }

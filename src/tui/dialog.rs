@@ -1,4 +1,4 @@
-//! The three kinds of dialog: a list to pick from, a line to fill in, and a page to read.
+//! The kinds of dialog: a list to pick from, a line to fill in, a page to read, and charts.
 
 use std::rc::Rc;
 
@@ -48,6 +48,7 @@ pub enum Body {
     /// Is given each field's text.
     Ask(Answer),
     Page,
+    Charts(super::charts::Charts),
 }
 
 pub struct Field {
@@ -271,6 +272,7 @@ impl Dialog {
     pub fn step(&mut self, by: isize) {
         match &mut self.body {
             Body::Pick(list) => list.step(by),
+            Body::Charts(charts) => charts.step(by),
             _ => self.scroll = self.scroll.saturating_add_signed(by),
         }
     }
@@ -282,6 +284,10 @@ impl Dialog {
                 &(0..self.fields.len()).map(|at| self.text(at).trim().to_owned()).collect::<Vec<_>>(),
             )),
             Body::Page => Reply::Close,
+            Body::Charts(charts) => match (charts.choose)(charts) {
+                Choice::Nothing => Reply::Stay,
+                choice => Reply::Chosen(choice),
+            },
         }
     }
 
@@ -294,6 +300,12 @@ impl Dialog {
             return items
                 .get(digit as usize - '1' as usize)
                 .map_or(Reply::Stay, |item| Reply::Chosen(item.choice.clone()));
+        }
+        if let (Body::Charts(charts), false) =
+            (&mut self.body, matches!(key.code, KeyCode::Esc | KeyCode::Enter) || control('c'))
+        {
+            charts.key(key.code);
+            return Reply::Stay;
         }
         let is_form = count > 1 && matches!(self.body, Body::Ask(_));
         match (key.code, list_step(key.code, !takes_text), super::keymap::typed(key)) {

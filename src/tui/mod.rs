@@ -2,6 +2,7 @@
 
 mod actions;
 mod app;
+mod charts;
 mod colour;
 mod dialog;
 mod difference;

@@ -18,6 +18,24 @@ use crate::reader::{Haste, Reader};
 /// How many books' facts are kept from one reading of a story to the next.
 const MOST_KEPT: usize = 32;
 
+/// Headings under which an entry goes on about its own subject.
+const SECTIONS: [&str; 7] = ["appearance", "description", "physical", "profile", "overview", "details", "info"];
+/// Words by which lore tells what is only said, or only so at times.
+const HEDGES: [&str; 12] = [
+    "believ",
+    "rumo",
+    "said to",
+    "presum",
+    "legend",
+    "thought to",
+    "suppos",
+    "claim",
+    "pretend",
+    "disguis",
+    " form",
+    "when ",
+];
+
 #[derive(Default)]
 struct Learnt {
     entities: Vec<CanonEntity>,
@@ -29,7 +47,8 @@ struct Learnt {
 
 /// Looks and ages as cards list them: `Eyes: green`, `Age(31)`, `"amber eyes", "pink hair"`.
 static LISTED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let labelled = r#"(?m)(?:^|[\[{(;,.*-] *)(eyes?|hair|age)(?: colou?r)?\** *[:=(][ *"]*([a-z0-9 -]{1,30})"#;
+    let labelled =
+        r#"(?m)(?:^|[\[{();,.*+|-] *| )(eyes?|hair|age|status)(?: colou?r)?\** *[:=(][ *"]*([a-z0-9 -]{1,30})"#;
     Regex::new(&format!(r#"(?i){labelled}|[\[(=:,;+"] *([a-z]+(?:[ -][a-z]+){{0,2}}) (eyes|hair) *(?:[\]),;"]|$)"#))
         .ok()
 });
@@ -46,7 +65,7 @@ fn subject(entry: &Cued) -> Option<String> {
 
 /// An entry as paragraphs that the reader can take, each with the entry's own words that it stands for.
 fn paragraphs(entry: &Cued, macros: &Macros) -> Vec<(String, String)> {
-    let (mut all, name) = (Vec::new(), subject(entry));
+    let (mut all, mut name) = (Vec::new(), subject(entry));
     // Example dialogue and asides to the model state nothing.
     for line in entry
         .content
@@ -55,6 +74,15 @@ fn paragraphs(entry: &Cued, macros: &Macros) -> Vec<(String, String)> {
         .filter(|it| !it.is_empty() && !it.contains("{{user}}:") && !it.contains("{{char}}:"))
     {
         let text = one_line(&macros.expand(line, 0)).trim_start_matches(['#', '-', ' ']).to_owned();
+        // A name on a line of its own heads what is said of someone else, and a section's heading is as likely as that.
+        let head = text.trim_matches(|c: char| !c.is_alphanumeric());
+        if head.split(' ').count() <= 3
+            && head.split(' ').all(|it| it.starts_with(char::is_uppercase) && it.chars().all(char::is_alphabetic))
+        {
+            name = subject(entry)
+                .filter(|own| own.contains(head) || SECTIONS.iter().any(|it| head.to_lowercase().contains(it)));
+            continue;
+        }
         let Some(name) = &name else {
             all.push((text, line.into()));
             continue;
@@ -66,6 +94,8 @@ fn paragraphs(entry: &Cued, macros: &Macros) -> Vec<(String, String)> {
             let [part, value] = [found.get(1).or(found.get(4)), found.get(2).or(found.get(3))]
                 .map(|it| it.map_or("", |it| it.as_str()).trim().to_lowercase());
             let said = match part.as_str() {
+                "status" if ["dead", "deceased"].contains(&value.as_str()) => format!("{name} died."),
+                "status" => continue,
                 "age" => format!("{name} is {} years old.", value.split(' ').next().unwrap_or_default()),
                 part => format!("{name} has {value} {}.", if part == "eye" { "eyes" } else { part }),
             };
@@ -125,7 +155,19 @@ fn learn(file: &str, json: &str, macros: &Macros) -> Learnt {
             fact.claim.assertion,
             Assertion::Looks { .. } | Assertion::Kin { .. } | Assertion::Age(_) | Assertion::Status(Status::Dead)
         );
+        let said = fact.claim.passage.map_or(String::new(), |it| book.quote(it.quote).to_lowercase());
+        let disputes = |(_, attribute, value): (_, String, String)| attribute == fact.attribute && value != fact.value;
+        let is_disputed = || {
+            ledger
+                .claims
+                .iter()
+                .filter(|it| it.subject == fact.claim.subject)
+                .filter_map(|it| ledger.describe(it))
+                .any(disputes)
+        };
         kept && ledger.entity(fact.claim.subject).is_named
+            && !HEDGES.iter().any(|it| said.contains(it))
+            && !is_disputed()
     };
     let carried = |fact: &Fact| {
         let quote = fact.claim.passage?.quote;

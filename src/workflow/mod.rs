@@ -1,6 +1,7 @@
 //! The use cases, shared by the workstation and the command line. Nothing here touches the screen.
 
 mod analyse;
+pub mod bench;
 pub mod bible;
 mod chapters;
 mod create;
@@ -8,9 +9,11 @@ mod decide;
 mod demo;
 pub mod export;
 pub mod import;
+pub mod insight;
 mod lore_facts;
 pub mod models;
 pub mod play;
+pub mod report;
 mod series;
 mod timeline;
 pub mod writing;

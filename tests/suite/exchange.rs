@@ -372,6 +372,49 @@ fn a_revised_copy_is_merged_with_local_edits_and_keeps_every_decision() {
 }
 
 #[test]
+fn an_editors_cuts_splits_joins_and_new_numbers_are_merged_around_local_edits() {
+    let lines = [
+        "Mara Voss had kept the light on the outer rock for eleven long years.",
+        "Tom brought the oil across on the first of every month, whatever the weather.",
+        "The storm of that November took the landing stage and both of the boats.",
+        "By spring there was nobody left on Skerry who remembered why she had come.",
+        "She locked the lamp room and dropped its key into the harbour at low tide.",
+    ];
+    let [a, b, c, d, e] = lines;
+    let desk = Desk::with(&[(
+        "book.md",
+        &format!("# Chapter 1\n\n{a}\n\n{b}\n\n# Chapter 2\n\n{c}\n\n# Chapter 3\n\n{d}\n\n# Chapter 4\n\n{e}\n"),
+    )]);
+    done(&desk, "import book.md --into novel");
+    desk.write("novel/chapters/02.md", format!("# Chapter 2\n\n{c} The sky was a bruise.\n"));
+    done(&desk, "export novel --to out.docx --draft");
+    desk.write("novel/chapters/01.md", desk.read("novel/chapters/01.md").replace("the oil", "the lamp oil"));
+    let split =
+        r#"long years.</w:t></w:r></w:p><w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Chapter 2: Oil"#;
+    let changes = [
+        ("Chapter 4", ""),
+        ("Chapter 3", "Chapter 4"),
+        ("Chapter 2", "Chapter 3"),
+        ("long years.", split),
+        (" The sky was a bruise.", ""),
+    ];
+    revise(&desk, "out.docx", &changes);
+    done(&desk, "import back.docx --into novel");
+    done(&desk, "export novel --to all.md --draft");
+    let b = b.replace("the oil", "the lamp oil");
+    assert_eq!(
+        desk.read("all.md"),
+        format!(
+            "# book\n\n## Chapter 1\n\n{a}\n\n## Chapter 2: Oil\n\n{b}\n\n## Chapter 3\n\n{c}\n\n## Chapter 4\n\n{d}\n\n{e}\n"
+        )
+    );
+    assert!(
+        done(&desk, "import back.docx --into novel").contains("changes 0 of 4")
+            && desk.run("check novel").err.is_empty()
+    );
+}
+
+#[test]
 fn a_merge_leaves_the_wrapping_of_what_it_does_not_change() {
     let wrapped =
         "Mara Voss kept the light on the rock for\r\nyears, and never once went down to the\r\nharbour.\r\n\r\n";

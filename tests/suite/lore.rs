@@ -87,6 +87,16 @@ fn the_story_is_held_to_its_lore_in_prose_or_in_a_list() {
 }
 
 #[test]
+fn lore_that_hedges_or_is_about_someone_else_raises_no_alarm() {
+    for content in
+        ["Many believe that Mara is dead.", "Mara has green eyes in wolf form.", "A keeper.\nAnna\nEyes: green"]
+    {
+        let ran = with(&json!({"entries": {"0": {"key": ["Mara"], "content": content}}})).run("check novel");
+        assert_eq!(ran.code, 0, "{}", ran.out);
+    }
+}
+
+#[test]
 fn a_book_that_is_exported_again_differs_only_where_it_was_edited() {
     let entry = |title: &str| json!({"key": [title], "comment": title, "content": "Old.\nTom died.", "role": null, "odd": {"a": [1.5]}});
     let mut book = json!({"odd": true, "entries": {"7": entry("Weir"), "3": entry("Mill"), "9": entry("Ford")}});

@@ -1,6 +1,7 @@
 //! Tests of behaviour, through the binary. They are one crate so that it is linked once.
 
 #[cfg(unix)]
+mod bench;
 mod bible;
 #[cfg(unix)]
 mod chapters;

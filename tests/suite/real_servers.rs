@@ -67,3 +67,13 @@ fn llama_cpp_goes_round_the_chapter_loop() {
     }
     assert_eq!(desk.json("check book")["chapters"], 3);
 }
+
+#[test]
+#[ignore = "needs a real server"]
+fn llama_cpp_is_benchmarked() {
+    let desk = desk("openai", "LLAMA_CPP", "max_output = 200\nparameters = { seed = 7 }");
+    let ran = desk.run("bench run results --limit 2 --words 100-150 --judge rules");
+    let model = desk.json("bench report results")["models"][0].clone();
+    assert!(ran.out.contains("Leaderboard") && model["stories"].as_u64() > Some(0), "{}", ran.err);
+    assert!(model["probabilities"]["whole"]["perplexity"].as_f64() > Some(1.0), "{model}");
+}

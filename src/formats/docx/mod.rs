@@ -13,3 +13,5 @@ const FRONT_MATTER: &str = "Manuscript Front Matter";
 const BACK_MATTER: &str = "Manuscript Back Matter";
 const QUOTATION: &str = "Manuscript Quotation";
 const UNDERSCORED: &str = "Manuscript Italic";
+/// The custom property that names the export, which word processors keep.
+const ORIGIN: &str = "throughline-export";

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 use rustc_hash::FxHashMap;
 
-use super::{BACK_MATTER, BYLINE, FRONT_MATTER, FURNITURE, QUOTATION, UNDERSCORED};
+use super::{BACK_MATTER, BYLINE, FRONT_MATTER, FURNITURE, ORIGIN, QUOTATION, UNDERSCORED};
 use crate::formats::archive::{Archive, resolve};
 use crate::formats::document::{Block, Document, Left, Paragraph, blocks_of};
 use crate::formats::inline::{self, Style};
@@ -168,5 +168,8 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
         });
         blocks.extend(blocks_of(&own.collect::<Vec<_>>()).into_iter().chain(mark));
     }
-    Ok(Document { title, author, blocks, left, notes: Vec::new() })
+    let properties = archive.xml("docProps/custom.xml").unwrap_or_default();
+    let origin =
+        properties.all("property").iter().find(|it| it.get("name") == ORIGIN).map(|it| one_line(&it.inner_text()));
+    Ok(Document { title, author, blocks, left, origin, notes: Vec::new() })
 }

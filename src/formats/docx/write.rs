@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{BACK_MATTER, BYLINE, FRONT_MATTER, FURNITURE, QUOTATION, UNDERSCORED};
+use super::{BACK_MATTER, BYLINE, FRONT_MATTER, FURNITURE, ORIGIN, QUOTATION, UNDERSCORED};
 use crate::formats::archive::pack;
 use crate::formats::edition::{Edition, Kind, Piece, Remark, Zone};
 use crate::formats::inline::{self, Run};
@@ -13,8 +13,6 @@ const PROLOGUE: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"ye
 const SCHEMAS: &str = "http://schemas.openxmlformats.org";
 const CENTRED: &str = r#"<w:ind w:firstLine="0"/><w:jc w:val="center"/>"#;
 const SINGLE: &str = r#"<w:spacing w:line="240" w:lineRule="auto"/><w:ind w:firstLine="0"/>"#;
-/// In words. A shorter story starts on its first page, and has no title page.
-const NOVEL: usize = 17_500;
 
 fn part(root: &str, inner: &str) -> String {
     let spaces = format!(
@@ -29,7 +27,7 @@ fn id(style: &str) -> String {
 
 fn styles(edition: &Edition) -> String {
     let own_page = |level: usize| {
-        let down = if edition.words >= NOVEL {
+        let down = if edition.is_novel() {
             r#"<w:pageBreakBefore/><w:spacing w:before="2880" w:after="480"/>"#
         } else {
             r#"<w:spacing w:before="480"/>"#
@@ -111,7 +109,7 @@ fn remarked(piece: &Piece, text: &str, remarks: &[Remark]) -> String {
 fn title_page(edition: &Edition) -> String {
     let (imprint, step) = (
         &edition.imprint,
-        [(40_000, 1000), (NOVEL, 500), (0, 100)].into_iter().find(|it| edition.words >= it.0).map_or(100, |it| it.1),
+        [(40_000, 1000), (17_500, 500), (0, 100)].into_iter().find(|it| edition.words >= it.0).map_or(100, |it| it.1),
     );
     let count = format!("about {} words", grouped(((edition.words + step / 2) / step).max(1) * step));
     let first = paragraph(FURNITURE, "", &format!("{}<w:r><w:tab/></w:r>{}", words(&imprint.author), words(&count)));
@@ -148,7 +146,7 @@ fn body(edition: &Edition, remarks: &[Remark]) -> String {
     xml += if zone == Some(Zone::Back) { "" } else { &end };
     let page = r#"<w:pgSz w:w="12240" w:h="15840"/><w:pgMar w:top="1440" w:right="1440" w:bottom="1440" w:left="1440" w:header="720" w:footer="720" w:gutter="0"/>"#;
     // A novel's title page is not counted.
-    let first = usize::from(edition.words < NOVEL);
+    let first = usize::from(!edition.is_novel());
     let section = format!(
         r#"<w:headerReference w:type="default" r:id="header"/>{page}<w:pgNumType w:start="{first}"/><w:titlePg/>"#
     );
@@ -157,8 +155,9 @@ fn body(edition: &Edition, remarks: &[Remark]) -> String {
 
 /// "Voss / The Light / 12".
 fn header(edition: &Edition) -> String {
-    let title: Vec<&str> =
+    let mut title: Vec<&str> =
         edition.imprint.title.split(':').next().unwrap_or_default().split_whitespace().take(5).collect();
+    while title.len() > 1 && title.pop_if(|word| word.len() < 4 && word.starts_with(char::is_lowercase)).is_some() {}
     let parts = edition.imprint.author.split_whitespace().last().map(String::from).into_iter().chain([title.join(" ")]);
     let text: String = parts.map(|it| it + " / ").collect();
     part(
@@ -177,7 +176,7 @@ fn relationships<'a>(all: impl IntoIterator<Item = (&'a str, String, String)>) -
     format!(r#"{PROLOGUE}<Relationships xmlns="{SCHEMAS}/package/2006/relationships">{all}</Relationships>"#)
 }
 
-pub fn write(edition: &Edition, remarks: &[Remark]) -> Result<Vec<u8>> {
+pub fn write(edition: &Edition, remarks: &[Remark], origin: Option<&str>) -> Result<Vec<u8>> {
     let comment = |(id, remark): (usize, &Remark)| {
         let lines: String = remark.lines.iter().map(|line| paragraph("annotation text", "", &words(line))).collect();
         format!(r#"<w:comment w:id="{id}" w:author="throughline" w:initials="TL">{lines}</w:comment>"#)
@@ -201,6 +200,9 @@ pub fn write(edition: &Edition, remarks: &[Remark]) -> Result<Vec<u8>> {
         ),
         format!(r#"<Default Extension="rels" ContentType="{media}-package.relationships+xml"/>"#),
         format!(r#"<Override PartName="/docProps/core.xml" ContentType="{media}-package.core-properties+xml"/>"#),
+        format!(
+            r#"<Override PartName="/docProps/custom.xml" ContentType="{media}-officedocument.custom-properties+xml"/>"#
+        ),
         typed("document", "document.main"),
         parts.iter().map(|(name, _)| typed(name, name)).collect::<String>() + "</Types>",
     ];
@@ -211,7 +213,15 @@ pub fn write(edition: &Edition, remarks: &[Remark]) -> Result<Vec<u8>> {
     let core = format!(
         "{PROLOGUE}<cp:coreProperties {spaces}><dc:title>{title}</dc:title><dc:creator>{author}</dc:creator></cp:coreProperties>"
     );
+    let spaces = format!(
+        r#"xmlns="{SCHEMAS}/officeDocument/2006/custom-properties" xmlns:vt="{SCHEMAS}/officeDocument/2006/docPropsVTypes""#
+    );
+    let (kind, origin) = (r#"fmtid="{D5CDD505-2E9C-101B-9397-08002B2CF9AE}" pid="2""#, origin.unwrap_or("none"));
+    let custom = format!(
+        r#"{PROLOGUE}<Properties {spaces}><property {kind} name="{ORIGIN}"><vt:lpwstr>{origin}</vt:lpwstr></property></Properties>"#
+    );
     let top = [
+        ("custom", format!("{office}/custom-properties"), "docProps/custom.xml".into()),
         ("document", format!("{office}/officeDocument"), "word/document.xml".into()),
         ("core", "package/2006/relationships/metadata/core-properties".into(), "docProps/core.xml".into()),
     ];
@@ -219,6 +229,7 @@ pub fn write(edition: &Edition, remarks: &[Remark]) -> Result<Vec<u8>> {
         ("[Content_Types].xml".into(), types.concat()),
         ("_rels/.rels".into(), relationships(top)),
         ("docProps/core.xml".into(), core),
+        ("docProps/custom.xml".into(), custom),
         ("word/document.xml".into(), body(edition, remarks)),
         (
             "word/_rels/document.xml.rels".into(),

@@ -197,9 +197,10 @@ fn arrange(mut all: Vec<Division>, title: &str) -> Vec<Block> {
         });
         let lowered = |block: &Block| match block {
             Block::Heading(_, text) if !story.contains(&at) => Block::Prose(text.clone()),
-            Block::Heading(_, text) => {
-                Block::Heading(if text.to_lowercase().starts_with("chapter") { CHAPTER } else { SECTION }, text.clone())
-            }
+            Block::Heading(_, text) => Block::Heading(
+                if is_group && !has_children || text.to_lowercase().starts_with("chapter") { CHAPTER } else { SECTION },
+                text.clone(),
+            ),
             other => other.clone(),
         };
         blocks.extend(division.blocks.iter().map(lowered));
@@ -248,5 +249,5 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
         true => pages.into_iter().flat_map(|it| it.1.blocks).collect(),
         false => arrange(divide(pages, &entries), title.as_deref().unwrap_or_default()),
     };
-    Ok(Document { title, author, blocks, left, notes: Vec::new() })
+    Ok(Document { title, author, blocks, left, ..Document::default() })
 }

@@ -28,7 +28,7 @@ pub struct Incoming {
     pub finish: Option<String>,
     pub refusal: String,
     pub usage: Usage,
-    pub entropies: Vec<(String, f32)>,
+    pub tokens: Vec<super::Token>,
 }
 
 /// A model, with its limits where the server gives them.
@@ -96,7 +96,13 @@ impl Incoming {
             chances.extend(chance(token).filter(|_| chances.is_empty()));
             chances.push(1.0 - chances.iter().sum::<f64>());
             let entropy: f64 = chances.iter().filter(|it| **it > 0.0).map(|it| -it * it.ln()).sum();
-            self.entropies.push((token["token"].as_str().unwrap_or_default().into(), entropy as f32));
+            let (text, log) =
+                (token["token"].as_str().unwrap_or_default().into(), token["logprob"].as_f64().unwrap_or(0.0));
+            self.tokens.push(super::Token {
+                text,
+                entropy: entropy as f32,
+                log_probability: log.clamp(-100.0, 0.0) as f32,
+            });
         }
     }
 }

@@ -157,6 +157,8 @@ impl App {
             Action::Voice => self.show_voice(),
             Action::Style => self.ask_style(),
             Action::ReaderPass => self.list_receptions(),
+            Action::Insight => self.show_insight(),
+            Action::Compare => self.offer_benches(),
             Action::Export => self.ask_export(),
             Action::PinEntry => self.pin_entry(),
             Action::Audit => self.start_audit(),

@@ -6,7 +6,7 @@ use crate::tui::dialog::{Choice, Dialog, Item, typed_path};
 use crate::tui::jobs::Task;
 use crate::workflow::export::{Export, Exported, Form};
 
-const FORMS: [(Form, &str, &str); 7] = [
+const FORMS: [(Form, &str, &str); 8] = [
     (Form::Docx, "Word, in standard manuscript format", ""),
     (Form::Epub, "EPUB", ""),
     (Form::Markdown, "Markdown", ""),
@@ -14,6 +14,7 @@ const FORMS: [(Form, &str, &str); 7] = [
     (Form::Comments, "Word, with the findings as comments", "-findings"),
     (Form::StyleSheet, "The bible as a style sheet (.html, .md or .json)", "-style-sheet"),
     (Form::WorldInfo, "The journal as World Info", "-world-info"),
+    (Form::Report, "The charts and the findings as a web page", "-report"),
 ];
 
 fn again(label: &str, order: Export) -> Item {

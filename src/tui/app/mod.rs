@@ -1,5 +1,6 @@
 //! The workstation's state, and how events change it. Does no I/O and never waits: it asks for jobs instead.
 
+mod benching;
 mod bible;
 mod chapters;
 mod commands;
@@ -11,6 +12,7 @@ mod findings;
 mod history;
 mod importing;
 mod input;
+mod insight;
 mod journal;
 mod menus;
 mod models;
@@ -90,6 +92,9 @@ pub struct App {
     pub selected_finding: usize,
     pub selected_entry: usize,
     pub dialog: Option<Dialog>,
+    /// The chart, the row and the mark at which the insight was last left.
+    insight_place: [usize; 3],
+    unseen_bench: Option<super::jobs::Benched>,
     pub pointer: Pointer,
     /// Of the screen, at the last frame.
     pub width: usize,
@@ -166,6 +171,8 @@ impl App {
             selected_finding: 0,
             selected_entry: 0,
             dialog: None,
+            insight_place: [0; 3],
+            unseen_bench: None,
             pointer: Pointer::default(),
             width: 0,
             notice: settings.preferences.warnings.first().cloned(),

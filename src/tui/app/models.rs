@@ -229,6 +229,8 @@ impl App {
                 self.say(format!("The critic has done. “The reader's pass” in the palette has the reports. {cost}"))
             }
             Told::Exported(order, exported) => self.take_export(order, exported),
+            Told::Insight(analysis, charts) => self.open_insight(analysis, charts),
+            Told::Benched(benched) => self.take_benched(benched, is_awaited || self.has_waited()),
             Told::Said(notice) => self.say(notice),
             Told::Failed(cause) => {
                 has_run.then(|| self.land(Actor::Model, |_| Ok(String::new())));

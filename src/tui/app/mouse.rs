@@ -22,6 +22,8 @@ pub enum Region {
     Row(Pane, usize),
     /// A place in a dialog's list.
     Item(usize),
+    /// A chart, a row of it and a mark.
+    Mark([usize; 3]),
     Key(Action),
 }
 
@@ -79,6 +81,12 @@ impl App {
             Region::Item(at) => self.tell_dialog(|dialog| {
                 if let Body::Pick(list) = &mut dialog.body {
                     list.step(at as isize - list.selected as isize);
+                }
+                if clicks > 1 { dialog.choose() } else { Reply::Stay }
+            }),
+            Region::Mark(place) => self.tell_dialog(|dialog| {
+                if let Body::Charts(charts) = &mut dialog.body {
+                    charts.select(place);
                 }
                 if clicks > 1 { dialog.choose() } else { Reply::Stay }
             }),

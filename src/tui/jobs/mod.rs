@@ -1,5 +1,6 @@
 //! Work done off the screen's thread: one thread reads the story, one writes it, and others wait on models.
 
+mod benching;
 mod modelling;
 mod reading;
 mod saving;
@@ -22,6 +23,7 @@ use crate::workflow::Analysis;
 use crate::workflow::import::Import;
 use crate::workflow::play::Memory;
 
+pub use benching::{Benched, Benching};
 use modelling::Order;
 pub use modelling::{ModelJob, Tally, Task, Told};
 

@@ -18,8 +18,8 @@ use crate::reader::Reader;
 use crate::tui::fault;
 use crate::workflow::export::{Export, Exported};
 use crate::workflow::models::{self, Estimate, Models, Progress, Studied, Study, Subject, block_on};
-use crate::workflow::play;
 use crate::workflow::writing::{self, Ending, Rewording, Site, Step, Stepped, Watcher};
+use crate::workflow::{Analysis, insight, play};
 
 pub enum Task {
     List(Profile),
@@ -42,6 +42,11 @@ pub enum Task {
     /// Has the critic score these chapters, or with none all that need it.
     Review(Vec<usize>),
     Export(Export),
+    Insight(Arc<Analysis>),
+    Bench {
+        benching: super::Benching,
+        spends: bool,
+    },
     Narrate(play::Cue),
     /// Brings a played story's journal up to its page, with the reader that the last update left warm.
     Update(Arc<Mutex<Reader>>),
@@ -77,6 +82,8 @@ pub enum Told {
     Reworded(Rewording, String),
     Reviewed(Ending, String),
     Exported(Export, Exported),
+    Insight(Arc<Analysis>, Vec<crate::formats::chart::Chart>),
+    Benched(super::Benched),
     Narrated(Rewording),
     Updated(Ending),
     Said(String),
@@ -228,6 +235,20 @@ impl Worker<'_> {
                     *kept = subject.reader;
                 }
                 Told::Updated(ending)
+            }
+            Task::Insight(analysis) => {
+                let charts =
+                    insight::charts(&analysis, &analysis.findings.iter().filter(|it| it.stands()).collect::<Vec<_>>());
+                Told::Insight(analysis, charts)
+            }
+            Task::Bench { benching, spends } => {
+                let told = self.or_stop(benching.work(spends, &self.models, &|progress| self.status(progress))).await;
+                told.unwrap_or_else(|| {
+                    Ok(Told::Said(format!(
+                        "Stopped. A comparison goes on from there if it is run again. {}",
+                        self.cost()
+                    )))
+                })?
             }
             Task::Export(order) => Told::Exported(order.clone(), order.run(self.folder, &contents)?),
             Task::CatchUp { since, current } => match models::backlog(&contents, &since, current) {

@@ -23,6 +23,9 @@ pub fn hints(dialog: &Dialog) -> Vec<(&'static str, &'static str)> {
         Body::Pick(_) => vec![("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")],
         Body::Ask(_) if dialog.fields.len() > 1 => vec![("Tab", "next field"), ("Enter", "accept"), ("Esc", "cancel")],
         Body::Ask(_) => vec![("Enter", "accept"), ("Esc", "cancel")],
+        Body::Charts(_) => {
+            vec![("Tab", "next chart"), ("↑↓", "row"), ("←→", "mark"), ("Enter", "go there"), ("Esc", "close")]
+        }
         Body::Page => vec![("↑↓", "scroll"), ("Esc", "close")],
     };
     let is_list = matches!(dialog.body, Body::Pick(_));
@@ -34,6 +37,9 @@ pub fn hints(dialog: &Dialog) -> Vec<(&'static str, &'static str)> {
 }
 
 pub fn draw(canvas: &mut Canvas, dialog: &mut Dialog) {
+    if let Body::Charts(charts) = &dialog.body {
+        return super::charts::draw(canvas, &dialog.title, charts);
+    }
     let (screen, theme) = (canvas.area(), canvas.theme);
     let outer_width = if screen.width < WIDEST + 8 { screen.width } else { WIDEST };
     let (width, tallest) = (usize::from(outer_width.saturating_sub(4)), usize::from(screen.height.saturating_sub(3)));

@@ -1,6 +1,7 @@
 //! Draws the workstation from its state.
 
 mod canvas;
+mod charts;
 mod contradictions;
 pub mod dialog;
 mod draft;

@@ -41,11 +41,13 @@ pub enum Form {
     StyleSheet,
     /// The journal and the lore as World Info
     WorldInfo,
+    /// The charts and the findings as one HTML page
+    Report,
 }
 
 impl Form {
     pub fn extension(self) -> &'static str {
-        ["docx", "epub", "md", "txt", "docx", "html", "json"][self as usize]
+        ["docx", "epub", "md", "txt", "docx", "html", "json", "html"][self as usize]
     }
 
     /// Whether it is the book itself, which the reader's gate guards.
@@ -144,18 +146,28 @@ impl Export {
     }
 
     /// The file's bytes, and what is in it.
-    fn made(&self, form: Form, contents: &Contents, book: &Manuscript, work: &Work) -> Result<(Vec<u8>, String)> {
+    fn made(
+        &self,
+        form: Form,
+        contents: &Contents,
+        book: &Manuscript,
+        work: &Work,
+        id: Option<String>,
+    ) -> Result<(Vec<u8>, String)> {
         let (edition, analysis) = (|| self.edition(book, work), || Analysis::of(contents, &mut Reader::default()));
-        let chapters = book.chapters.iter().filter(|it| !it.paragraphs.is_empty()).count();
+        let chapters = book.chapters.len() - usize::from(formats::edition::ends_unwritten(book));
         let prose = format!("{} ({})", counted(chapters, "chapter"), counted(book.words(), "word"));
         Ok(match form {
-            Form::Docx => (docx::write(&edition(), &[])?, prose),
+            Form::Docx => (docx::write(&edition(), &[], id.as_deref())?, prose),
             Form::Epub => (epub::write(&edition(), &clock::universal())?, prose),
             Form::Markdown => (formats::markdown(&edition()).into(), prose),
             Form::Text => (formats::text(&edition()).into(), prose),
             Form::Comments => {
                 let remarks = remarks(&analysis());
-                (docx::write(&edition(), &remarks)?, format!("{prose} with {}", counted(remarks.len(), "comment")))
+                (
+                    docx::write(&edition(), &remarks, id.as_deref())?,
+                    format!("{prose} with {}", counted(remarks.len(), "comment")),
+                )
             }
             Form::StyleSheet => {
                 let sheet = style_sheet::of(&analysis());
@@ -165,6 +177,14 @@ impl Export {
                     _ => sheet.markdown(),
                 };
                 (text.into(), "the style sheet".into())
+            }
+            Form::Report => {
+                let analysis = analysis();
+                let shown: Vec<&Finding> = analysis.findings.iter().filter(|it| it.stands()).collect();
+                (
+                    super::insight::page(&analysis, &shown, &super::report::summary(&analysis, &shown, None)).into(),
+                    "the report".into(),
+                )
             }
             Form::WorldInfo => {
                 let book = journal::as_world_info(&analysis(), self.book.as_deref())?;
@@ -190,17 +210,18 @@ impl Export {
         } else if to.symlink_metadata().is_ok() && !self.overwrites {
             return Ok(Exported::Exists);
         }
-        let (bytes, what) = self.made(form, &contents, &book, &work)?;
-        write_file(to, &bytes)?;
-        if is_gated || form == Form::Comments {
+        let exchange = (is_gated || form == Form::Comments).then(|| {
             let mut chapters: Vec<_> = (0..book.chapters.len()).map(|at| as_exchanged(&book, at)).collect();
             // Plain text comes back without its italics, which is no change of the editor's.
             let bare = |text: &str| {
                 text.lines().map(|line| inline::without_marks(line.trim_start_matches("### ")) + "\n").collect()
             };
             chapters.iter_mut().filter(|_| form == Form::Text).for_each(|it| it.text = bare(&it.text));
-            folder.keep_exchange(&Exchange { is_import: false, chapters });
-        }
+            Exchange { chapters, ..Exchange::default() }
+        });
+        let (bytes, what) = self.made(form, &contents, &book, &work, exchange.as_ref().map(Exchange::id))?;
+        write_file(to, &bytes)?;
+        exchange.iter().for_each(|it| folder.keep_exchange(it));
         let skipped = if self.is_draft && is_gated { " It is a draft: the reader's gate was skipped." } else { "" };
         let is_unsigned =
             matches!(form, Form::Docx | Form::Epub) && self.author.is_none() && work.byline.author.is_none();

@@ -128,6 +128,9 @@ pub(super) fn add_chat(contents: &mut Contents, chat: &Chat) -> Result<Imported>
             one_line(name)
         ));
     }
+    remarks.extend((turns.len() > 1).then(|| {
+        "With a model set up, opening it has the latest turns read into the journal, at a request each.".into()
+    }));
     let others = counted(chat.messages.iter().map(|it| it.takes.len() - 1).sum(), "other take");
     Ok(Imported {
         came: format!("a chat of {}, with {others}", counted(chat.messages.len(), "message")),

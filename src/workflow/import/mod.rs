@@ -1,6 +1,7 @@
 //! Bringing in a manuscript, a revised copy of one, lore or a chat. The source is only ever read.
 
 mod lore;
+mod pairing;
 mod revision;
 mod split;
 
@@ -69,6 +70,7 @@ fn convert(path: &Path) -> Result<String, String> {
 pub fn locate(path: &Path) -> project::Result<Folder> {
     match formats::converted_at(path).filter(|_| !Folder::is_project(path)) {
         Some(whole) => Folder::converted(&whole, convert),
+        None if formats::is_named_as_lore(path) && path.is_file() => Folder::converted(path, convert),
         None => Folder::locate(path),
     }
 }
@@ -80,6 +82,8 @@ struct Arrival {
     author: Option<String>,
     notes: Vec<Note>,
     left: Left,
+    /// The export that it says it came from.
+    origin: Option<String>,
     /// Any record that the source has beside it.
     record: Contents,
 }
@@ -163,6 +167,7 @@ impl Import {
                     author: document.author,
                     notes: document.notes,
                     left: document.left,
+                    origin: document.origin,
                     record,
                 }
             }
@@ -176,6 +181,7 @@ impl Import {
                     author: work.byline.author,
                     notes: Vec::new(),
                     left: Left::default(),
+                    origin: None,
                     record,
                 }
             }
@@ -194,8 +200,13 @@ impl Import {
         }
         let mut exchanges = if self.appends { Vec::new() } else { folder.exchanges() };
         exchanges.retain(|it| !it.is_import || work.imports.contains(&it.id()));
+        // An editor may well put back words that we had earlier, so the nearest version is only a guess at the base.
+        if let Some(origin) = arrival.origin.as_ref().filter(|origin| exchanges.iter().any(|it| it.id() == **origin)) {
+            exchanges.retain(|it| it.id() == *origin || it.origin.as_ref() == Some(origin));
+        }
         let revised = if self.appends { None } else { revision::merge(contents, &rows, &exchanges)? };
         let mut imported = revised.map_or_else(|| split::append(contents, &rows), Ok)?;
+        imported.exchange.origin = arrival.origin;
         // An entry that is already there may have been edited here.
         let notes: Vec<&Note> =
             arrival.notes.iter().filter(|new| work.canon.notes.iter().all(|it| it.id != new.id)).collect();

@@ -1,21 +1,21 @@
 //! Merging a revised copy: its changes since the book went out, on top of ours since then.
 
-use std::hash::BuildHasher;
+use std::ops::Range;
 
 use anyhow::Result;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::Imported;
+use super::pairing::{Pairing, pair};
 use super::split::{Role, Row, as_chapter, file_for, joined};
-use crate::formats::edition::{Kind, Piece, Zone, pieces_in};
+use crate::formats::edition::{Kind, Piece, Zone, heading_of, pieces_in};
 use crate::formats::inline;
 use crate::ledger::{Anchor, Correction, Decision};
-use crate::manuscript::{Edit, Headline, Layout, Manuscript, counted, diff, likeness, line_ending, wrap};
+use crate::manuscript::{Edit, Layout, Listing, Manuscript, counted, diff, likeness, line_ending, wrap};
 use crate::project::{Contents, Exchange, Exchanged};
 
-/// The share of their runs of three words that two versions of one chapter have in common.
-const SAME_CHAPTER: f32 = 0.3;
+/// Starts a heading's line, so that a split or a join merges as any other change does. No printable text has it.
+const HEADING: char = '\u{1}';
 /// The share of its words that a sentence keeps while it is still the one that a decision was about.
 const SAME_SENTENCE: f32 = 0.6;
 
@@ -35,37 +35,22 @@ fn line(piece: &Piece) -> String {
 
 pub fn as_exchanged(book: &Manuscript, chapter: usize) -> Exchanged {
     let (own, text) = (&book.chapters[chapter], pieces(book, chapter).iter().map(|it| line(it) + "\n").collect());
-    Exchanged { id: own.id.clone(), title: own.title.clone(), text }
+    Exchanged { id: own.id.clone(), heading: inline::without_marks(&heading_of(book, chapter).0), text }
 }
 
-fn shingles(text: &str) -> FxHashSet<u64> {
-    let words: Vec<String> =
-        text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).map(str::to_lowercase).collect();
-    words.windows(words.len().clamp(1, 3)).map(|run| FxBuildHasher.hash_one(run)).collect()
+fn run_on<'a>(chapters: impl IntoIterator<Item = &'a Exchanged>) -> String {
+    chapters.into_iter().map(|it| format!("{HEADING}{}\n{}", it.heading, it.text)).collect()
 }
 
-/// For each of theirs, the id of the chapter that it is a version of. Each id is given once, to the likest.
-fn matches<'a>(theirs: &[Exchanged], known: &[&'a Exchanged]) -> Vec<Option<&'a str>> {
-    let (mut holders, mut sizes) = (FxHashMap::<u64, Vec<usize>>::default(), Vec::new());
-    for (at, own) in known.iter().map(|it| shingles(&it.text)).enumerate() {
-        sizes.push(own.len());
-        own.into_iter().for_each(|shingle| holders.entry(shingle).or_default().push(at));
-    }
-    let mut pairs = Vec::new();
-    for (at, own) in theirs.iter().map(|it| shingles(&it.text)).enumerate() {
-        let mut shared = vec![0; known.len()];
-        own.iter().filter_map(|it| holders.get(it)).flatten().for_each(|&other| shared[other] += 1);
-        let scored =
-            |(other, shared): (usize, usize)| (shared as f32 / own.len().max(sizes[other]).max(1) as f32, at, other);
-        pairs.extend(shared.into_iter().enumerate().map(scored).filter(|it| it.0 >= SAME_CHAPTER));
-    }
-    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut found = vec![None; theirs.len()];
-    for (_, at, other) in pairs {
-        let id = Some(known[other].id.as_str());
-        found[at] = found[at].or(id.filter(|_| !found.contains(&id)));
-    }
-    found
+/// Each chapter's heading and lines.
+fn parted(merged: &str) -> Vec<(String, String)> {
+    let own = |chapter: &str| {
+        chapter
+            .replace(HEADING, "")
+            .split_once('\n')
+            .map_or((chapter.replace(HEADING, ""), String::new()), |it| (it.0.into(), it.1.into()))
+    };
+    merged.split(&format!("\n{HEADING}")).map(own).collect()
 }
 
 /// The edits that give a chapter these lines. A paragraph that stays keeps every byte.
@@ -116,23 +101,19 @@ fn rewriting(book: &Manuscript, chapter: usize, merged: &str) -> Vec<Edit> {
     edits
 }
 
-fn retitling(book: &Manuscript, chapter: usize, title: &str) -> Option<Edit> {
-    let own = &book.chapters[chapter];
-    let bytes = book.paragraphs[own.heading? as usize].bytes.start..own.body;
-    let mut headline = Headline {
-        text: book.files[own.file].text[bytes.clone()].into(),
-        number: own.written_number,
-        title: own.title.clone(),
-    };
-    headline.retitle(title);
-    Some(Edit { bytes, insert: headline.text })
+/// It keeps its level.
+fn reheading(book: &Manuscript, chapter: usize, heading: &str) -> Edit {
+    let (bytes, text) = (heading_of(book, chapter).1, &book.files[book.chapters[chapter].file].text);
+    let level = text[bytes.clone()].bytes().take_while(|it| *it == b'#').count().max(1);
+    let gap = if bytes.is_empty() { line_ending(text).repeat(2) } else { String::new() };
+    Edit { bytes, insert: format!("{} {heading}{gap}", "#".repeat(level)) }
 }
 
 /// Where a passage is once its file is revised, if it is still much the same.
 fn followed(anchor: &Anchor, old: &Manuscript, new: &Manuscript) -> Option<Anchor> {
     let (file, bytes) = old.bytes(anchor.find(old)?);
     let now = new.files.iter().position(|it| it.name == old.files[file].name)?;
-    let follow = |bytes: std::ops::Range<usize>, edit: &Edit| {
+    let follow = |bytes: Range<usize>, edit: &Edit| {
         let is_end_in_it = edit.bytes.start < bytes.end && bytes.end <= edit.bytes.end;
         let start = if edit.bytes.is_empty() { edit.follow_range(&bytes).start } else { edit.follow(bytes.start) };
         start..if is_end_in_it { edit.end() } else { edit.follow(bytes.end) }.max(start)
@@ -157,92 +138,169 @@ fn keep_decisions(contents: &mut Contents, old: &Manuscript) -> Result<()> {
     Ok(())
 }
 
-/// `None` if fewer than half of these chapters are versions of ours. No chapter of ours is ever removed.
-pub(super) fn merge(contents: &mut Contents, rows: &[Row], exchanges: &[Exchange]) -> Result<Option<Imported>> {
-    let (before, book) = (contents.clone(), Manuscript::new(contents.work().files));
-    let rows: Vec<Row> = joined(rows).into_iter().filter(|it| it.role == Role::Chapter).collect();
-    let read = |row: &Row| {
-        Some(as_chapter(&row.text))
-            .filter(|it| !it.chapters.is_empty())
-            .map(|it| as_exchanged(&it, 0))
-            .unwrap_or_default()
-    };
-    let (mut theirs, ours): (Vec<_>, Vec<_>) =
-        (rows.iter().map(read).collect(), (0..book.chapters.len()).map(|at| as_exchanged(&book, at)).collect());
-    let mut seen = FxHashSet::default();
-    let past: Vec<&Exchanged> =
-        exchanges.iter().flat_map(|it| &it.chapters).filter(|it| seen.insert((&it.id, &it.title, &it.text))).collect();
-    let mut ids = matches(&theirs, &ours.iter().chain(past.iter().copied()).collect::<Vec<_>>());
-    let place_of = |id: &str| ours.iter().position(|it| it.id == id);
-    if 2 * ids.iter().flatten().filter_map(|id| place_of(id)).count() < theirs.len() {
-        return Ok(None);
-    }
-    // A chapter that was written afresh is known by its heading.
-    for at in 0..ids.len() {
-        let same = book.chapters.iter().find(|it| it.name() == rows[at].name && !ids.contains(&Some(&it.id)));
-        ids[at] = ids[at].or(same.map(|it| it.id.as_str()));
-    }
-    let (mut edits, mut added, mut after) = (vec![Vec::new(); book.files.len()], Vec::new(), None);
-    let [mut changed, mut clashing, mut baseless, mut deleted]: [Vec<String>; 4] = Default::default();
-    for (at, (own, id)) in theirs.iter_mut().zip(&ids).enumerate() {
-        own.id = id.unwrap_or_default().into();
-        let Some(chapter) = id.and_then(place_of) else {
-            if id.is_some() {
-                deleted.push(rows[at].name.clone())
-            } else {
-                added.push((at, after))
-            }
-            continue;
-        };
-        let (mine, label) = (&ours[chapter], &book.chapters[chapter].label);
-        let distance = |it: &&&Exchanged| {
-            diff::edits(&it.text, &own.text).iter().map(|it| it.bytes.len() + it.insert.len()).sum::<usize>()
-        };
-        let base = past.iter().filter(|it| it.id == own.id).min_by_key(distance).copied();
-        let (merged, clashes) = diff::merge(&base.unwrap_or(mine).text, &mine.text, &own.text);
-        let is_retitled = base.unwrap_or(mine).title == mine.title
-            && own.title != mine.title
-            && book.chapters[chapter].heading.is_some();
-        let title = retitling(&book, chapter, &own.title).filter(|_| is_retitled);
-        changed.extend((merged != mine.text || title.is_some()).then(|| label.clone()));
-        clashing.extend((clashes > 0).then(|| format!("{label} ({clashes})")));
-        baseless.extend((base.is_none() && merged != mine.text).then(|| label.clone()));
-        edits[book.chapters[chapter].file].extend(title.into_iter().chain(rewriting(&book, chapter, &merged)));
-        after = Some(book.chapters[chapter].file);
-    }
-    for (file, mut edits) in book.files.iter().zip(edits).filter(|it| !it.1.is_empty()) {
-        edits.sort_by_key(|it| (it.bytes.start, it.bytes.end));
-        contents.set(&file.name, diff::edited(&file.text, 0..file.text.len(), &edits));
-    }
-    let first = book.chapters.first().map_or(0, |it| it.file);
-    for &(at, after) in added.iter().rev() {
-        let file = file_for(contents, &rows[at], at + 1, 2);
-        theirs[at].id = crate::ledger::stable_id(&[&file.0]);
-        contents.insert_files(after.map_or(first, |it| it + 1), vec![file])?;
-    }
-    keep_decisions(contents, &book)?;
-    let absent: Vec<String> =
-        book.chapters.iter().filter(|it| !ids.contains(&Some(&it.id))).map(|it| it.label.clone()).collect();
-    let remarks = [
-        ("New in the copy", added.iter().map(|it| rows[it.0].name.clone()).collect()),
-        ("Both sides changed the same words, which are marked [[yours || theirs]], in", clashing),
-        ("The text as it went out is not on record, so the copy's wording replaces yours in", baseless),
-        ("Deleted here, and not brought back", deleted),
-        ("Not in the copy, and left as they are", absent),
-    ];
-    let mut remarks: Vec<String> = remarks
+/// Lines of the copy's front and back matter that ours lacks.
+fn has_other_matter(book: &Manuscript, rows: &[Row], title: &str) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let own = book
+        .sections
         .iter()
-        .filter(|it| !it.1.is_empty())
-        .map(|(words, own)| format!("{words}: {}.", own.join(", ")))
-        .collect();
-    let is_in_order = ids.iter().flatten().filter_map(|id| place_of(id)).is_sorted();
-    remarks.extend((!is_in_order).then(|| "The copy has the chapters in another order. Yours is kept.".into()));
-    let files = contents.work().files.into_iter().filter(|it| *it.text != before.text(&it.name));
+        .filter(|it| it.chapter.is_none())
+        .map(|it| letters(&book.files[it.file].text[it.bytes.clone()]));
+    let own = own.collect::<String>() + &letters(title);
+    let mut lines = rows.iter().filter(|it| it.role == Role::Matter).flat_map(|it| it.text.lines());
+    lines.any(|line| !line.starts_with("<!--") && !own.contains(&letters(line)))
+}
+
+/// What a merge comes to, before any file is changed.
+#[derive(Default)]
+struct Changes {
+    /// For each of the book's files.
+    edits: Vec<Vec<Edit>>,
+    /// New chapters, in order, each with the file that it follows.
+    added: Vec<(Option<usize>, Row)>,
+    changed: usize,
+    /// The chapters that each remark is about.
+    remarks: Vec<(&'static str, String)>,
+}
+
+impl Changes {
+    /// Chapters of ours and of theirs that share their text are merged as one run.
+    fn merge(&mut self, book: &Manuscript, ours: &[Exchanged], theirs: &[Exchanged], pairing: &Pairing) {
+        let (mine, their) =
+            (run_on(pairing.ours.iter().map(|&at| &ours[at])), run_on(pairing.theirs.iter().map(|&at| &theirs[at])));
+        let distance =
+            |base: &String| diff::edits(base, &their).iter().map(|it| it.bytes.len() + it.insert.len()).sum::<usize>();
+        let base = pairing.bases.iter().map(|it| run_on(it.iter().copied())).min_by_key(distance);
+        let (merged, clashes) = diff::merge(base.as_ref().unwrap_or(&mine), &mine, &their);
+        let (label, mut merged) = (&book.chapters[pairing.ours[0]].label, parted(&merged).into_iter());
+        let before = self.changed;
+        for &at in &pairing.ours {
+            let (chapter, section) = (&book.chapters[at], book.sections.iter().find(|it| it.chapter == Some(at)));
+            let edits: Vec<Edit> =
+                match merged.next() {
+                    Some((heading, text)) => (heading != ours[at].heading)
+                        .then(|| reheading(book, at, &heading))
+                        .into_iter()
+                        .chain(rewriting(book, at, &text))
+                        .collect(),
+                    None => {
+                        self.remarks.push(("Joined to the chapter before", chapter.label.clone()));
+                        Vec::from_iter(section.map(|it| Edit {
+                            bytes: heading_of(book, at).1.start..it.bytes.end,
+                            insert: String::new(),
+                        }))
+                    }
+                };
+            self.changed += usize::from(!edits.is_empty());
+            self.edits[chapter.file].extend(edits);
+        }
+        for (heading, text) in merged {
+            self.remarks.push(("Split off", heading.clone()));
+            let text = format!("# {heading}\n\n{}\n", text.trim().replace('\n', "\n\n"));
+            self.added.push((
+                pairing.ours.last().map(|&at| book.chapters[at].file),
+                Row::new(Role::Chapter, &heading, &heading, text),
+            ));
+        }
+        self.remarks.extend((clashes > 0).then(|| {
+            (
+                "Both sides changed the same words, which are marked [[yours || theirs]], in",
+                format!("{label} ({clashes})"),
+            )
+        }));
+        let is_blind = base.is_none() && self.changed > before;
+        self.remarks.extend(is_blind.then(|| {
+            ("The text as it went out is not on record, so the copy's wording replaces yours in", label.clone())
+        }));
+    }
+
+    fn make(&mut self, contents: &mut Contents, book: &Manuscript) -> Result<()> {
+        for (file, edits) in book.files.iter().zip(&mut self.edits).filter(|it| !it.1.is_empty()) {
+            edits.sort_by_key(|it| (it.bytes.start, it.bytes.end));
+            contents.set(&file.name, diff::edited(&file.text, 0..file.text.len(), &*edits));
+        }
+        self.added.sort_by_key(|it| it.0);
+        for (after, row) in self.added.iter().rev() {
+            let place = after.map_or(book.chapters.first().map_or(0, |it| it.file), |it| it + 1);
+            contents.insert_files(
+                place,
+                vec![file_for(contents, row, book.chapters.iter().filter(|it| it.file < place).count() + 1, 2)],
+            )?;
+        }
+        for file in book.files.iter().filter(|it| !it.text.trim().is_empty()) {
+            contents.text(&file.name).trim().is_empty().then(|| contents.texts.remove(&file.name));
+        }
+        if book.files.iter().any(|it| !contents.texts.contains_key(&it.name)) {
+            contents.list_files(&Vec::from_iter(
+                contents.work().files.into_iter().map(|it| (it.name, it.listing == Listing::Matter)),
+            ))?;
+        }
+        keep_decisions(contents, book)
+    }
+
+    fn said(&mut self) -> Vec<String> {
+        self.remarks.sort_by_key(|it| it.0);
+        let sentence = |own: &[(&str, String)]| {
+            format!("{}: {}.", own[0].0, own.iter().map(|it| it.1.as_str()).collect::<Vec<_>>().join(", "))
+        };
+        self.remarks.chunk_by(|a, b| a.0 == b.0).map(sentence).collect()
+    }
+}
+
+/// `None` unless half of these chapters are versions of ours, or half of ours are among them.
+pub(super) fn merge(contents: &mut Contents, rows: &[Row], exchanges: &[Exchange]) -> Result<Option<Imported>> {
+    let (before, work) = (contents.clone(), contents.work());
+    let (book, chapters) =
+        (Manuscript::new(work.files), Vec::from_iter(joined(rows).into_iter().filter(|it| it.role == Role::Chapter)));
+    let read = |row: &Row| {
+        let book = as_chapter(&row.text);
+        let own = book.chapters.first().map(|it| (as_exchanged(&book, 0), it.heading.is_some())).unwrap_or_default();
+        Exchanged { id: String::new(), heading: if own.1 { own.0.heading } else { row.name.clone() }, text: own.0.text }
+    };
+    let (theirs, ours): (Vec<_>, Vec<_>) =
+        (chapters.iter().map(read).collect(), (0..book.chapters.len()).map(|at| as_exchanged(&book, at)).collect());
+    let Some(pairings) = pair(&ours, &theirs, exchanges) else { return Ok(None) };
+    let (mut changes, mut after) = (Changes { edits: vec![Vec::new(); book.files.len()], ..Changes::default() }, None);
+    for pairing in &pairings {
+        match (pairing.ours.last(), pairing.theirs.first().map(|&at| &chapters[at])) {
+            (Some(&last), Some(_)) => {
+                changes.merge(&book, &ours, &theirs, pairing);
+                after = Some(book.chapters[last].file);
+            }
+            (Some(&own), None) => {
+                changes.remarks.push(("Not in the copy, and left as they are", book.chapters[own].label.clone()))
+            }
+            (None, Some(row)) if pairing.bases.is_empty() => {
+                changes.remarks.push(("New in the copy", row.name.clone()));
+                changes.added.push((after, row.clone()));
+            }
+            (None, row) => {
+                changes.remarks.extend(row.map(|it| ("Deleted here, and not brought back", it.name.clone())))
+            }
+        }
+    }
+    changes.make(contents, &book)?;
+    let is_in_order = pairings.iter().filter(|it| !it.theirs.is_empty()).filter_map(|it| it.ours.first()).is_sorted();
+    let more = [
+        (!is_in_order, "The copy has the chapters in another order. Yours is kept."),
+        (has_other_matter(&book, rows, &work.title), "The copy has other front or back matter. Yours is kept."),
+    ];
+    let names = contents
+        .work()
+        .files
+        .into_iter()
+        .chain(book.files.clone())
+        .map(|it| it.name)
+        .collect::<std::collections::BTreeSet<_>>();
+    let revised = names
+        .into_iter()
+        .map(|name| [name.clone(), before.text(&name).into(), contents.text(&name).into()])
+        .filter(|it| it[1] != it[2]);
     Ok(Some(Imported {
-        came: format!("a revised copy, which changes {} of {}", changed.len(), counted(ours.len(), "chapter")),
-        revised: Some(files.map(|it| [it.name.clone(), before.text(&it.name).into(), it.text.to_string()]).collect()),
-        exchange: Exchange { is_import: true, chapters: theirs },
-        remarks,
+        came: format!("a revised copy, which changes {} of {}", changes.changed, counted(ours.len(), "chapter")),
+        remarks: changes.said().into_iter().chain(more.iter().filter(|it| it.0).map(|it| it.1.into())).collect(),
+        revised: Some(revised.collect()),
+        exchange: Exchange { is_import: true, chapters: theirs, ..Exchange::default() },
         ..Imported::default()
     }))
 }

@@ -74,7 +74,7 @@ pub(super) fn as_chapter(text: &str) -> Manuscript {
 }
 
 impl Row {
-    fn new(role: Role, name: &str, title: &str, text: String) -> Row {
+    pub(super) fn new(role: Role, name: &str, title: &str, text: String) -> Row {
         let book = as_chapter(&text);
         let first = book.chapters.iter().find_map(|it| it.paragraphs.clone().next()).map_or("", |at| book.text(at));
         let opening = first.split_whitespace().take(10).collect::<Vec<_>>().join(" ");
@@ -184,14 +184,15 @@ pub(super) fn append(contents: &mut Contents, rows: &[Row]) -> Result<Imported> 
     let new = before.chapters.len()..book.chapters.len();
     Ok(Imported {
         came: format!(
-            "{} ({})",
+            "{} ({}){}",
             counted(new.len(), "chapter"),
-            counted(book.words().saturating_sub(before.words()), "word")
+            counted(book.words().saturating_sub(before.words()), "word"),
+            if before.words() > 0 { ", after those that the project has" } else { "" }
         ),
         remarks: Vec::from_iter(
             (!matter.is_empty()).then(|| format!("Kept outside the chapters: {}.", matter.join(", "))),
         ),
-        exchange: Exchange { is_import: true, chapters: new.map(|at| as_exchanged(&book, at)).collect() },
+        exchange: Exchange { is_import: true, chapters: new.map(|at| as_exchanged(&book, at)).collect(), origin: None },
         ..Imported::default()
     })
 }

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use coverage::{backlog, chapter_list};
-pub use study::{Estimate, Progress, Studied, Study};
+pub use study::{Estimate, Progress, Run, Studied, Study};
 pub use trial::{spending, try_out};
 
 use super::Analysis;
@@ -32,6 +32,26 @@ pub struct Models {
 impl Models {
     pub fn new(settings: ModelSettings, named: Option<String>) -> Models {
         Models { meter: Rc::new(settings.meter()), settings, named, clients: RefCell::default() }
+    }
+
+    /// One model in every role, under the same caps and queues as these.
+    pub fn only(&self, profile: &Profile) -> Models {
+        let mut settings = self.settings.clone();
+        (settings.from_environment, settings.is_manual) = (Some(Ok(profile.clone())), false);
+        Models { settings, named: None, meter: self.meter.clone(), clients: RefCell::default() }
+    }
+
+    /// A profile of the user's by its name, or else a model of that name on the server that a role would use.
+    pub fn named(&self, name: &str, role: &str) -> Result<Profile, Failure> {
+        let on_the_usual_server = || {
+            self.profile(role).map(|it| {
+                // Its prices are another model's.
+                let own =
+                    Profile { model: name.into(), price_in: None, price_out: None, price_cached: None, ..it.clone() };
+                Profile { name: name.into(), ..if it.model == name { it } else { own } }
+            })
+        };
+        self.settings.profiles.get(name).cloned().map_or_else(on_the_usual_server, Ok)
     }
 
     pub fn profile(&self, role: &str) -> Result<Profile, Failure> {

@@ -51,6 +51,13 @@ pub struct Studied {
     failures_in_a_row: usize,
 }
 
+/// A run that has ended, for its report.
+pub struct Run {
+    pub studied: Studied,
+    pub usage: Usage,
+    pub model: String,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Estimate {
     pub to_read: BTreeSet<usize>,

@@ -10,6 +10,7 @@ mod passage;
 mod reader;
 mod steps;
 mod stream;
+mod unattended;
 
 pub use continuity::{Violation, report, violations};
 pub use moves::Move;
@@ -17,6 +18,7 @@ pub use passage::{Rewording, Site};
 pub use reader::{Reception, receptions, review};
 pub use steps::{Ending, Step, Stepped, Watcher};
 pub(super) use stream::{receive, tidied};
+pub use unattended::{Reached, Unattended};
 
 use super::Analysis;
 use crate::brief::Scene;

@@ -25,6 +25,8 @@ pub trait Watcher {
     fn status(&self, status: &str);
     /// All that a file would hold, were the text that is arriving to stop here.
     fn text(&self, file: &str, text: &str);
+    /// The probabilities of a piece of prose that has just come, where the server gave them.
+    fn tokens(&self, _: &[crate::llm::Token]) {}
     /// Runs some work until it ends or the author stops it. Says whether they did.
     fn unless_stopped<'a>(&'a self, work: LocalBoxFuture<'a, ()>) -> LocalBoxFuture<'a, bool>;
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Ending, Watcher};
 use crate::ledger::{Hesitation, Hesitations};
-use crate::llm::{Failure, Fault, Memory, Reply};
+use crate::llm::{Failure, Fault, Memory, Reply, Token};
 use crate::manuscript::{ends_sentence, is_scene_break, one_line, printable, sentence_ends, small_number};
 use crate::project::Folder;
 
@@ -87,8 +87,8 @@ fn is_refusal(text: &str) -> bool {
 }
 
 /// The sentences whose tokens the model was far less sure of than is usual in this piece.
-fn hesitations(model: &str, tokens: &[(String, f32)]) -> Option<Hesitations> {
-    let text: String = tokens.iter().map(|(token, _)| token.as_str()).collect();
+fn hesitations(model: &str, tokens: &[Token]) -> Option<Hesitations> {
+    let text: String = tokens.iter().map(|token| token.text.as_str()).collect();
     let mut ends: Vec<usize> = sentence_ends(&text, 0..text.len())
         .map(|it| it.0)
         .chain(text.match_indices('\n').map(|it| it.0))
@@ -97,10 +97,11 @@ fn hesitations(model: &str, tokens: &[(String, f32)]) -> Option<Hesitations> {
     ends.sort_unstable();
     let (mut sentences, mut start, mut reached, mut tokens) = (Vec::new(), 0, 0, tokens.iter());
     for end in ends {
-        let own: Vec<f32> =
-            std::iter::from_fn(|| (reached < end).then(|| tokens.next()).flatten().inspect(|it| reached += it.0.len()))
-                .map(|it| it.1)
-                .collect();
+        let own: Vec<f32> = std::iter::from_fn(|| {
+            (reached < end).then(|| tokens.next()).flatten().inspect(|it| reached += it.text.len())
+        })
+        .map(|it| it.entropy)
+        .collect();
         let quote = one_line(&text[std::mem::replace(&mut start, end)..end]);
         sentences.extend(
             (own.len() >= 5)
@@ -169,8 +170,9 @@ pub async fn receive(
             let failure = Failure::new(Fault::Declined, format!("the model refused: “{}”", one_line(&text)));
             Arrived { text, failure: Some(failure), ..Arrived::default() }
         }
-        Some(Ok(Reply { text, is_cut_off, entropies })) => {
-            hesitations(model, &entropies).iter().filter(|_| !model.is_empty()).for_each(|it| drop(folder.shelve(it)));
+        Some(Ok(Reply { text, is_cut_off, tokens })) => {
+            (!model.is_empty()).then(|| watcher.tokens(&tokens));
+            hesitations(model, &tokens).iter().filter(|_| !model.is_empty()).for_each(|it| drop(folder.shelve(it)));
             (!is_cut_off && !text.is_empty()).then(|| folder.keep(key, &text));
             Arrived { text, is_whole: !is_cut_off, is_cut_off, ..Arrived::default() }
         }
