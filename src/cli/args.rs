@@ -9,7 +9,6 @@ use crate::workflow::bible::{Amendment, View};
 /// A terminal workstation for long fiction. It keeps a record of what is true and catches contradictions.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
-#[command(after_help = "Examples:\n  throughline demo\n  throughline my-novel.md\n  throughline check chapters/")]
 pub struct Args {
     /// A project, a folder of chapters or one manuscript file, to open in the workstation
     pub path: Option<PathBuf>,
@@ -23,6 +22,7 @@ pub enum Command {
     Demo,
     /// Start a novel, or a story to play
     New {
+        /// The story's folder
         dir: PathBuf,
         /// The default is the folder's name
         #[arg(long)]
@@ -55,6 +55,7 @@ pub enum Command {
     Brief(BriefArgs),
     /// Measure your voice, and how far each chapter is from it
     Voice {
+        /// A project, a folder of chapters or one manuscript file
         path: PathBuf,
         #[arg(long, value_enum, default_value_t)]
         format: Format,
@@ -78,6 +79,7 @@ pub enum Command {
     },
     /// Show what the reader understood: chapters, cast and speakers
     Inspect {
+        /// A project, a folder of chapters or one manuscript file
         path: PathBuf,
         #[arg(long, value_enum, default_value_t)]
         format: Format,
@@ -88,6 +90,7 @@ pub enum Command {
     Bible(BibleArgs),
     /// Print the state card
     Card {
+        /// A project, a folder of chapters or one manuscript file
         path: PathBuf,
         /// As of the end of this chapter, by its place in the book or its label
         #[arg(long, value_name = "CHAPTER")]
@@ -104,6 +107,7 @@ pub enum Command {
     },
     /// List the changes made to a story, newest first
     History {
+        /// The story's folder
         dir: PathBuf,
         /// Show one change word by word; for a snapshot, all that has changed since
         #[arg(long, value_name = "NUMBER|NAME")]
@@ -115,6 +119,7 @@ pub enum Command {
     Snapshot { dir: PathBuf, name: String },
     /// Put the story back as it was after a change or at a snapshot. This can be undone
     Restore {
+        /// The story's folder
         dir: PathBuf,
         /// A number from `history`, a snapshot's name, or 0 for the story as it was first opened
         #[arg(value_name = "NUMBER|NAME")]
@@ -122,6 +127,7 @@ pub enum Command {
     },
     /// Take back the last change
     Undo {
+        /// The story's folder
         dir: PathBuf,
         /// Take it back even if another program made it
         #[arg(long)]
@@ -129,10 +135,26 @@ pub enum Command {
     },
     /// Make the last undone change again
     Redo { dir: PathBuf },
+    /// Examine a story, the terminal and the models' set-up, and repair what is safe to. Nothing is sent
+    Doctor {
+        /// The default is the project in this folder, if there is one
+        path: Option<PathBuf>,
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man {
+        /// Write a page for each command in this folder instead
+        #[arg(long, value_name = "DIR")]
+        into: Option<PathBuf>,
+    },
 }
 
 #[derive(clap::Args)]
 pub struct CheckArgs {
+    /// A project, a folder of chapters or one manuscript file
     pub path: PathBuf,
     #[arg(long, value_enum, default_value_t)]
     pub format: ReportFormat,
@@ -154,6 +176,7 @@ pub struct CheckArgs {
 
 #[derive(clap::Args)]
 pub struct PlayArgs {
+    /// The story's folder
     pub dir: PathBuf,
     /// Each is answered in turn. Start one with " to speak, or with / to direct the narrator
     #[arg(value_name = "MOVE")]
@@ -177,6 +200,7 @@ pub struct PlayArgs {
 
 #[derive(clap::Args)]
 pub struct BriefArgs {
+    /// A project, a folder of chapters or one manuscript file
     pub path: PathBuf,
     /// By its place in the book or its label. The default is the next to be written
     #[arg(long, value_name = "CHAPTER")]
@@ -199,6 +223,7 @@ pub struct BriefArgs {
 
 #[derive(clap::Args)]
 pub struct WriteArgs {
+    /// The story's folder
     pub dir: PathBuf,
     /// How many to write. A run that stopped short, given again, writes the rest of them
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
@@ -224,6 +249,7 @@ pub struct WriteArgs {
 
 #[derive(clap::Args)]
 pub struct ReviseArgs {
+    /// The story's folder
     pub dir: PathBuf,
     /// By its place in the book or its label
     #[arg(long, value_name = "CHAPTER")]
@@ -262,6 +288,7 @@ pub struct RoundArgs {
 
 #[derive(clap::Args)]
 pub struct ReviewArgs {
+    /// A project, a folder of chapters or one manuscript file
     pub path: PathBuf,
     /// Only this chapter, by its place in the book or its label. It can be given again
     #[arg(long, value_name = "CHAPTER")]
@@ -307,6 +334,7 @@ pub struct ImportArgs {
 
 #[derive(clap::Args)]
 pub struct ExportArgs {
+    /// A project, a folder of chapters or one manuscript file
     pub path: PathBuf,
     #[arg(long, value_name = "FILE")]
     pub to: PathBuf,
@@ -335,6 +363,7 @@ pub struct ExportArgs {
 
 #[derive(clap::Args)]
 pub struct ExtractArgs {
+    /// A project, a folder of chapters or one manuscript file
     pub path: PathBuf,
     #[command(flatten)]
     pub run: RunArgs,
@@ -359,6 +388,7 @@ pub struct RunArgs {
 #[derive(clap::Args)]
 #[command(after_help = "A CHAPTER is its number, its label or some words in it.")]
 pub struct BibleArgs {
+    /// A project, a folder of chapters or one manuscript file
     pub path: PathBuf,
     #[command(subcommand)]
     pub command: Option<BibleCommand>,
@@ -385,6 +415,7 @@ pub enum BibleCommand {
 
 #[derive(clap::Args)]
 pub struct FactsArgs {
+    /// A project, a folder of chapters or one manuscript file
     pub path: PathBuf,
     /// Only facts about this name or alias
     #[arg(long, value_name = "NAME")]
@@ -403,6 +434,7 @@ pub struct FactsArgs {
 
 #[derive(clap::Args)]
 pub struct JournalArgs {
+    /// A project, a folder of chapters or one manuscript file
     pub path: PathBuf,
     /// Show which entries this text calls to mind, and why
     #[arg(long, value_name = "TEXT")]

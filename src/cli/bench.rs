@@ -16,9 +16,6 @@ use crate::workflow::writing::Watcher;
 #[derive(clap::Subcommand)]
 pub enum BenchCommand {
     /// Have each model write a story for each prompt, and check them all
-    #[command(
-        after_help = "Examples:\n  throughline bench run results --model small --model large --mode both --judge strong\n  throughline bench run results --stories my-stories --judge rules"
-    )]
     Run {
         #[command(flatten)]
         bench: Bench,

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::args::{ExportArgs, Format, ImportArgs};
 use super::write::Halt;
-use super::{FINDINGS, Output, safe, shown};
+use super::{FINDINGS, Output, progress, safe, shown};
 use crate::manuscript::grouped;
 use crate::project::Error;
 use crate::workflow::export::{Export, Exported};
@@ -16,7 +16,8 @@ pub fn import(args: &ImportArgs) -> Result<Output> {
         [&args.join, &args.matter, &args.chapter].map(|it| it.iter().copied().collect());
     let adjustments = Adjustments { splits: args.split.clone(), joins, as_matter, as_chapters };
     let import = Import { source: args.source.clone(), adjustments, appends: args.append };
-    let imported = if args.dry_run { import.preview(&args.into)? } else { import.run(&args.into)?.1 };
+    let work = || if args.dry_run { import.preview(&args.into) } else { import.run(&args.into).map(|it| it.1) };
+    let imported = progress::during("Importing", work)?;
     let (said, revised) = (imported.describe(!args.dry_run), imported.revised.as_deref().unwrap_or_default());
     if args.format == Format::Json {
         let row =
@@ -62,7 +63,7 @@ pub fn export(args: &ExportArgs) -> Result<Output> {
         branch: args.branch.clone(),
         omits_moves: args.no_moves,
     };
-    Ok(match order.run(&folder, &contents)? {
+    Ok(match progress::during("Exporting", || order.run(&folder, &contents))? {
         Exported::Exists => bail!("{} already exists. Choose another name, or pass --force", args.to.display()),
         Exported::Done(done) => format!("{}\n", safe(&done)).into(),
         Exported::Refused(refusal) => {

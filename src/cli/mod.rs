@@ -5,11 +5,14 @@ mod bench;
 mod bible;
 mod brief;
 mod check;
+mod doctor;
 mod exchange;
+mod help;
 mod history;
 mod inspect;
 mod models;
 mod play;
+mod progress;
 mod record;
 mod report;
 mod review;
@@ -20,7 +23,6 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use clap::Parser;
 
 use crate::check::{JUDGED, RULES, Rule};
 use crate::manuscript::printable;
@@ -48,11 +50,12 @@ impl From<String> for Output {
 }
 
 pub fn run() -> ExitCode {
-    let outcome =
-        dispatch(Args::parse()).and_then(|output| match std::io::stdout().write_all(output.text.as_bytes()) {
+    let outcome = help::arguments().and_then(dispatch).and_then(|output| {
+        match std::io::stdout().write_all(output.text.as_bytes()) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(anyhow!("cannot write the result: {error}")),
             _ => Ok(output.code),
-        });
+        }
+    });
     ExitCode::from(outcome.unwrap_or_else(|error| {
         tell("error", &error.to_string());
         BAD_INPUT
@@ -98,6 +101,9 @@ fn dispatch(args: Args) -> Result<Output> {
         Command::Snapshot { dir, name } => history::snapshot(&dir, &name),
         Command::Restore { dir, change } => history::restore(&dir, &change),
         Command::Undo { dir, outside } => history::step(&dir, Step::Undo, outside),
+        Command::Doctor { path, format } => doctor::run(path.as_deref(), format),
+        Command::Completions { shell } => Ok(help::completions(shell)),
+        Command::Man { into } => help::manual(into.as_deref()),
         Command::Redo { dir } => history::step(&dir, Step::Redo, false),
     }
 }
@@ -105,7 +111,7 @@ fn dispatch(args: Args) -> Result<Output> {
 fn analyse(path: &Path) -> Result<(Folder, &'static Analysis)> {
     let folder = crate::workflow::locate(path)?;
     // The process ends straight after, and freeing a novel piece by piece takes longer than printing it.
-    let analysis = analyse_with(&folder, &folder.read()?, Box::leak(Box::default()))?;
+    let analysis = analyse_with(&folder, &progress::during("Opening", || folder.read())?, Box::leak(Box::default()))?;
     Ok((folder, Box::leak(Box::new(analysis))))
 }
 
@@ -113,7 +119,7 @@ fn analyse_with(folder: &Folder, contents: &Contents, reader: &mut Reader) -> Re
     if contents.is_blank() {
         return Err(Error::Empty(folder.given.clone()).into());
     }
-    let analysis = Analysis::of(contents, reader);
+    let analysis = progress::during("Reading", || Analysis::of(contents, reader));
     analysis.problems().iter().for_each(|warning| tell("warning", warning));
     if !analysis.ledger.is_english {
         tell("warning", workflow::NOT_ENGLISH);

@@ -6,7 +6,7 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 use anyhow::{Result, bail};
 
 use super::args::{ExtractArgs, RunArgs};
-use super::{MODEL_FAILED, Output, safe, tell};
+use super::{MODEL_FAILED, Output, progress, safe, tell};
 use crate::manuscript::counted;
 use crate::project::{Error, Preferences, ROLES};
 use crate::workflow::models::{self, Models, Progress, Run, Studied, Study, Subject, block_on};
@@ -21,14 +21,8 @@ pub fn open(path: &std::path::Path) -> Result<(Subject, Models)> {
     Ok((subject, models))
 }
 
-/// On a terminal each line takes the place of the last.
-pub fn show_progress(line: &str) {
-    let line = if stderr().is_terminal() { format!("\r\x1b[K{}", safe(line)) } else { format!("{}\n", safe(line)) };
-    let _ = stderr().write_all(line.as_bytes());
-}
-
 pub fn end_progress(models: &Models) {
-    let _ = stderr().is_terminal().then(|| stderr().write_all(b"\r\x1b[K"));
+    progress::clear();
     models.meter.notes().iter().for_each(|note| tell("warning", note));
 }
 
@@ -83,7 +77,7 @@ pub fn study(subject: &mut Subject, models: &Models, judges: bool, args: &RunArg
     let (state, last) = (RefCell::default(), RefCell::new(("", usize::MAX)));
     let show = |it: Progress| {
         if it.done < it.total && last.replace((it.doing, it.done)) != (it.doing, it.done) {
-            show_progress(&format!("{} · {}", it.stage(), it.usage.short()));
+            progress::show(&format!("{} · {}", it.stage(), it.usage.short()));
         }
     };
     let is_stopped = block_on(async {

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail};
 use futures_util::future::LocalBoxFuture;
 
 use super::args::{ReviseArgs, RoundArgs, WriteArgs};
-use super::models::{end_progress, interruption, open, show_progress};
+use super::models::{end_progress, interruption, open};
 use super::{FINDINGS, MODEL_FAILED, Output, print, safe, shown, tell};
 use crate::llm::Caps;
 use crate::manuscript::{count_words, counted};
@@ -41,7 +41,7 @@ impl<'a> Console<'a> {
 
     fn show(&self, more: &str) {
         let ((chapter, status), usage) = (&*self.shown.borrow(), self.models.meter.this_run().short());
-        show_progress(&format!(
+        super::progress::show(&format!(
             "{chapter}{status}{more} · {usage} · {}",
             crate::project::clock::lasting(self.started.elapsed())
         ));
@@ -49,7 +49,7 @@ impl<'a> Console<'a> {
 
     /// Clears the line of progress, for a result to be printed.
     pub fn end_line(&self) {
-        stderr().is_terminal().then(|| show_progress(""));
+        stderr().is_terminal().then(|| super::progress::show(""));
     }
 
     pub fn close(&self) {

@@ -69,7 +69,11 @@ pub fn rows(path: &Path) -> Result<Rows> {
         let start = text.fill_buf()?;
         let start = start.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(start).trim_ascii_start();
         let first_line = start.split(|it| *it == b'\n').next().unwrap_or_default().to_vec();
-        if first_line.starts_with(b"{") { Ok(json_lines(text)) } else { csv(text, &first_line) }
+        match first_line.first() {
+            Some(b'{') => Ok(json_lines(text)),
+            Some(b'[') => Err(anyhow!("it is one JSON list. Put each record on a line of its own, as JSON Lines")),
+            _ => csv(text, &first_line),
+        }
     };
     let name = path.display().to_string();
     let named = move |error: anyhow::Error| anyhow!("cannot read {name}: {error}");

@@ -162,3 +162,10 @@ impl Anchor {
 pub fn stable_id(parts: &[&str]) -> String {
     Sha256::digest(parts.join("\u{1f}")).iter().take(6).map(|byte| format!("{byte:02x}")).collect()
 }
+
+impl CanonFact {
+    /// What it gives a value to.
+    pub fn matter(&self) -> (Option<&str>, &str) {
+        (self.entity.as_deref(), &self.attribute)
+    }
+}

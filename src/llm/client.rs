@@ -218,7 +218,7 @@ impl Client {
         let ours = Usage { requests: 1, sent: likely_tokens(request.bytes()), estimated: true, ..Usage::default() };
         let most = Usage { received: self.reply_room(request), ..ours };
         let _turn = self.meter.queue(&self.profile).acquire_owned().await;
-        let tab = self.meter.open(&self.profile, request.role, most).map_err(Setback::from)?;
+        let tab = self.meter.open(&self.profile, request.role, most).await.map_err(Setback::from)?;
         let mut events = self.server.stream(path, body).await?;
         let (mut so_far, mut answer, mut bytes) = (Incoming::default(), Answer::default(), 0);
         tab.count(ours);

@@ -12,10 +12,11 @@ mod wire;
 
 pub use client::Client;
 pub use failure::{Failure, Fault};
-pub use profile::{Profile, Provider};
+pub use profile::Profile;
 pub use schema::Schema;
 pub use spending::{Caps, Meter, Usage};
 pub use structured::Memory;
+pub use wire::Provider;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {

@@ -5,16 +5,7 @@ use std::process::{Command, Stdio};
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Fault};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Provider {
-    #[default]
-    OpenAi,
-    Anthropic,
-    Ollama,
-}
+use super::{Failure, Fault, Provider};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,20 +41,6 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-impl Provider {
-    pub fn named(name: &str) -> Option<Provider> {
-        serde_json::from_value(name.to_lowercase().into()).ok()
-    }
-
-    pub fn usual_address(self) -> &'static str {
-        match self {
-            Provider::OpenAi => "https://api.openai.com/v1",
-            Provider::Anthropic => "https://api.anthropic.com",
-            Provider::Ollama => "http://localhost:11434",
-        }
-    }
-}
-
 impl Profile {
     /// `None` if the environment names no model. Nothing of the config is mixed in, so no key goes to a stray address.
     pub fn from_environment() -> Option<Result<Profile, String>> {
@@ -76,7 +53,7 @@ impl Profile {
         };
         let named = |name: String| {
             Provider::named(&name)
-                .ok_or(format!("THROUGHLINE_PROVIDER is “{name}”. Set it to openai, anthropic or ollama"))
+                .ok_or(format!("THROUGHLINE_PROVIDER is “{name}”. Set it to one of {}", Provider::names()))
         };
         let profile = || {
             Ok(Profile {

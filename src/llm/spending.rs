@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore};
 
 use super::{Failure, Fault, Profile};
 use crate::manuscript::{counted, grouped};
@@ -95,7 +95,8 @@ pub struct Caps {
 impl Caps {
     /// The cap that a total would pass.
     fn passed_by(self, total: Usage) -> Option<String> {
-        let cost = self.cost.filter(|cap| total.cost.unwrap_or(0.0) > *cap).map(|cap| format!("${cap}"));
+        let cost =
+            self.cost.filter(|cap| total.cost.unwrap_or(0.0) > *cap || cap.is_nan()).map(|cap| format!("${cap}"));
         cost.or(self.tokens.filter(|cap| total.tokens() > *cap).map(|cap| counted(cap, "token")))
     }
 }
@@ -122,6 +123,7 @@ pub struct Meter {
     /// What the log could not take, which still counts against the day.
     unlogged: Cell<Usage>,
     under_way: RefCell<Vec<Rc<UnderWay>>>,
+    ended: Notify,
     notes: RefCell<Vec<String>>,
     queues: RefCell<BTreeMap<String, Arc<Semaphore>>>,
 }
@@ -143,8 +145,8 @@ pub struct Tab<'a> {
 
 impl Meter {
     pub fn new(folder: PathBuf, today: fn() -> String, daily: Caps) -> Meter {
-        let (for_this_run, run, unlogged, under_way, notes, queues) = Default::default();
-        Meter { folder, today, daily, for_this_run, run, unlogged, under_way, notes, queues }
+        let (for_this_run, run, unlogged, under_way, ended, notes, queues) = Default::default();
+        Meter { folder, today, daily, for_this_run, run, unlogged, under_way, ended, notes, queues }
     }
 
     /// Bounds the requests that a server has at once from all of a run's models, by the first profile to name it.
@@ -189,12 +191,22 @@ impl Meter {
         self.this_month().into_iter().filter(|it| it.0 == today).map(|it| it.3).sum::<Usage>() + self.unlogged.get()
     }
 
-    pub(super) fn open<'a>(
+    /// Requests under way seldom use all that they have reserved, so a cap is only met once they have ended.
+    pub(super) async fn open<'a>(
         &'a self,
         profile: &'a Profile,
         role: &'static str,
         most: Usage,
     ) -> Result<Tab<'a>, Failure> {
+        loop {
+            match self.reserve(profile, role, most) {
+                Err(_) if !self.under_way.borrow().is_empty() => self.ended.notified().await,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn reserve<'a>(&'a self, profile: &'a Profile, role: &'static str, most: Usage) -> Result<Tab<'a>, Failure> {
         let (reserved, run_caps) = (most.priced(profile), self.for_this_run.get());
         if reserved.cost.is_none() && self.daily.cost.or(run_caps.cost).is_some() && !profile.is_local() {
             self.note(format!("the profile “{}” has no prices, so a cap on cost cannot hold it", profile.name));
@@ -203,9 +215,11 @@ impl Meter {
         let daily = (self.daily != Caps::default()).then(|| self.daily.passed_by(self.spent_today() + ahead)).flatten();
         let daily = daily
             .map(|cap| format!("the daily cap of {cap}. Raise it under [models] in your config, or go on tomorrow"));
-        let own = run_caps
-            .passed_by(self.run.get() + ahead)
-            .map(|cap| format!("this run's cap of {cap}. Run it again to go on"));
+        let advice = match run_caps.passed_by(reserved) {
+            Some(_) => format!("Raise it: that request alone may take {}", reserved.short()),
+            None => "Run it again to go on".into(),
+        };
+        let own = run_caps.passed_by(self.run.get() + ahead).map(|cap| format!("this run's cap of {cap}. {advice}"));
         if let Some(cap) = daily.or(own) {
             return Err(Failure::new(Fault::Capped, format!("the next request could pass {cap}")));
         }
@@ -231,6 +245,7 @@ impl Drop for Tab<'_> {
     fn drop(&mut self) {
         let meter = self.meter;
         meter.under_way.borrow_mut().retain(|it| !Rc::ptr_eq(it, &self.own));
+        meter.ended.notify_waiters();
         let Some(usage) = self.own.used.get() else { return };
         meter.run.set(meter.run.get() + usage);
         let line = Line { day: (meter.today)(), role: self.role.into(), model: self.profile.model.clone(), usage };

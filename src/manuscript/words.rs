@@ -136,3 +136,10 @@ pub fn likeness(a: &str, b: &str) -> f32 {
     let [a, b] = [a, b].map(|text| terms(text).filter(|word| word != "the").collect::<rustc_hash::FxHashSet<_>>());
     2.0 * a.intersection(&b).count() as f32 / (a.len() + b.len()).max(1) as f32
 }
+
+/// The known word that a mistyped one was most likely meant to be, if any is close.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let distances = known.into_iter().map(|it| (strsim::osa_distance(it, &typed), it));
+    distances.filter(|(slips, it)| *slips <= it.len().div_ceil(4)).min_by_key(|it| it.0).map(|it| it.1)
+}

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+pub const DRAFT_PREFIX: &str = ".throughline-";
+
 /// Syncs the new bytes beside the file, then renames them over it. `None` removes the file.
 pub fn replace(path: &Path, bytes: Option<&[u8]>) -> io::Result<()> {
     let Some(bytes) = bytes else {
@@ -19,7 +21,7 @@ pub fn replace(path: &Path, bytes: Option<&[u8]>) -> io::Result<()> {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
     let create = |name: &Path| File::create_new(name);
-    let mut draft = tempfile::Builder::new().prefix(".throughline-").make_in(folder, create)?;
+    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, create)?;
     draft.as_file_mut().write_all(bytes)?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;

@@ -138,7 +138,7 @@ impl Contents {
                 .push(format!("{MANIFEST} lists {}, which is not there. Restore it, or remove its entry", absent.file));
         }
         warnings.extend(self.earlier.iter().filter_map(|book| book.clone().err()));
-        warnings.extend(self.models.faults.iter().cloned());
+        warnings.extend(self.models.faults.iter().cloned().chain(self.unmerged()));
         let source = |name: &String| {
             let listing = match listed.get(name.as_str()).map(|&at| &manifest.chapters[at]) {
                 _ if manifest.play.is_some() => Listing::Played,

@@ -32,7 +32,9 @@ pub type Converter = fn(&Path) -> std::result::Result<String, String>;
 
 pub(super) const PROSE_EXTENSIONS: [&str; 4] = ["md", "markdown", "txt", "text"];
 const DEEPEST: usize = 6;
-const LARGEST_FILE: u64 = 256 << 20;
+/// In bytes: nearly three million words, which take most of a gigabyte to read.
+const MOST_PROSE: usize = 16 << 20;
+const LARGEST_FILE: u64 = 64 << 20;
 
 impl Folder {
     pub fn locate(path: &Path) -> Result<Folder> {
@@ -210,13 +212,32 @@ impl Folder {
         if let Some(convert) = self.converter.filter(|_| !is_record(name)) {
             return convert(&path).map(String::into_bytes).map_err(|cause| unreadable(&path, cause));
         } else if fs::metadata(&path).is_ok_and(|file| file.len() > LARGEST_FILE) {
-            return Err(unreadable(&path, "it is over 256 MiB. Split it into smaller files"));
+            return Err(unreadable(&path, format!("it is over {} MiB. Split it", LARGEST_FILE >> 20)));
         }
         fs::read(&path).map_err(|error| unreadable(&path, error))
     }
 
     pub(super) fn read_files(&self) -> Result<Files> {
-        self.names()?.into_iter().map(|name| Ok((name.clone(), self.read_file(&name)?))).collect()
+        let (mut files, mut prose) = (Files::new(), 0);
+        for name in self.names()? {
+            let bytes = self.read_file(&name)?;
+            prose += if is_record(&name) { 0 } else { bytes.len() };
+            self.check_prose(prose)?;
+            files.insert(name, bytes);
+        }
+        Ok(files)
+    }
+
+    fn check_prose(&self, bytes: usize) -> Result<()> {
+        if bytes > MOST_PROSE { Err(Error::TooLong(self.given.clone(), MOST_PROSE >> 20)) } else { Ok(()) }
+    }
+
+    /// Nothing is written that could not be opened again.
+    pub(super) fn check_size(&self, files: &Files) -> Result<()> {
+        if let Some((name, _)) = files.iter().find(|it| it.1.len() as u64 > LARGEST_FILE) {
+            return Err(Error::TooLong(self.path(name), LARGEST_FILE as usize >> 20));
+        }
+        self.check_prose(files.iter().filter(|it| !is_record(it.0)).map(|it| it.1.len()).sum())
     }
 
     fn list(&self, prefix: &str, names: &mut Vec<String>) -> Result<()> {

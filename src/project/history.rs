@@ -182,6 +182,21 @@ impl History {
         Ok(all)
     }
 
+    /// Replays every operation from the first, and gives their number.
+    pub fn verify(&self) -> Result<usize> {
+        let (store, mut count) = (self.store()?, 0);
+        let mut files = replay(store, 0)?;
+        for row in store.operations(1..=u64::MAX) {
+            let (id, operation) = row?;
+            if id.is_multiple_of(SNAPSHOT_EVERY) && store.snapshot_before(id)?.is_none_or(|it| it.1 != files) {
+                return Err(damaged());
+            }
+            operation.patches.iter().try_for_each(|patch| patch.apply(&mut files)).ok_or_else(damaged)?;
+            count += 1;
+        }
+        if files == self.files { Ok(count) } else { Err(damaged()) }
+    }
+
     pub fn operation(&self, id: u64) -> Result<Operation> {
         self.store()?.get(id)?.ok_or_else(|| Error::NoSuchChange(id.to_string()))
     }

@@ -143,7 +143,8 @@ impl Manifest {
         }
         // A fault in its settings does not make a played story a novel.
         let is_played = source.root.contains_key("play") || source.has_lost("play");
-        Manifest {
+        source.root.remove("format");
+        let manifest = Manifest {
             play: source.take("play").or(is_played.then(Play::default)),
             title: source.take("title"),
             byline: Byline {
@@ -160,7 +161,12 @@ impl Manifest {
             rubric: source.take("rubric").filter(|it: &Rubric| !it.criteria.is_empty()).unwrap_or_default(),
             chapters: source.entries("chapter"),
             rules,
-        }
+        };
+        source.refuse_the_rest(
+            "format, title, author, contact, language, finished, earlier_books, imports, profile, [goal], [rules], \
+             [writing], [rubric], [play] and [[chapter]]",
+        );
+        manifest
     }
 }
 

@@ -5,6 +5,7 @@ use toml_edit::{Document, DocumentMut, Item, Table, TableLike};
 
 use super::{Error, Result};
 use crate::ledger::stable_id;
+use crate::manuscript::nearest;
 
 pub fn malformed(name: &str, text: &str, byte: Option<usize>, cause: &str) -> Error {
     let line = text.bytes().take(byte.unwrap_or(0)).filter(|&byte| byte == b'\n').count() + 1;
@@ -106,7 +107,9 @@ impl<'a> Source<'a> {
     /// Warns of every key that has not been taken.
     pub fn refuse_the_rest(&mut self, known: &str) {
         for (key, item) in std::mem::take(&mut self.root) {
-            self.warn(item.span(), &format!("`{key}` is not a setting. There are {known}"));
+            let names = known.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| *it != "and");
+            let hint = nearest(&key, names).map_or(format!("There are {known}"), |it| format!("The nearest is `{it}`"));
+            self.warn(item.span(), &format!("`{key}` is not a setting. {hint}"));
         }
     }
 

@@ -121,7 +121,9 @@ fn carry_out(folder: &Folder, intent: &Intent) -> Result<()> {
 impl Writer {
     /// Writes a new project's first files, all or none. Its history starts from them.
     pub fn found(folder: &Folder, contents: &Contents) -> Result<()> {
-        let intent: Intent = contents.encode().into_iter().map(|(name, bytes)| (name, Some(bytes))).collect();
+        let files = contents.encode();
+        folder.check_size(&files)?;
+        let intent: Intent = files.into_iter().map(|(name, bytes)| (name, Some(bytes))).collect();
         let path = folder.private().join("intent");
         atomic::replace(&path, Some(&store::encode(&intent)?)).map_err(unwritable(&path))?;
         Writer::open(folder, contents).map(drop)
@@ -134,8 +136,10 @@ impl Writer {
         let lock = Lock::take(&private)?;
         if folder.store_format()?.is_none() {
             let marker = private.join("format");
-            fs::write(private.join(".gitignore"), "*\n").map_err(unwritable(&private))?;
             atomic::replace(&marker, Some(format!("{FORMAT}\n").as_bytes())).map_err(unwritable(&marker))?;
+        }
+        if !private.join(".gitignore").exists() {
+            fs::write(private.join(".gitignore"), "*\n").map_err(unwritable(&private))?;
         }
         if let Some(intent) = read_intent(folder) {
             carry_out(folder, &intent)?;
@@ -214,6 +218,7 @@ impl Writer {
     }
 
     fn write(&self, files: &Files) -> Result<()> {
+        self.folder.check_size(files)?;
         let old = &self.history.files;
         let names = files.keys().chain(old.keys().filter(|name| !files.contains_key(*name)));
         let names: Vec<&String> = names.filter(|name| old.get(*name) != files.get(*name)).collect();
@@ -302,6 +307,12 @@ impl Writer {
     pub fn operations(&mut self) -> Result<Vec<Summary>> {
         self.record_outside_edits()?;
         self.history.newest_first()
+    }
+
+    /// How many operations there are, if every one can still be reached.
+    pub fn verify(&mut self) -> Result<usize> {
+        self.record_outside_edits()?;
+        self.history.verify()
     }
 
     /// What an operation changed or, for a named snapshot, what has changed since. Prose comes before the record.

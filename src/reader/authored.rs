@@ -11,7 +11,7 @@ use crate::ledger::{
 use crate::manuscript::{Manuscript, one_line};
 
 pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
-    let mut from_the_start = Vec::new();
+    let (mut from_the_start, mut placed) = (Vec::new(), Vec::new());
     for fact in &canon.facts {
         let mut claim = claim(ledger, fact);
         let Some(from) =
@@ -29,8 +29,12 @@ pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
             }
             _ => None,
         };
-        let at = ledger.claims.partition_point(|it| it.told() < claim.told());
-        ledger.claims.splice(at..at, cause.into_iter().chain([claim]));
+        placed.push([cause, Some(claim)]);
+    }
+    if !placed.is_empty() {
+        // The sort is stable, so each comes first in its paragraph.
+        ledger.claims.splice(0..0, placed.into_iter().rev().flatten().flatten());
+        ledger.claims.sort_by_cached_key(Claim::told);
     }
     ledger.claims.splice(0..0, from_the_start);
 }

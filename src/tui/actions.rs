@@ -171,6 +171,7 @@ actions! {
         Shade "" "" "Shade the sentences that a model was unsure of, or stop"
         Rules "" "" "Read about the rules, and what they cannot see"
         Problems "" "" "Show problems with the record and the settings"
+        Doctor "" "" "Doctor: examine the story, its history, the terminal and the models"
         DayGoal "" "" "Set a goal of words for each day"
         BookGoal "" "" "Set a goal of words for the book"
         Theme "" "" "Choose a theme"

@@ -7,6 +7,7 @@ mod colour;
 mod dialog;
 mod difference;
 mod draft;
+mod examine;
 mod external;
 mod fault;
 mod fuzzy;
@@ -18,6 +19,8 @@ mod terminal;
 mod theme;
 mod view;
 mod welcome;
+
+pub use examine::surroundings;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

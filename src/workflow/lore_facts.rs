@@ -234,10 +234,12 @@ pub fn lay_on(work: &mut Work) {
         let Some((finder, owners)) = &learnt.finder else { continue };
         let hits = work.files.iter().flat_map(|file| finder.find_overlapping_iter(file.text.as_str()));
         let named: FxHashSet<&str> = hits.map(|hit| learnt.entities[owners[hit.pattern()]].name.as_str()).collect();
+        let settled: FxHashSet<_> = canon.facts.iter().map(CanonFact::matter).collect();
+        let replaced: FxHashSet<&String> = canon.notes.iter().filter_map(|it| it.replaces.as_ref()).collect();
         let holds = |(id, fact): &&(String, CanonFact)| {
             fact.entity.as_deref().is_some_and(|it| named.contains(it))
-                && canon.notes.iter().all(|it| it.replaces.as_ref() != Some(id))
-                && canon.facts.iter().all(|own| (&own.entity, &own.attribute) != (&fact.entity, &fact.attribute))
+                && !replaced.contains(id)
+                && !settled.contains(&fact.matter())
         };
         let facts: Vec<CanonFact> = learnt.facts.iter().filter(holds).map(|it| it.1.clone()).collect();
         let needed: FxHashSet<&str> = facts.iter().flat_map(subjects).collect();

@@ -7,6 +7,7 @@ mod chapters;
 mod create;
 mod decide;
 mod demo;
+pub mod doctor;
 pub mod export;
 pub mod import;
 pub mod insight;

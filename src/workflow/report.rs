@@ -9,6 +9,8 @@ use crate::check::{Finding, Severity};
 use crate::ledger::Passage;
 use crate::manuscript::{counted, one_line};
 
+pub const SHOWS_DOUBTFUL: &str = "; --all shows them";
+
 pub fn rounded(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
 }
@@ -81,7 +83,7 @@ pub fn summary(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Ve
         vec![format!("{found} in {}, {}.", counted(book.chapters.len(), "chapter"), counted(book.words(), "word"))];
     let intended = analysis.findings.iter().filter(|it| it.decision.is_some()).count();
     let hidden = analysis.findings.len() - intended - shown.len();
-    lines.extend((hidden > 0).then(|| format!("{} hidden; --all shows them.", counted(hidden, "doubtful finding"))));
+    lines.extend((hidden > 0).then(|| format!("{} hidden{SHOWS_DOUBTFUL}.", counted(hidden, "doubtful finding"))));
     lines.extend((intended > 0).then(|| format!("{} marked as intended, or muted.", counted(intended, "finding"))));
     let outside = book.words_outside_chapters();
     lines.extend((outside > 0).then(|| {

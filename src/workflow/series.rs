@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Analysis;
 use crate::ledger::{Assertion, Canon, CanonEntity, CanonFact, Citation, EntityId, EntityKind, Fact, Moment};
 use crate::project::{Contents, EarlierBook};
@@ -12,13 +14,8 @@ pub fn inherit(canon: &mut Canon, contents: &Contents) {
     for book in contents.earlier.iter().flatten().rev() {
         let legacy = book.legacy.get_or_init(|| legacy_of(book));
         add_to_cast(canon, legacy.entities.iter());
-        let is_new = |fact: &&CanonFact| {
-            fact.attribute == "rule"
-                || !canon
-                    .facts
-                    .iter()
-                    .any(|own| own.from.is_none() && (&own.entity, &own.attribute) == (&fact.entity, &fact.attribute))
-        };
+        let settled: FxHashSet<_> = canon.facts.iter().filter(|it| it.from.is_none()).map(CanonFact::matter).collect();
+        let is_new = |fact: &&CanonFact| fact.attribute == "rule" || !settled.contains(&fact.matter());
         let inherited: Vec<CanonFact> = legacy.facts.iter().filter(is_new).cloned().collect();
         canon.facts.splice(0..0, inherited);
     }
@@ -31,7 +28,7 @@ pub(super) fn cast_entry(it: &crate::ledger::Entity) -> CanonEntity {
 /// Each that has no name which the cast list already has.
 pub(super) fn add_to_cast<'a>(canon: &mut Canon, new: impl Iterator<Item = &'a CanonEntity>) {
     let names = |it: &CanonEntity| std::iter::once(it.name.clone()).chain(it.aliases.clone()).collect::<Vec<_>>();
-    let taken: rustc_hash::FxHashSet<String> = canon.entities.iter().flat_map(names).collect();
+    let taken: FxHashSet<String> = canon.entities.iter().flat_map(names).collect();
     canon.entities.extend(new.filter(|it| !names(it).iter().any(|name| taken.contains(name))).cloned());
 }
 
@@ -47,11 +44,12 @@ fn legacy_of(book: &EarlierBook) -> Canon {
         | Assertion::Called(_) => false,
         _ => fact.claim.subject == EntityId::WORLD || !ledger.entity(fact.claim.subject).is_nobodys(),
     };
+    let with_phrases: Vec<&CanonFact> = work.canon.facts.iter().filter(|it| !it.broken_by.is_empty()).collect();
     let carried = |fact: &Fact| {
         let quote = fact.claim.passage.map(|passage| passage.quote);
         let place =
             quote.map_or(work.title.clone(), |it| format!("{}, {}", work.title, book.chapter_of(it.paragraph).label));
-        let written = work.canon.facts.iter().find(|it| it.value == fact.value && !it.broken_by.is_empty());
+        let written = with_phrases.iter().find(|it| it.value == fact.value);
         CanonFact {
             entity: (fact.claim.subject != EntityId::WORLD).then(|| ledger.name(fact.claim.subject).into()),
             category: Some(fact.category),
@@ -72,8 +70,8 @@ fn legacy_of(book: &EarlierBook) -> Canon {
         }
     };
     let facts: Vec<CanonFact> = ledger.facts(Moment::END).iter().filter(lasts).map(carried).collect();
-    let matters = |it: &&crate::ledger::Entity| {
-        it.is_named && it.kind != EntityKind::Other && facts.iter().any(|fact| fact.entity.as_ref() == Some(&it.name))
-    };
+    let subjects: FxHashSet<&String> = facts.iter().filter_map(|it| it.entity.as_ref()).collect();
+    let matters =
+        |it: &&crate::ledger::Entity| it.is_named && it.kind != EntityKind::Other && subjects.contains(&it.name);
     Canon { entities: ledger.entities.iter().filter(matters).map(cast_entry).collect(), facts, ..Canon::default() }
 }

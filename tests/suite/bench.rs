@@ -326,3 +326,40 @@ mod at_the_keyboard {
         assert_eq!(model(&desk.json("bench report r"), "pen")["stories"], 3);
     }
 }
+
+#[test]
+fn a_cap_is_not_met_by_what_requests_under_way_have_only_reserved() {
+    let server = Server::start(|_| Some(Answer::text("Rain fell on the town. Tom went home.")));
+    let desk = server.desk("", "max_output = 2000\n");
+    let run = "bench run out --model own --judge rules --words 8 --max-tokens";
+    assert!(desk.run(&format!("{run} 100")).err.contains("that request alone") && server.sent().is_empty());
+    done(&desk, &format!("{run} 15000"));
+    desk.write("out/own/generation-1.md", format!("{SOUND}\n{SLIP}\n"));
+    assert!(desk.run(&format!("{run} 15000")).err.contains("1 story to write and judge"));
+    assert_eq!(
+        list(&serde_json::from_str::<Value>(&desk.read("out/own/generation-1.json")).unwrap()["findings"]).len(),
+        1
+    );
+}
+
+#[test]
+fn a_judge_that_fails_leaves_the_earlier_report() {
+    let server = Server::start(|_| Some(Answer::plain(401, "no")));
+    let desk = server.desk("", "");
+    desk.write("stories/a/1.md", SOUND);
+    done(&desk, "bench run out --stories stories --judge rules");
+    let ran = desk.run("bench run out --stories stories --judge own");
+    assert!(
+        ran.code == 3 && ran.err.contains("will be replaced") && desk.read("out/a/1.json").contains("findings"),
+        "{}",
+        ran.err
+    );
+}
+
+#[test]
+fn an_evaluation_with_no_verdict_is_not_clean() {
+    let rows = "id,story,factual_detail_appearance_mismatches\n1,Rain fell.,\n2,Rain fell.,I cannot\n3,Rain fell.,[]\n";
+    let figures = Desk::with(&[("r/a.csv", rows)]).json("bench report r");
+    assert_eq!(fields(model(&figures, "a"), "stories failed"), json!([1, 2]));
+    assert!(figures["notes"].to_string().contains("lacks the columns of 18 subtypes"));
+}

@@ -6,11 +6,16 @@ mod bible;
 #[cfg(unix)]
 mod chapters;
 mod commands;
+mod doctor;
 #[cfg(unix)]
 mod editing;
 mod exchange;
+mod fuzz;
+mod habits;
 #[cfg(unix)]
 mod history;
+#[cfg(unix)]
+mod kills;
 mod layers;
 #[cfg(unix)]
 mod look;
@@ -19,6 +24,7 @@ mod models;
 mod play;
 mod providers;
 mod real_servers;
+mod released;
 mod rules;
 #[cfg(unix)]
 mod safety;

@@ -10,7 +10,7 @@ const CAPTAIN: &str = "Sera Quill, your captain, coils the rope.";
 const SHATTERED: &str = "The gale shatters the lamp.";
 
 /// Tells a scene from the last move and its count, and reads the two sentences above for the journal.
-fn narrator(tell: impl Fn(&str, usize) -> Option<&'static str> + Send + Sync + 'static) -> Server {
+pub fn narrator(tell: impl Fn(&str, usize) -> Option<&'static str> + Send + Sync + 'static) -> Server {
     let told = std::sync::atomic::AtomicUsize::new(0);
     Server::start(move |sent| {
         if sent.asks() == "prose" {

@@ -1,4 +1,5 @@
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
@@ -23,7 +24,7 @@ pub struct Ran {
 impl Ran {
     pub fn of(child: Child) -> Ran {
         let (output, text) = (child.wait_with_output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Ran { code: output.status.code().unwrap_or(128), out: text(output.stdout), err: text(output.stderr) }
     }
 }
 
@@ -55,11 +56,13 @@ impl Desk {
 
     /// The text of every file on the desk.
     pub fn everything(&self) -> String {
-        fn under(path: PathBuf) -> String {
-            let entries = path.read_dir().into_iter().flatten().map(|entry| under(entry.unwrap().path()));
-            entries.chain([String::from_utf8_lossy(&std::fs::read(&path).unwrap_or_default()).into()]).collect()
-        }
-        under(self.path(""))
+        files_in(self.0.path()).values().map(|bytes| String::from_utf8_lossy(bytes)).collect()
+    }
+
+    pub fn copy_in(&self, folder: &Path, to: &str) {
+        files_in(folder)
+            .iter()
+            .for_each(|(name, bytes)| self.write(&Path::new(to).join(name).to_string_lossy(), bytes));
     }
 
     /// A `~` is a space within one argument.
@@ -99,4 +102,23 @@ pub fn list(value: &Value) -> &[Value] {
 /// One field of every object in a list.
 pub fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
     list(rows).iter().map(|row| row[field].as_str().unwrap_or("null")).collect()
+}
+
+/// Every file under a folder, by its path from there.
+pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in folder.read_dir().unwrap().flatten() {
+        let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+        if path.is_dir() {
+            files.extend(files_in(&path).into_iter().map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)));
+        } else {
+            files.extend(std::fs::read(path).map(|bytes| (name, bytes)));
+        }
+    }
+    files
+}
+
+/// A number from the environment, by which a seeded test can be made to go further.
+pub fn setting(name: &str, usual: u64) -> u64 {
+    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
 }

@@ -38,7 +38,7 @@ fn prose(number: usize) -> String {
 }
 
 /// Writes sound chapters and judges silent spells, wherever the script says nothing else.
-fn author(script: impl Fn(&Sent) -> Option<Answer> + Send + Sync + 'static) -> Server {
+pub fn author(script: impl Fn(&Sent) -> Option<Answer> + Send + Sync + 'static) -> Server {
     let judge = reading(
         vec![claim("Tom", "want", "", "a quiet winter", "The wind dropped")],
         vec![verdict("cast the spell with a thought", &["Mara Voss kept the light"])],
@@ -52,7 +52,7 @@ fn author(script: impl Fn(&Sent) -> Option<Answer> + Send + Sync + 'static) -> S
     })
 }
 
-fn project(server: &Server, more: &str) -> Desk {
+pub fn project(server: &Server, more: &str) -> Desk {
     let desk = server.desk(SOUND, more);
     assert_eq!(desk.run("import book.md --into book").code, 0);
     desk

@@ -26,7 +26,7 @@ fn check(story: &Story) -> Vec<Conflict> {
             Assertion::Status(_) | Assertion::Fate(_) | Assertion::HeldBy { .. } | Assertion::At { .. }
         )
     };
-    let locked: Vec<_> =
+    let locked: rustc_hash::FxHashSet<_> =
         ledger.claims.iter().filter(|it| it.locked && changes_freely(it)).map(|it| it.subject).collect();
     let described = |claim: &Claim| ledger.describe(claim).map(|(_, attribute, value)| (attribute, value));
     let facts = ledger.grouped(|it| {

@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use super::{Failure, Incoming, Listed, Outgoing, Transport, add_parameters, count, each};
 
+pub const ADDRESS: &str = "https://api.anthropic.com";
+pub const PATH: &str = "v1/messages";
+
 pub fn body(out: &Outgoing) -> Value {
     let mut body = json!({
         "model": out.profile.model, "max_tokens": out.most_output, "stream": true,

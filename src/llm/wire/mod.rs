@@ -4,10 +4,61 @@ mod anthropic;
 mod ollama;
 mod openai;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::transport::Transport;
-use super::{Failure, Profile, Provider, Request, Usage};
+use super::{Failure, Profile, Request, Usage};
+
+/// Each module has an `ADDRESS`, a `PATH`, and the functions `body`, `take` and `models`.
+macro_rules! providers {
+    ($($(#[$attribute:meta])* $name:ident => $module:ident,)*) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        pub enum Provider { $($(#[$attribute])* $name),* }
+
+        impl Provider {
+            pub fn names() -> String {
+                [$(stringify!($name)),*].join(", ").to_lowercase()
+            }
+
+            pub fn usual_address(self) -> &'static str {
+                match self { $(Provider::$name => $module::ADDRESS),* }
+            }
+        }
+
+        impl Outgoing<'_> {
+            /// The path and the body.
+            pub fn encode(&self) -> (&'static str, Value) {
+                match self.profile.provider { $(Provider::$name => ($module::PATH, $module::body(self))),* }
+            }
+        }
+
+        impl Incoming {
+            /// Takes in one event, and gives its text.
+            pub fn take(&mut self, provider: Provider, event: &Value) -> String {
+                match provider { $(Provider::$name => $module::take(self, event)),* }
+            }
+        }
+
+        pub async fn models(server: &Transport, provider: Provider) -> Result<Vec<Listed>, Failure> {
+            match provider { $(Provider::$name => $module::models(server).await),* }
+        }
+    };
+}
+
+providers! {
+    #[default]
+    OpenAi => openai,
+    Anthropic => anthropic,
+    Ollama => ollama,
+}
+
+impl Provider {
+    pub fn named(name: &str) -> Option<Provider> {
+        serde_json::from_value(name.to_lowercase().into()).ok()
+    }
+}
 
 /// A request, with what has been settled for it.
 pub struct Outgoing<'a> {
@@ -45,15 +96,6 @@ impl Outgoing<'_> {
         let all = with_system.then_some(("system", self.system)).into_iter().chain(turns);
         all.map(|(role, content)| json!({"role": role, "content": content})).collect()
     }
-
-    /// The path and the body.
-    pub fn encode(&self) -> (&'static str, Value) {
-        match self.profile.provider {
-            Provider::OpenAi => ("chat/completions", openai::body(self)),
-            Provider::Anthropic => ("v1/messages", anthropic::body(self)),
-            Provider::Ollama => ("api/chat", ollama::body(self)),
-        }
-    }
 }
 
 /// Adds the user's own parameters, beside any that a table already has.
@@ -75,15 +117,6 @@ fn each(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 impl Incoming {
-    /// Takes in one event, and gives its text.
-    pub fn take(&mut self, provider: Provider, event: &Value) -> String {
-        match provider {
-            Provider::OpenAi => openai::take(self, event),
-            Provider::Anthropic => anthropic::take(self, event),
-            Provider::Ollama => ollama::take(self, event),
-        }
-    }
-
     fn finish_with(&mut self, reason: &Value) {
         self.finish = reason.as_str().filter(|it| !it.is_empty()).map(str::to_lowercase).or(self.finish.take());
     }
@@ -104,14 +137,6 @@ impl Incoming {
                 log_probability: log.clamp(-100.0, 0.0) as f32,
             });
         }
-    }
-}
-
-pub async fn models(server: &Transport, provider: Provider) -> Result<Vec<Listed>, Failure> {
-    match provider {
-        Provider::OpenAi => openai::models(server).await,
-        Provider::Anthropic => anthropic::models(server).await,
-        Provider::Ollama => ollama::models(server).await,
     }
 }
 

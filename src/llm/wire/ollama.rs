@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use super::{Failure, Incoming, Listed, Outgoing, Transport, add_parameters, count, each};
 
+pub const ADDRESS: &str = "http://localhost:11434";
+pub const PATH: &str = "api/chat";
+
 /// Ollama sets memory aside for the whole context, so more than this is only used if the profile asks for it.
 const MOST_UNASKED: usize = 16_384;
 

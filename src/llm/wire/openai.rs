@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use super::{Failure, Incoming, Listed, Outgoing, Transport, add_parameters, count, each};
 
+pub const ADDRESS: &str = "https://api.openai.com/v1";
+pub const PATH: &str = "chat/completions";
+
 /// What Ollama's own `/v1` route cuts a prompt to, on all but the largest machines.
 const OLLAMA_CONTEXT: usize = 4096;
 

@@ -34,6 +34,7 @@ fn comparison(answers: &[String]) -> Result<Benching> {
         stories: typed_path(&answers[5]),
         limit: number(&answers[7], "the limit")?,
         max_cost: number(&answers[8], "the cap")?,
+        max_tokens: number(&answers[9], "the cap")?,
         ..Bench::new(out, answers[6].parse().map_err(anyhow::Error::msg)?)
     }))
 }
@@ -45,6 +46,7 @@ fn trial(answers: &[String]) -> Result<Benching> {
         stories: typed_path(&answers[1]),
         limit,
         max_cost,
+        max_tokens: number(&answers[4], "the cap")?,
         ..Trial::default()
     }))
 }
@@ -76,12 +78,14 @@ impl App {
                 ("Words", "8000-10000"),
                 ("Only the first", ""),
                 ("Cap on cost", ""),
+                ("Cap on tokens", ""),
             ];
             let intro = "Only the folder is needed; naming it again goes on with a run. Models are profiles or model names, with commas between. The judge `rules` is the offline rules alone.";
             form("Compare models", intro, &fields, comparison)
         };
         let judge = || {
-            let fields = ["Judge", "Labelled stories", "Only the first", "Cap on cost"].map(|it| (it, ""));
+            let fields =
+                ["Judge", "Labelled stories", "Only the first", "Cap on cost", "Cap on tokens"].map(|it| (it, ""));
             form(
                 "Score a judge",
                 "Left blank, your own judge is tried on ten built-in stories whose errors are known.",

@@ -166,6 +166,7 @@ impl App {
             Action::PlaySettings => self.ask_play_settings(),
             Action::MakeNovel => self.ask_for_a_novel(),
             Action::Models => self.list_models(),
+            Action::Doctor => self.write(WriteJob::Examine),
             Action::Rules => self.open(menus::rules()),
             Action::DayGoal | Action::BookGoal => self.ask_goal(action == Action::DayGoal),
             Action::Theme | Action::Typewriter | Action::Measure | Action::ViKeys | Action::Mouse | Action::Shade => {

@@ -66,6 +66,7 @@ impl App {
                 self.release_keys();
                 self.say(notice);
             }
+            Event::Examined(remarks) => self.open(crate::tui::examine::page(&remarks)),
             Event::Said(notice) => self.say(notice),
             Event::Notice(notice) => self.alert = Some(notice),
             Event::Hangup | Event::Interrupt | Event::Redraw | Event::Returned(_) => {}

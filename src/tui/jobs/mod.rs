@@ -58,6 +58,7 @@ pub enum WriteJob {
     /// Looks for another program's changes.
     Poll,
     History,
+    Examine,
     Compare(u64),
     Snapshot(String),
     Settle(Conflict),
@@ -164,6 +165,7 @@ pub enum Event {
     },
     SavedElsewhere(PathBuf),
     ReadingFailed(String),
+    Examined(Vec<crate::workflow::doctor::Remark>),
     /// Shown until the next key.
     Said(String),
     /// Shown until it is dismissed.

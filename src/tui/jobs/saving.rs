@@ -99,6 +99,10 @@ impl Saver {
             WriteJob::Close => return Ok(()),
             WriteJob::History if !self.folder.has_store() => Event::History(Vec::new()),
             WriteJob::History => Event::History(self.writer()?.operations()?),
+            WriteJob::Examine => {
+                let of_story = workflow::doctor::story(&self.folder, self.writer.as_mut());
+                Event::Examined([of_story, crate::tui::surroundings(self.seen.work().profile)].concat())
+            }
             WriteJob::Compare(id) => {
                 let revisions = self.writer()?.revisions(id)?;
                 let prose = revisions.iter().filter(|it| !it.file.ends_with(".toml"));

@@ -133,17 +133,19 @@ pub fn stories(path: &Path) -> Result<Entries> {
                 (story, _) => Ok(story.clone()),
             };
             Ok(Entry {
-                told: Some((file_name(fields.get("model_name").unwrap_or(&usual)), story)),
+                told: Some((
+                    file_name(fields.get("model_name").filter(|it| !it.trim().is_empty()).unwrap_or(&usual)),
+                    story,
+                )),
                 ..Entry::of(&fields, row)?
             })
         })));
     }
     let (mut files, top) = (Vec::new(), std::path::absolute(path)?);
+    let is_story = |it: &PathBuf| has_extension(it, &["md", "txt"]) && !stem(it).eq_ignore_ascii_case("readme");
     for folder in std::iter::once(top).chain(listing(path)?.into_iter().filter(|it| it.is_dir())) {
         let model = file_name(&folder.file_name().unwrap_or_default().to_string_lossy());
-        files.extend(
-            listing(&folder)?.into_iter().filter(|it| has_extension(it, &["md", "txt"])).map(|it| (model.clone(), it)),
-        );
+        files.extend(listing(&folder)?.into_iter().filter(is_story).map(|it| (model.clone(), it)));
     }
     let entry = |(model, file): (String, PathBuf)| {
         Ok(Entry {

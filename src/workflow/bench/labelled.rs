@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::entries::{listing, stem, text_of};
+use super::entries::{listing, text_of};
 use super::judging::{self, RULES};
 use super::progress;
 use super::showing::{as_text, figure, headed};
@@ -125,10 +125,11 @@ pub struct Plan<'a> {
 
 impl Label {
     fn key(&self) -> String {
-        let short = SHORT_NAMES.iter().find(|it| it.0 == self.subtype).map(|it| it.1);
+        let name = one_line(&self.subtype).to_lowercase();
+        let short = SHORT_NAMES.iter().find(|it| it.0 == name).map(|it| it.1);
         short
-            .or(Subtype::all().find(|it| it.key.starts_with(&self.subtype)))
-            .map_or(one_line(&self.subtype), |it| it.key.into())
+            .or(Subtype::all().find(|it| !name.is_empty() && it.key.starts_with(&name)))
+            .map_or(name, |it| it.key.into())
     }
 }
 
@@ -137,7 +138,10 @@ fn labelled(name: &str, text: &str, labels: &str) -> Result<Labelled> {
         serde_json::from_str(labels).map_err(|error| anyhow!("{name}/labels.json is not as it should be: {error}"))?;
     // The labels' quotes are matched to the letter, so the line ends must be one kind.
     let text = text.replace("\r\n", "\n");
-    for quote in labels.errors.iter().map(|it| &it.error_quote) {
+    let facts = labels.errors.iter().map(|it| &it.fact_quote).filter(|it| !it.is_empty());
+    for quote in
+        labels.errors.iter().map(|it| &it.error_quote).chain(facts).chain(labels.traps.iter().map(|it| &it.quote))
+    {
         ensure!(
             !quote.is_empty() && text.contains(quote),
             "{name}/labels.json quotes words that its story lacks: {}",
@@ -151,7 +155,11 @@ impl Trial {
     /// Contacts nothing.
     pub fn plan<'a>(&'a self, models: &'a Models) -> Result<Plan<'a>> {
         let read = |folder: &PathBuf| {
-            labelled(&stem(folder), &text_of(&folder.join("story.md"))?, &text_of(&folder.join("labels.json"))?)
+            labelled(
+                &folder.file_name().unwrap_or_default().to_string_lossy(),
+                &text_of(&folder.join("story.md"))?,
+                &text_of(&folder.join("labels.json"))?,
+            )
         };
         let within = |folder: &Path| {
             anyhow::Ok(

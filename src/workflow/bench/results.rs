@@ -1,16 +1,19 @@
 //! Reading a folder of results: our reports at `<model>/<id>.json`, and the benchmark's evaluations at `<model>.csv`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::entries::{has_extension, listing, stem, story_in, task_named, text_of};
+use super::entries::{file_name, has_extension, listing, stem, story_in, task_named, text_of};
 use super::probabilities::Probabilities;
 use crate::check::Subtype;
 use crate::formats::table::{self, Fields};
-use crate::manuscript::one_line;
+use crate::manuscript::{counted, one_line};
+
+/// Holds how many stories the last run was to have.
+pub const PLANNED: &str = ".work/planned";
 
 #[derive(Debug, Default)]
 pub struct Story {
@@ -27,6 +30,8 @@ pub struct Story {
     /// The model's own name, and for a gated story how many chapters were let through.
     pub model: String,
     pub waived: Option<usize>,
+    /// A fingerprint of its prompt and length, if one of our runs asked for it.
+    prompt: Option<String>,
 }
 
 #[derive(Debug)]
@@ -44,12 +49,17 @@ fn position(story: &str, quote: &Value) -> Option<f64> {
     Some(100.0 * story[..at].chars().count() as f64 / story.chars().count() as f64)
 }
 
+fn column(subtype: Subtype) -> String {
+    format!("{}_{}", subtype.category, subtype.key)
+}
+
 fn evaluated(fields: &Fields, row: usize) -> Story {
     let field = |name: &str| fields.get(name).map_or("", |it| it.trim());
     let (text, mut errors) = (story_in(fields).map_or(String::new(), |it| one_line(it)), Vec::new());
-    let mut has_failed = text.is_empty() || !["", "completed"].contains(&field("evaluation_status"));
+    let (status, mut is_blank) = (field("evaluation_status").to_lowercase(), true);
+    let mut has_failed = text.is_empty() || !["", "completed"].contains(&status.as_str());
     for subtype in Subtype::all() {
-        let cell = field(&format!("{}_{}", subtype.category, subtype.key));
+        let cell = field(&column(subtype));
         let (listed, count) = (
             serde_json::from_str::<Value>(cell).unwrap_or_default(),
             cell.to_lowercase().matches("exact_quote").count(),
@@ -61,7 +71,9 @@ fn evaluated(fields: &Fields, row: usize) -> Story {
             .as_array()
             .map_or(count, |all| all.iter().filter(|it| it.to_string().to_lowercase().contains("exact_quote")).count());
         errors.extend((0..count).map(|at| Slip { subtype: Some(subtype), positions: positions(&listed[at]) }));
-        has_failed |= cell.starts_with("ERROR");
+        has_failed |=
+            cell.starts_with("ERROR") || count == 0 && !cell.is_empty() && !cell.contains("[]") && !listed.is_array();
+        is_blank &= cell.is_empty();
     }
     let (id, words) = (
         Some(field("id")).filter(|it| !it.is_empty()).map_or(row.to_string(), Into::into),
@@ -73,7 +85,7 @@ fn evaluated(fields: &Fields, row: usize) -> Story {
         words,
         spaced_words: words,
         errors,
-        has_failed,
+        has_failed: has_failed || is_blank && status.is_empty(),
         judge: field("judge_model").into(),
         ..Story::default()
     }
@@ -112,8 +124,64 @@ fn reported(path: &Path) -> Story {
         probabilities: serde_json::from_value(made["probabilities"].clone()).ok(),
         judge: made["judge"].as_str().map_or(name(&report["checked"]["model"]), Into::into),
         model: name(&made["model"]),
+        prompt: made["prompt"].as_str().map(Into::into),
         waived: (made["gated"] == true).then(|| count(&made["waived"]).unwrap_or(0)),
     }
+}
+
+fn evaluations(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<Story>> {
+    let (mut stories, name) = (Vec::new(), path.display());
+    for (fields, row) in table::rows(path)?.zip(1..) {
+        let fields = fields?;
+        if fields.values().all(|it| it.trim().is_empty()) {
+            continue;
+        } else if stories.is_empty() {
+            let lacking = Subtype::all().filter(|it| !fields.contains_key(&column(*it))).count();
+            if story_in(&fields).is_none() || lacking == Subtype::all().count() {
+                warnings.push(format!("{name} is left out: it lacks an evaluation file's story or subtype columns."));
+                break;
+            } else if lacking > 0 {
+                warnings.push(format!(
+                    "{name} lacks the columns of {}, so its figures are too low.",
+                    counted(lacking, "subtype")
+                ));
+            }
+        }
+        stories.push(evaluated(&fields, row));
+    }
+    Ok(stories)
+}
+
+/// A folder's name stands for a model's only because some characters cannot be in one.
+fn model_of(folder: &Path, stories: &[Story]) -> String {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let real = stories.iter().find_map(|it| {
+        let rest = name.strip_prefix(&file_name(&it.model)).filter(|rest| ["", "+gated"].contains(rest))?;
+        Some(format!("{}{rest}", one_line(&it.model)))
+    });
+    real.unwrap_or(name.into())
+}
+
+/// What would make the figures mislead.
+fn cautions(folder: &Path, all: &BTreeMap<String, Vec<Story>>) -> Vec<String> {
+    let (mut cautions, mut prompts) = (Vec::new(), BTreeMap::<&str, BTreeSet<&str>>::new());
+    for (model, stories) in all {
+        let ids: BTreeSet<&str> = stories.iter().map(|it| it.id.as_str()).collect();
+        cautions.extend(
+            (ids.len() < stories.len())
+                .then(|| format!("{model} has stories that share an id. Only the first of them is ranked.")),
+        );
+        stories.iter().for_each(|it| prompts.entry(&it.id).or_default().extend(it.prompt.as_deref()));
+    }
+    if prompts.values().any(|it| it.len() > 1) {
+        cautions.push("Stories with one id were written for different prompts or lengths, so GRR does not compare like with like.".into());
+    }
+    let planned: usize = text_of(&folder.join(PLANNED)).ok().and_then(|it| it.parse().ok()).unwrap_or(0);
+    let held: usize = all.values().map(Vec::len).sum();
+    cautions.extend(
+        (held < planned).then(|| format!("The run is not finished: it has {held} of {}.", counted(planned, "story"))),
+    );
+    cautions
 }
 
 /// Each model's stories. No story's text is kept.
@@ -121,32 +189,20 @@ pub fn read(folder: &Path, warnings: &mut Vec<String>) -> Result<BTreeMap<String
     let mut all: BTreeMap<String, Vec<Story>> = BTreeMap::new();
     for path in listing(folder)? {
         if path.is_dir() {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            all.entry(name.into())
-                .or_default()
-                .extend(listing(&path)?.iter().filter(|it| has_extension(it, &["json"])).map(|it| reported(it)));
+            let stories: Vec<Story> =
+                listing(&path)?.iter().filter(|it| has_extension(it, &["json"])).map(|it| reported(it)).collect();
+            all.entry(model_of(&path, &stories)).or_default().extend(stories);
         } else if has_extension(&path, &["csv"]) {
-            for (fields, row) in table::rows(&path)?.zip(1..) {
-                let fields = fields?;
-                if row == 1
-                    && (story_in(&fields).is_none()
-                        || !Subtype::all().any(|it| fields.contains_key(&format!("{}_{}", it.category, it.key))))
-                {
-                    warnings.push(format!(
-                        "{} is left out: it lacks an evaluation file's story or subtype columns",
-                        path.display()
-                    ));
-                    break;
-                }
-                all.entry(stem(&path)).or_default().push(evaluated(&fields, row));
-            }
+            all.entry(stem(&path)).or_default().extend(evaluations(&path, warnings)?);
         }
     }
     all.retain(|_, stories| !stories.is_empty());
     ensure!(
         !all.is_empty(),
-        "{} has no reports at <model>/<id>.json, and no evaluations at <model>.csv. `bench run` makes them",
-        folder.display()
+        "{} has no reports at <model>/<id>.json, and no evaluations at <model>.csv. {}",
+        folder.display(),
+        warnings.first().map_or("`bench run` makes them", String::as_str)
     );
+    warnings.extend(cautions(folder, &all));
     Ok(all)
 }

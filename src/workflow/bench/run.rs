@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::entries::{self, Entries, Entry, file_name};
 use super::judging::{self, RULES};
 use super::probabilities::Probabilities;
+use super::results::PLANNED;
 use super::{Unwatched, progress, stories};
 use crate::ledger::stable_id;
 use crate::llm::{Caps, Failure, Fault, Profile, Usage, likely_tokens};
@@ -145,6 +146,10 @@ impl Bench {
 
     /// Contacts nothing and writes nothing.
     pub fn plan<'a>(&'a self, models: &'a Models) -> Result<Plan<'a>> {
+        ensure!(
+            self.models.iter().all(|it| !it.trim().is_empty()),
+            "a model's name is empty. Name a profile or a model"
+        );
         let limited = |it: Profile| Profile { concurrency: self.concurrency.or(it.concurrency), ..it };
         let usual = (self.models.is_empty() && self.stories.is_none())
             .then(|| models.profile("writer").map(|it| Profile { name: it.model.clone(), ..it }));
@@ -189,7 +194,10 @@ impl Bench {
         let (judge, lock) = (judge.map(|it| (it.clone(), models.only(&it))), RefCell::default());
         let mut plan =
             Plan { bench: self, entrants, judge, models, due: 0, finished: 0, usage: Usage::default(), warnings, lock };
-        (plan.due, plan.finished, plan.usage) = plan.survey()?;
+        let mut cautions = BTreeMap::new();
+        (plan.due, plan.finished, plan.usage) = plan.survey(&mut cautions)?;
+        plan.warnings
+            .extend(cautions.into_iter().map(|(what, count)| format!("for {}, {what}", counted(count, "story"))));
         ensure!(
             plan.due + plan.finished > 0,
             "there is no prompt or story to run. Check the file, and any --language or --limit"
@@ -222,6 +230,12 @@ impl Plan<'_> {
         self.judge.as_ref().map_or(RULES, |it| &it.0.model)
     }
 
+    /// Two servers can give one name to different models.
+    fn judge_id(&self) -> String {
+        let id = |it: &Profile| stable_id(&[&it.model, &it.host(), &json!(it.parameters).to_string()]);
+        self.judge.as_ref().map_or(RULES.into(), |it| id(&it.0))
+    }
+
     fn earlier(&self, job: &Job) -> Value {
         fs::read(self.path(job, "json")).ok().and_then(|it| serde_json::from_slice(&it).ok()).unwrap_or_default()
     }
@@ -239,21 +253,24 @@ impl Plan<'_> {
 
     fn is_finished(&self, job: &Job) -> Result<bool> {
         let earlier = self.earlier(job);
-        let is_the_same =
-            earlier["bench"]["asked"].as_str().is_none_or(|it| it == self.asked(job)) || job.entrant.is_none();
-        let story = self.path(job, "md");
+        let (path, asked) = (self.path(job, "md"), self.asked(job));
+        let kept = entries::text_of(&path).ok().map(|story| stable_id(&[&story]));
+        let (story, is_the_same) = match job.entrant {
+            Some(_) => (kept.clone(), earlier["bench"]["asked"].as_str().is_none_or(|it| it == asked)),
+            None => (Some(asked.clone()), kept.as_ref() == Some(&asked)),
+        };
         ensure!(
-            is_the_same || !story.exists(),
+            is_the_same || kept.is_none(),
             "{} was written for another prompt, length or model. Name a new folder",
-            story.display()
+            path.display()
         );
         Ok(earlier["findings"].is_array()
-            && earlier["bench"]["judge"] == self.judge_name()
-            && (job.entrant.is_some() || earlier["bench"]["told"] == self.asked(job)))
+            && earlier["bench"]["judged_by"] == self.judge_id()
+            && story.is_some_and(|it| earlier["bench"]["told"] == it))
     }
 
     /// How many stories are due and how many finished, and about what the rest will take.
-    fn survey(&self) -> Result<(usize, usize, Usage)> {
+    fn survey(&self, cautions: &mut BTreeMap<&str, usize>) -> Result<(usize, usize, Usage)> {
         let (mut due, mut seen, mut usage, words) = (0, BTreeSet::new(), Usage::default(), self.bench.words);
         for job in self.jobs()? {
             let job = job?;
@@ -266,6 +283,13 @@ impl Plan<'_> {
             );
             if self.is_finished(&job)? {
                 continue;
+            }
+            let (earlier, language) = (self.earlier(&job), job.entry.language.to_lowercase());
+            let is_foreign = self.judge.is_none() && !language.is_empty() && !language.starts_with("en");
+            let is_replaced = earlier["findings"].is_array() && earlier["bench"]["judged_by"] != self.judge_id();
+            let foreign = is_foreign.then_some("the rules cannot score, since they read only English. Name a --judge");
+            for what in foreign.into_iter().chain(is_replaced.then_some("another judge's report will be replaced")) {
+                *cautions.entry(what).or_default() += 1;
             }
             let (prose, chapters) = (likely_tokens(words.middle() * 11 / 2), words.chapters());
             let writing = job.entrant.filter(|_| !self.path(&job, "md").exists()).map(|it| {
@@ -321,10 +345,7 @@ impl Plan<'_> {
             _ if path.exists() => return entries::text_of(&path),
             (_, entrant) => (String::new(), entrant),
         };
-        let Some(Entrant { models, is_gated, .. }) = entrant else {
-            made["told"] = self.asked(job).into();
-            return Ok(story);
-        };
+        let Some(Entrant { models, is_gated, .. }) = entrant else { return Ok(story) };
         [work, &self.bench.out.join(&job.name)].into_iter().try_for_each(fs::create_dir_all)?;
         let log = fs::File::options().create(true).append(true).open(self.path(job, "tokens")).ok();
         let (watcher, order) = (Unwatched { token_log: log.map(RefCell::new) }, job.entry.order());
@@ -361,7 +382,10 @@ impl Plan<'_> {
         let errors: Vec<&str> = shown.iter().map(|it| analysis.book.quote(it.passage.quote)).collect();
         // Stories are judged side by side, so only the whole run has a usage.
         report["checked"]["usage"] = Value::Null;
-        made["spaced_words"] = story.split_whitespace().count().into();
+        // The chapter loop's headings are not the model's words.
+        let own_lines = story.lines().filter(|line| made["gated"] != true || !line.starts_with("## "));
+        made["spaced_words"] = own_lines.flat_map(str::split_whitespace).count().into();
+        (made["told"], made["judged_by"]) = (stable_id(&[&story]).into(), self.judge_id().into());
         made["probabilities"] = json!(Probabilities::of(&log, &story, &errors));
         let _ = (
             fs::remove_dir_all(&work),
@@ -374,8 +398,11 @@ impl Plan<'_> {
         if down.borrow().contains(&job.name) || outcome.stopped.borrow().is_some() || self.is_finished(&job)? {
             return Ok(());
         }
-        let own =
-            job.entrant.map(|it| json!({"model": it.profile.model, "gated": it.is_gated, "asked": self.asked(&job)}));
+        let Words { least, most } = self.bench.words;
+        let prompt = stable_id(&[&job.entry.order(), &format!("{least}-{most}")]);
+        let own = job.entrant.map(
+            |it| json!({"model": it.profile.model, "gated": it.is_gated, "asked": self.asked(&job), "prompt": prompt}),
+        );
         let mut made = Some(self.earlier(&job)["bench"].take()).filter(Value::is_object).unwrap_or(json!({}));
         own.iter().flat_map(Value::as_object).flatten().for_each(|(key, value)| made[key] = value.clone());
         (made["task"], made["judge"]) =
@@ -397,6 +424,10 @@ impl Plan<'_> {
                 );
                 let cause = format!("{}{error}", if is_judges { "it was not judged, since " } else { "" });
                 *outcome.failed.borrow_mut().entry(format!("{}: {cause}", job.name)).or_default() += 1;
+                // An earlier judge's report has been paid for.
+                if is_judges && self.earlier(&job)["findings"].is_array() {
+                    return Ok(());
+                }
                 json!({"version": 1, "failed": cause})
             }
         };
@@ -416,6 +447,7 @@ impl Plan<'_> {
             "another run is at work in {out}. Let it end first"
         );
         self.lock.replace(Some(file));
+        write_file(&self.bench.out.join(PLANNED), (self.due + self.finished).to_string().as_bytes())?;
         self.models.meter.for_this_run.set(Caps { cost: self.bench.max_cost, tokens: self.bench.max_tokens });
         let profiles = self.entrants.iter().map(|it| &it.profile).chain(self.judge.as_ref().map(|it| &it.0));
         let at_once: usize = profiles.map(|it| (it.host(), it.at_once())).collect::<BTreeMap<_, _>>().values().sum();

@@ -9,6 +9,7 @@ use crate::formats::{escaped, html, inline};
 use crate::ledger::Passage;
 use crate::manuscript::{Manuscript, capitalise};
 use crate::workflow::Analysis;
+use crate::workflow::report::SHOWS_DOUBTFUL;
 
 /// In bytes, on each side of a quote.
 const CONTEXT: usize = 240;
@@ -77,9 +78,9 @@ pub fn page(analysis: &Analysis, findings: &[&Finding], summary: &[String]) -> S
     };
     let charts: String = charts(analysis, findings).iter().map(|chart| chart.html(&mut link)).collect();
     let articles: String = findings.iter().zip(1..).map(|(it, number)| article(book, it, number)).collect();
-    let (first, rest) = summary
-        .split_first()
-        .map_or((String::new(), String::new()), |(first, rest)| (escaped(first), escaped(&rest.join(" "))));
+    let (first, rest) = summary.split_first().map_or((String::new(), String::new()), |(first, rest)| {
+        (escaped(first), escaped(&rest.join(" ").replace(SHOWS_DOUBTFUL, "")))
+    });
     let jump = if findings.is_empty() { "" } else { " <a href=\"#findings\">Read them</a>." };
     let head = format!(
         "<h1>{}</h1>\n<p>{first}{jump} Each mark below leads to its passage.</p>\n<p class=\"quiet\">{rest}</p>\n",

@@ -113,7 +113,7 @@ impl Survey<'_> {
                 true,
             )));
             let aside = format!("ch. {}", self.book.chapter_number(it.passage.quote.paragraph));
-            Lane { marks: vec![self.mark(it.passage, Shape::Dot, label.clone())], label, aside, lines, bar: None }
+            Lane { marks: vec![self.mark(it.passage, Shape::Dot, format!("{label}."))], label, aside, lines, bar: None }
         };
         let note = "Dates, leaps of time and deaths, in the story's order. ● is where each is told; dots lead to when it happens, if that is another time.";
         self.across(
