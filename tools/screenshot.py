@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Retake docs/workstation.svg from the release build, running the demo in tmux."""
+"""Retake docs/pictures from the release build, running in tmux."""
 
 import re
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass, replace
 from html import escape
@@ -13,8 +14,14 @@ COLUMNS, ROWS = 112, 30
 CELL_WIDTH, CELL_HEIGHT = 8.4, 17
 PAPER, INK = "#1b1e24", "#d8dce3"
 COLOURS = {1: "#f0717a", 2: "#98c379", 3: "#e5c07b", 4: "#6cb2f0", 5: "#c678dd", 6: "#5cc3cf"}
-# Through the findings to the dead man's line, then into the Contradictions pane.
-KEYS = ["C-n", "C-n", "C-n", "Tab"]
+PROGRAM = str(ROOT / "target/release/throughline")
+# Each picture's argument, and the keys that lead to it.
+PICTURES = {
+    "workstation": ("demo", ["C-n", "C-n", "C-n", "Tab"]),
+    "bible": ("demo", ["C-p", "browse the cast", "Enter", "Enter"]),
+    "insight": ("demo", ["S-F4", "4"]),
+    "play": ("tale", ["I climb the stairs to the lamp."]),
+}
 
 
 @dataclass(frozen=True)
@@ -40,14 +47,16 @@ def tmux(*args: str) -> str:
     return subprocess.run(call, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def capture() -> str:
-    tmux("new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), str(ROOT / "target/release/throughline"), "demo")
-    for key in KEYS:
+def capture(home: str, argument: str, keys: list[str]) -> str:
+    command = ["env", "-i", f"HOME={home}", "TERM=xterm", PROGRAM, argument]
+    tmux("new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), "-c", home, *command)
+    for key in keys:
         time.sleep(0.6)
         tmux("send-keys", key)
     time.sleep(0.6)
     screen = tmux("capture-pane", "-p", "-e")
-    tmux("send-keys", "C-q")
+    tmux("kill-server")
+    time.sleep(0.6)
     return screen
 
 
@@ -62,9 +71,9 @@ def drawn(text: str, pen: Pen, column: int, row: int) -> str:
     return (bar if is_reversed else "") + words
 
 
-def main() -> None:
+def picture(screen: str) -> str:
     shapes, pen = [], Pen()
-    for row, line in enumerate(capture().splitlines()):
+    for row, line in enumerate(screen.splitlines()):
         column = 0
         for index, piece in enumerate(re.split(r"\x1b\[([\d;:]*)m", line)):
             if index % 2:
@@ -75,7 +84,14 @@ def main() -> None:
     size = f'width="{COLUMNS * CELL_WIDTH + 20:.0f}" height="{ROWS * CELL_HEIGHT + 20}"'
     font = 'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="14" xml:space="preserve"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}><rect {size} rx="6" fill="{PAPER}"/>'
-    (ROOT / "docs/workstation.svg").write_text("\n".join([head, *shapes, "</svg>\n"]))
+    return "\n".join([head, *shapes, "</svg>\n"])
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as home:
+        subprocess.run([PROGRAM, "new", "tale", "--play", "--title", "The Lighthouse"], cwd=home, check=True)
+        for name, (argument, keys) in PICTURES.items():
+            (ROOT / f"docs/pictures/{name}.svg").write_text(picture(capture(home, argument, keys)))
 
 
 if __name__ == "__main__":
