@@ -8,12 +8,33 @@ const STATUSES: [&str; 10] =
     ["alive", "dead", "died", "lives", "living", "survived", "free", "missing", "imprisoned", "escaped"];
 const CONDITIONS: [&str; 9] = ["whole", "intact", "unbroken", "broken", "destroyed", "lost", "have", "still", "works"];
 
+/// The words of a note that may name whose attribute it gives. "Tom: …" is about Tom, and "Mara's brother" is not about Mara.
+fn subjects(note: &str, ledger: &Ledger, attribute: &str) -> String {
+    if let Some((head, _)) = note.split_once(": ").filter(|it| !ledger.find(it.0).is_empty()) {
+        return head.into();
+    }
+    let is_kin = |word: &str| crate::reader::is_kinship(word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let mut parts: Vec<&str> = note.split("'s ").collect();
+    for at in 1..parts.len() {
+        if parts[at].split(' ').take(2).any(|word| is_kin(word) && !attribute.contains(word)) {
+            parts[at - 1] = parts[at - 1].rsplit_once(' ').map_or("", |it| it.0);
+        }
+    }
+    parts.join(" ")
+}
+
 /// Whether a note gives another value for the same thing about the same person.
 pub fn overrules(note: &str, ledger: &Ledger, fact: &Fact) -> bool {
     let (entity, note) = (ledger.entity(fact.claim.subject), note.to_lowercase().replace('’', "'"));
     let has = |words: &str| has_word(&note, &words.to_lowercase());
+    let about = if fact.attribute.starts_with("relation to ") {
+        note.clone()
+    } else {
+        subjects(&note, ledger, &fact.attribute)
+    };
+    let names = |words: &str| has_word(&about, &words.to_lowercase());
     let is_named = match entity.is_named {
-        true => entity.names().any(has) || entity.name.split(' ').any(|word| word.len() > 3 && has(word)),
+        true => entity.names().any(names) || entity.name.split(' ').any(|word| word.len() > 3 && names(word)),
         false => {
             entity.name == PLAYER && ["i", "my", "me"].into_iter().any(has)
                 || entity.name.rsplit(' ').next().is_some_and(has)

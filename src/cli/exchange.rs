@@ -67,7 +67,7 @@ pub fn export(args: &ExportArgs) -> Result<Output> {
         Exported::Exists => bail!("{} already exists. Choose another name, or pass --force", args.to.display()),
         Exported::Done(done) => format!("{}\n", safe(&done)).into(),
         Exported::Refused(refusal) => {
-            let advice = "Run `throughline review`, or fill in the rubric in the workstation. --draft skips this gate";
+            let advice = "`throughline review` scores them or waives them, `revise` works from a report, and --draft skips this gate";
             Output { code: Halt(FINDINGS, format!("{refusal} {advice}")).tell(), ..Output::default() }
         }
     })

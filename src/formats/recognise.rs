@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 use super::archive::{Archive, ZIP};
@@ -11,12 +11,15 @@ use super::bundle::Bundle;
 use super::chat::{self, Chat};
 use super::document::{Document, Left};
 use super::{ai_dungeon, card, docx, epub, novelai, novelwriter, read_whole, rtf, scrivener, world_info};
-use crate::manuscript::decode;
+use crate::manuscript::{counted, decode};
 
 /// The container of old Word files, and of encrypted new ones.
 const COMPOUND: &[u8] = b"\xD0\xCF\x11\xE0";
 /// Each gives World Info, if the JSON is of its kind.
 const LORE: [fn(&Value) -> Option<Value>; 3] = [novelai::read, ai_dungeon::read, world_info::read];
+
+const LARGEST_TEXT: usize = 64 << 20;
+const MOST_VALUES: usize = 3_000_000;
 
 pub enum Outside {
     Manuscript(Document),
@@ -58,6 +61,13 @@ fn unmarked(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)
 }
 
+/// JSON takes many times its size in memory, so its values are counted before it is parsed.
+fn bounded(json: &[u8]) -> Result<&[u8]> {
+    let is_within = memchr::memchr3_iter(b',', b'[', b'{', json).nth(MOST_VALUES).is_none();
+    ensure!(is_within, "it has over {}. Split it", counted(MOST_VALUES, "value"));
+    Ok(json)
+}
+
 fn of_json(json: Value, left: Left) -> Result<Outside> {
     match LORE.iter().find_map(|read| read(&json)) {
         Some(book) => Ok(Outside::Lore(book)),
@@ -74,7 +84,8 @@ fn of_archive(bytes: &[u8]) -> Result<Outside> {
             docx::read(&mut archive).map(Outside::Manuscript)
         }
         _ if archive.has("card.json") => {
-            let (json, mut left) = (serde_json::from_str(&archive.text("card.json")?), Left::default());
+            let (json, mut left) =
+                (serde_json::from_slice(bounded(archive.text("card.json")?.as_bytes())?), Left::default());
             left.add("picture or sound", archive.count("assets/"));
             of_json(json.map_err(|error| anyhow!("its card.json is damaged: {error}. Download it again"))?, left)
         }
@@ -104,13 +115,14 @@ fn of_bytes(path: &Path) -> Result<Option<Outside>> {
         })?;
         return of_json(json, Left::default()).map(Some);
     }
+    ensure!(bytes.len() <= LARGEST_TEXT, "it is over {} MiB of text. Split it", LARGEST_TEXT >> 20);
     let decoded = decode(&bytes).map(|it| it.0);
     if decoded.is_err() && ["docx", "epub", "rtf"].contains(&extension.as_str()) {
         bail!("it is damaged: it does not start as a .{extension} file does. Copy or save it again");
     }
     let (text, is_named_so) =
         (decoded.unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n"), is_named_as_lore(path));
-    match serde_json::from_str::<Value>(&text) {
+    match serde_json::from_slice::<Value>(bounded(text.as_bytes())?) {
         _ if chat::is_chat(&text) => chat::read(&text).map(|it| Some(Outside::Chat(it))),
         Ok(json) if is_named_so || json.is_object() || json.is_array() => of_json(json, Left::default()).map(Some),
         Err(error) if is_named_so || text.trim_start().starts_with("{\"") => {

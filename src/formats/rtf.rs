@@ -9,6 +9,10 @@ use super::inline::{self, Style};
 
 pub const RTF: &[u8] = b"{\\rtf";
 const DEEPEST: usize = 1000;
+/// In bytes, of what the text will take in memory. Pictures take none.
+const MOST_HELD: usize = 256 << 20;
+/// About what a paragraph or a run takes beside its text.
+const OVERHEAD: usize = 250;
 /// Groups that are not the text, though no `\*` says so.
 const NOT_TEXT: &str = "colortbl info header headerl headerr headerf footer footerl footerr footerf listtext pntext \
     object fldinst xe tc shp nonshppict filetbl listtable revtbl";
@@ -83,6 +87,7 @@ struct Reader {
     bytes: Vec<u8>,
     units: Vec<u16>,
     to_skip: usize,
+    held: usize,
     open: Paragraph,
     done: Vec<Paragraph>,
     left: Left,
@@ -97,6 +102,7 @@ fn encoding(code_page: i32) -> &'static Encoding {
 
 impl Reader {
     fn text(&mut self, text: &str) {
+        let runs = self.open.runs.len();
         match self.group.place {
             Place::Styles => self.style_names.entry(self.group.paragraph_style).or_default().push_str(text),
             Place::Text if !self.group.is_hidden && !self.group.is_deleted => {
@@ -104,6 +110,7 @@ impl Reader {
             }
             _ => {}
         }
+        self.held += 4 * text.len() + OVERHEAD * (self.open.runs.len() - runs);
     }
 
     fn flush(&mut self) {
@@ -130,6 +137,7 @@ impl Reader {
             let name = self.style_names.get(&self.group.paragraph_style).map(|it| it.trim().to_lowercase());
             let named = name.and_then(|it| it.strip_prefix("heading ")?.split([';', ',']).next()?.parse().ok());
             let level = self.group.level.or(named).filter(|level| (1..=9).contains(level));
+            self.held += OVERHEAD;
             self.done.push(Paragraph { level, ..std::mem::take(&mut self.open) });
         }
     }
@@ -223,6 +231,7 @@ pub fn paragraphs(bytes: &[u8], left: &mut Left) -> Result<Vec<Paragraph>> {
         (Reader { group, left: std::mem::take(left), ..Reader::default() }, Vec::new(), bytes);
     while let Some((&byte, after)) = rest.split_first() {
         rest = after;
+        ensure!(reader.held + 4 * reader.bytes.len() <= MOST_HELD, "it has more text than one book can hold. Split it");
         match byte {
             b'{' | b'}' => {
                 reader.flush();

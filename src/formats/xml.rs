@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use crate::manuscript::printable;
 
 const DEEPEST: usize = 200;
-/// It bounds the tree's memory, at about 600 MiB.
+/// It bounds the tree's memory, at about 600 MiB. An attribute counts as half of one.
 const MOST_ELEMENTS: usize = 4_000_000;
 /// HTML needs no end tag for these.
 const VOID: [&str; 3] = ["br", "hr", "img"];
@@ -46,8 +46,17 @@ impl Element {
         let config = reader.config_mut();
         (config.check_end_names, config.allow_unmatched_ends, config.allow_dangling_amp) = (false, true, true);
         let words = |text: &str| Element { text: text.into(), ..Element::default() };
-        for _ in 0..MOST_ELEMENTS {
-            let child = match reader.read_event()? {
+        let mut pieces = 0;
+        loop {
+            let event = reader.read_event()?;
+            pieces += match &event {
+                Event::Start(tag) | Event::Empty(tag) => {
+                    2 + tag.html_attributes().with_checks(false).map_while(Result::ok).count()
+                }
+                _ => 2,
+            };
+            ensure!(pieces <= 2 * MOST_ELEMENTS, "it has over {MOST_ELEMENTS} pieces of markup");
+            let child = match event {
                 Event::Start(tag) if !VOID.contains(&tag.local_name().into_inner()) => {
                     ensure!(open.len() < DEEPEST, "its markup is nested over {DEEPEST} deep");
                     open.push(Element::of(&tag));
@@ -76,7 +85,6 @@ impl Element {
                 parent.children.push(child);
             }
         }
-        bail!("it has over {MOST_ELEMENTS} pieces of markup")
     }
 
     /// An attribute's value, or nothing.

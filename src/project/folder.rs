@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::record::{MANIFEST, RECORD_FILES, RECORD_FOLDERS, is_record};
 use super::{Contents, Error, Files, Result, unreadable};
+use crate::manuscript::counted;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Kind {
@@ -34,6 +35,8 @@ pub(super) const PROSE_EXTENSIONS: [&str; 4] = ["md", "markdown", "txt", "text"]
 const DEEPEST: usize = 6;
 /// In bytes: nearly three million words, which take most of a gigabyte to read.
 const MOST_PROSE: usize = 16 << 20;
+/// A paragraph costs memory however short it is.
+const MOST_LINES: usize = 500_000;
 const LARGEST_FILE: u64 = 64 << 20;
 
 impl Folder {
@@ -218,26 +221,34 @@ impl Folder {
     }
 
     pub(super) fn read_files(&self) -> Result<Files> {
-        let (mut files, mut prose) = (Files::new(), 0);
+        let (mut files, mut size) = (Files::new(), (0, 0));
         for name in self.names()? {
             let bytes = self.read_file(&name)?;
-            prose += if is_record(&name) { 0 } else { bytes.len() };
-            self.check_prose(prose)?;
+            self.add_size(&mut size, &name, &bytes)?;
             files.insert(name, bytes);
         }
         Ok(files)
     }
 
-    fn check_prose(&self, bytes: usize) -> Result<()> {
-        if bytes > MOST_PROSE { Err(Error::TooLong(self.given.clone(), MOST_PROSE >> 20)) } else { Ok(()) }
+    /// Adds a file to the bytes and lines of the prose so far, unless that passes a limit.
+    fn add_size(&self, size: &mut (usize, usize), name: &str, bytes: &[u8]) -> Result<()> {
+        if !is_record(name) {
+            let [feeds, returns] = [b'\n', b'\r'].map(|end| memchr::memchr_iter(end, bytes).count());
+            *size = (size.0 + bytes.len(), size.1 + feeds.max(returns));
+        }
+        let limit = match *size {
+            (prose, _) if prose > MOST_PROSE => format!("{} MiB of text", MOST_PROSE >> 20),
+            (_, lines) if lines > MOST_LINES => counted(MOST_LINES, "line"),
+            _ if bytes.len() as u64 > LARGEST_FILE => format!("{} MiB in {name}", LARGEST_FILE >> 20),
+            _ => return Ok(()),
+        };
+        Err(Error::TooLong(self.given.clone(), limit))
     }
 
     /// Nothing is written that could not be opened again.
     pub(super) fn check_size(&self, files: &Files) -> Result<()> {
-        if let Some((name, _)) = files.iter().find(|it| it.1.len() as u64 > LARGEST_FILE) {
-            return Err(Error::TooLong(self.path(name), LARGEST_FILE as usize >> 20));
-        }
-        self.check_prose(files.iter().filter(|it| !is_record(it.0)).map(|it| it.1.len()).sum())
+        let mut size = (0, 0);
+        files.iter().try_for_each(|(name, bytes)| self.add_size(&mut size, name, bytes))
     }
 
     fn list(&self, prefix: &str, names: &mut Vec<String>) -> Result<()> {

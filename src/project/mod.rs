@@ -18,6 +18,7 @@ mod shelf;
 mod soundness;
 mod source;
 mod store;
+mod tidy;
 mod watch;
 mod writer;
 
@@ -48,8 +49,8 @@ pub enum Error {
     Empty(PathBuf),
     #[error("{} has no .md or .txt files. Name a manuscript, or start a story with `throughline new DIR`", .0.display())]
     NoChapters(PathBuf),
-    #[error("{} has over {} MiB of text, more than one book can hold. Split it into the books of a series", .0.display(), .1)]
-    TooLong(PathBuf, usize),
+    #[error("{} has over {}, more than one book can hold. Split it into the books of a series", .0.display(), .1)]
+    TooLong(PathBuf, String),
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: String },
     #[error("cannot write {}: {cause}. Check that the disk has room and the folder is writable", path.display())]

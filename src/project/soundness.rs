@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::atomic::DRAFT_PREFIX;
+use super::record::is_record;
 use super::{Contents, Folder, Result, unwritable};
 
 /// What Dropbox, Nextcloud, Syncthing and Seafile put in the name of a file's second version.
@@ -18,7 +19,10 @@ impl Contents {
         self.texts.iter().filter_map(|(name, own)| {
             let (text, plain) = (own.text.as_str(), name.to_lowercase());
             let starts_line = |at: &usize| *at == 0 || text[..*at].ends_with('\n');
-            let marker = memchr::memmem::find_iter(text.as_bytes(), "<<<<<<< ").find(starts_line);
+            let is_clash = |at: &usize| text[..*at].rfind("[[") > text[..*at].rfind("]]");
+            let all = |mark| memchr::memmem::find_iter(text.as_bytes(), mark);
+            let own_mark = || all(" || ").next().filter(|_| !is_record(name)).filter(is_clash);
+            let marker = all("<<<<<<< ").find(starts_line).or_else(own_mark);
             let in_text = marker.map(|at| {
                 let line = text[..at].matches('\n').count() + 1;
                 format!("{name}, line {line}: a merge has left two versions here. Keep one, and delete the markers")

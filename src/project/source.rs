@@ -1,8 +1,11 @@
 //! TOML that people write: read entry by entry, with each fault told by its line, and rewritten around their comments.
 
+use std::borrow::Cow;
+
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml_edit::{Document, DocumentMut, Item, Table, TableLike};
 
+use super::tidy::{lower_refused_word, tidied};
 use super::{Error, Result};
 use crate::ledger::stable_id;
 use crate::manuscript::nearest;
@@ -12,8 +15,10 @@ pub fn malformed(name: &str, text: &str, byte: Option<usize>, cause: &str) -> Er
     Error::Malformed { name: name.into(), line, cause: cause.trim().replace('\n', "; ") }
 }
 
-pub fn parse<'a>(name: &str, text: &'a str) -> Result<Document<&'a str>> {
-    Document::parse(text).map_err(|error| malformed(name, text, error.span().map(|span| span.start), error.message()))
+pub fn parse(name: &str, text: &str) -> Result<Document<String>> {
+    let text = tidied(text);
+    Document::parse(text.to_string())
+        .map_err(|error| malformed(name, &text, error.span().map(|span| span.start), error.message()))
 }
 
 const MOST_FAULTS: usize = 50;
@@ -47,19 +52,20 @@ pub fn id_of(table: &dyn TableLike) -> String {
 /// One file being read. A fault costs only the entry that it is in.
 pub struct Source<'a> {
     name: &'a str,
-    text: &'a str,
+    text: Cow<'a, str>,
     pub root: Table,
     warnings: &'a mut Vec<String>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(name: &'a str, text: &'a str, warnings: &'a mut Vec<String>) -> Source<'a> {
-        let mut mended = text.to_owned();
+        let text = tidied(text);
+        let mut mended = text.to_string();
         let root = (0..MOST_FAULTS).find_map(|_| match Document::parse(mended.as_str()) {
             Ok(document) => Some(document.as_table().clone()),
             Err(error) => {
                 let at = error.span().map(|span| span.start);
-                warnings.push(malformed(name, text, at, error.message()).to_string());
+                warnings.push(malformed(name, &text, at, error.message()).to_string());
                 blank_entry(&mut mended, at.unwrap_or(0));
                 None
             }
@@ -69,7 +75,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn warn(&mut self, span: Option<std::ops::Range<usize>>, cause: &str) {
-        self.warnings.push(malformed(self.name, self.text, span.map(|span| span.start), cause).to_string());
+        self.warnings.push(malformed(self.name, &self.text, span.map(|span| span.start), cause).to_string());
     }
 
     pub fn faults(&self) -> usize {
@@ -85,10 +91,14 @@ impl<'a> Source<'a> {
         !self.root.contains_key(key) && self.text.lines().any(|line| line.trim().starts_with(&format!("[{key}]")))
     }
 
-    pub fn entry<T: DeserializeOwned>(&mut self, item: Item) -> Option<T> {
+    pub fn entry<T: DeserializeOwned>(&mut self, mut item: Item) -> Option<T> {
         let span = item.span();
-        let entry = T::deserialize(item.into_value().ok()?.into_deserializer());
-        entry.map_err(|error| self.warn(error.span().or(span), error.message())).ok()
+        loop {
+            match T::deserialize(item.clone().into_value().ok()?.into_deserializer()) {
+                Err(error) if lower_refused_word(&mut item, error.message()) => {}
+                entry => return entry.map_err(|error| self.warn(error.span().or(span), error.message())).ok(),
+            }
+        }
     }
 
     pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Option<T> {

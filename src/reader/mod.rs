@@ -169,6 +169,10 @@ impl Reader {
     }
 }
 
+pub fn is_kinship(word: &str) -> bool {
+    claims::kinship(word).is_some()
+}
+
 /// The value for each key, made on every core where the cache lacks it.
 fn fetch<T: Send + Sync>(
     cache: &FxHashMap<u64, Arc<T>>,

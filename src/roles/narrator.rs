@@ -28,7 +28,7 @@ impl Staging<'_> {
         let mut own: Vec<&&Cued> = self.entries.iter().filter(|it| it.position == position).collect();
         own.sort_by_key(|it| (it.tier, it.order));
         let entry = |it: &&Cued| match (position, it.title.trim()) {
-            (Position::Record, title) => format!("- {title}{}\n", it.content),
+            (Position::Record, _) => format!("- {}{}\n", it.title, it.content),
             (_, "") => format!("{}\n\n", self.macros.expand(&it.content, self.turn)),
             (_, title) => format!("[{title}]\n{}\n\n", self.macros.expand(&it.content, self.turn)),
         };

@@ -271,3 +271,28 @@ impl Binding {
         format!("{:?}", self.action).chars().flat_map(hyphenated).skip(1).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_key() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/keys.md");
+        let old = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        let mut page = old.split("\n## ").next().unwrap().to_owned();
+        let mut groups: Vec<_> = BINDINGS.chunk_by(|a, b| a.scope == b.scope).collect();
+        groups.sort_by_key(|it| it[0].scope != Scope::Everywhere);
+        for group in groups {
+            page += &format!("\n## {}\n\n| Keys | Does | Name |\n|---|---|---|\n", group[0].scope.title());
+            for binding in group {
+                let keys: Vec<String> = binding.keys.split_whitespace().map(|key| format!("`{key}`")).collect();
+                page += &format!("| {} | {} | `{}` |\n", keys.join(", "), binding.help, binding.name());
+            }
+        }
+        match std::env::var_os("UPDATE_SCREENS") {
+            Some(_) => std::fs::write(path, page).unwrap(),
+            None => assert!(page == old, "run `UPDATE_SCREENS=1 cargo test`"),
+        }
+    }
+}

@@ -487,3 +487,32 @@ mod at_the_keyboard {
         terminal.send(&ctrl('z')).sees("Tom rowed home").quit();
     }
 }
+
+#[test]
+fn a_paragraph_that_one_side_moved_and_the_other_reworded_gets_both_changes() {
+    let (gulls, oil) =
+        ("The gulls were silent for a week afterwards.", "Tom brought the oil across on the first of every month.");
+    let [one, two] = [
+        "Mara Voss had kept the light on the outer rock for eleven long years, alone.",
+        "By spring there was nobody left on Skerry who remembered why she had come there.",
+    ];
+    let book = |first: &[&str], second: &[&str]| {
+        format!("# Chapter 1\n\n{}\n\n# Chapter 2\n\n{}\n", first.join("\n\n"), second.join("\n\n"))
+    };
+    let desk = Desk::with(&[("book.md", &book(&[one, gulls], &[oil, two]))]);
+    ["import book.md --into novel", "export novel --to out.md --draft"].iter().for_each(|it| _ = done(&desk, it));
+    desk.write(
+        "novel/chapters/01.md",
+        desk.read("novel/chapters/01.md").replace("week", "month").replace("eleven", "ten"),
+    );
+    desk.write("back.md", book(&[&one.replace("eleven", "nine")], &[oil, two, gulls]));
+    done(&desk, "import back.md --into novel");
+    let merged = prose(&desk, "novel");
+    assert!(
+        merged.matches("gulls").count() == 1 && desk.read("novel/chapters/02.md").contains("silent for a month"),
+        "{merged}"
+    );
+    assert!(
+        merged.contains("[[ten || nine]]") && desk.run("check novel").err.contains("a merge has left two versions")
+    );
+}

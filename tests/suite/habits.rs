@@ -61,7 +61,11 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
     let desk =
         Desk::with(&[("long.md", &"word ".repeat(3_400_000)), ("deep.rtf", &format!("{{\\rtf1{}", "{".repeat(5000)))]);
     desk.write("deep.docx", zipped(&[("word/document.xml", &"<w:p>".repeat(5000))]));
+    desk.write("lines.md", "a\n".repeat(600_000));
+    desk.write("lore.json", format!("[{}0]", "0,".repeat(3_100_000)));
     for (command, limit) in [
+        ("check lines.md", "500,000 lines"),
+        ("import lore.json --into new", "3,000,000 values"),
         ("check long.md", "16 MiB"),
         ("import long.md --into new", "16 MiB"),
         ("check deep.rtf", "1000 deep"),
@@ -70,4 +74,19 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
         let ran = desk.run(command);
         assert!(ran.code == 2 && ran.err.contains(limit) && !desk.path("new").exists(), "{}", ran.err);
     }
+}
+
+#[test]
+fn the_record_is_read_as_a_word_processor_types_it() {
+    let plain = "[[entity]] # Tom’s\nname = \"Tom O’Hare\"\nkind = \"place\"\naliases = [\"Tom\", \"the “Oar”\"]\n";
+    let typed =
+        "[[entity]] # Tom’s\r\tname\u{a0}= ‘Tom O’Hare’\rkind = “Place”\raliases = [“Tom”,\u{a0}\"the “Oar”\"]\r";
+    let [plain, typed] = [plain, typed].map(|canon| {
+        let desk = Desk::with(&[("book.md", SOUND), ("book.md.throughline/story/canon.toml", canon)]);
+        done(&desk, "bible book.md fact Mara age 30");
+        let ran = desk.run("inspect book.md");
+        ran.out + &ran.err
+    });
+    assert!(plain.contains("Tom O’Hare") && !plain.contains("warning"), "{plain}");
+    assert_eq!(plain, typed);
 }

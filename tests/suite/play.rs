@@ -262,8 +262,8 @@ mod at_the_keyboard {
             .command("add a note")
             .sees("Used in 1")
             .send("\rSera is my sister\r")
-            .sees("1 scene written with the old version: 2");
-        terminal.escape("Noted").send("hail again\r").sees("It may not have taken");
+            .sees("1 scene written with the old version: number 2");
+        terminal.escape("Noted").send("hail again\r").sees("correction may not have taken");
         wait_until("the update", || server.asked("facts").iter().any(|it| it.part("chapter").contains("hail again")));
         terminal.send("wait\r").sees("Wave 3").sees(" scene 4 ");
         for record in server.asked("prose")[2..].iter().map(|it| it.part("record")) {
@@ -334,5 +334,19 @@ mod at_the_keyboard {
             terminal.sees(&format!("{} to read", moves + 1));
         }
         terminal.quit();
+    }
+}
+
+#[test]
+fn a_note_on_one_character_leaves_the_facts_of_another_whom_it_names() {
+    let server = narrator(|_, _| {
+        Some("Odile has amber eyes. Her brother Tomas comes in. Tomas has green eyes. “Well,” Odile says.")
+    });
+    let desk = story(&server);
+    play(&desk, "wait");
+    for note in ["Tomas: brown eyes; fond of Odile", "Tomas, Odile's brother, has brown eyes"] {
+        desk.write("tale/story/journal.toml", format!("[[note]]\nkind = \"character\"\ntext = \"{note}\"\n"));
+        let journal = desk.run("journal tale").out;
+        assert!(journal.contains("amber eyes") && !journal.contains("green eyes"), "{journal}");
     }
 }

@@ -168,6 +168,13 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
         });
         blocks.extend(blocks_of(&own.collect::<Vec<_>>()).into_iter().chain(mark));
     }
+    // Word fills in this property with the file's name or a template's.
+    let mut stated = || Some(one_line(&archive.xml("docProps/core.xml").ok()?.all("title").first()?.inner_text()));
+    let is_real = |it: &String| {
+        !it.is_empty()
+            && !["document", "untitled", "template", ".doc"].iter().any(|word| it.to_lowercase().contains(word))
+    };
+    let title = title.or_else(|| stated().filter(is_real));
     let properties = archive.xml("docProps/custom.xml").unwrap_or_default();
     let origin =
         properties.all("property").iter().find(|it| it.get("name") == ORIGIN).map(|it| one_line(&it.inner_text()));

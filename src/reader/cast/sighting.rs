@@ -119,7 +119,7 @@ fn weigh(parse: &Parse, segment: &Segment, sighting: &mut Sighting) {
     let (index, phrase, head) = (sighting.phrase, &parse.phrases[sighting.phrase], parse.head(sighting.phrase));
     let clause = parse.clause_led_by(segment, index);
     let verb = clause.map(|clause| parse.verb(clause));
-    let beside_speech = parse.segments.iter().any(|other| other.sentence == segment.sentence && other.quote.is_some());
+    let beside_speech = parse.has_speech(segment.sentence);
     let speaks = verb.is_some_and(|verb| verb.is(Class::Speech)) && beside_speech && segment.quote.is_none();
     let owned = phrase.is_owner.then(|| parse.phrases.get(index + 1).filter(|it| it.owner == Some(index))).flatten();
     let owns_body = owned.is_some_and(|it| {

@@ -96,13 +96,16 @@ fn dated(scan: &mut Scan, date: Date, at: usize, end: usize) {
             && parse.word_before(at) != "that"
             && !matches!(parse.word(end), "that" | "when")
     });
+    // A dateline may end in figures that are no year: "May 5th, 18—."
+    let is_alone =
+        || scan.tokens().all(|(other, it)| (at..end).contains(&other) || !it.word.contains(char::is_alphabetic));
     let is_now = it_is
         || lead_word == "for"
             && date.month.is_some()
             && date.day.is_none()
             && parse.tokens.get(end).is_none_or(|it| !it.is_word())
             && !clause.is_some_and(|it| it.passive)
-        || clause.is_none() && scan.segment.tokens.len() < end - at + 3;
+        || clause.is_none() && (scan.segment.tokens.len() < end - at + 3 || is_alone());
     // With several dates in a sentence, each belongs to its own clause.
     let several = scan.tokens().any(|(other, token)| {
         !(at..end).contains(&other) && crate::reader::parse::is_calendar_word(&token.word) && token.capitalised

@@ -92,6 +92,8 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
     if kinship.word == "child"
         && !parse.head(index).is_plural()
         && modified(&["only"])
+        && !(scan.says(&["until", "till", "at first", "as yet", "at that time"])
+            || scan.says(&["for"]) && scan.says(&["years"]))
         && !clause.is_some_and(|it| it.negated)
     {
         let child = scan.person(Some(index)).filter(|it| it.named().is_some()).or(subject);

@@ -77,8 +77,7 @@ fn is_action(scan: &Scan, clause: &Clause) -> bool {
     let inward =
         [Class::Believing, Class::Supposing, Class::Recalling, Class::Speech].into_iter().any(|class| verb.is(class));
     let visible = (!verb.is(Class::Mental) || moves) && !inward && verb.lemma != "wear";
-    let tags_speech = verb.is(Class::Speech)
-        && parse.segments.iter().any(|it| it.sentence == scan.segment.sentence && it.quote.is_some());
+    let tags_speech = verb.is(Class::Speech) && parse.has_speech(scan.segment.sentence);
     let happens = matches!(clause.link, Link::Main | Link::Joined)
         && clause.mood == Mood::Real
         && !clause.perfect

@@ -111,6 +111,11 @@ impl Parse {
     pub fn clause_led_by(&self, segment: &Segment, phrase: usize) -> Option<&Clause> {
         self.clauses[segment.clauses.clone()].iter().find(|clause| clause.subject == Some(phrase))
     }
+
+    pub fn has_speech(&self, sentence: usize) -> bool {
+        let own = &self.segments[self.segments.partition_point(|it| it.sentence < sentence)..];
+        own.iter().take_while(|it| it.sentence == sentence).any(|it| it.quote.is_some())
+    }
 }
 
 #[cfg(test)]

@@ -15,7 +15,10 @@ impl App {
             Dialog::ask("New note", intro, "", move |app, text| app.put_note(kind, None, text))
         };
         let item = |kind: EntryKind| Item::run(capitalise(kind.key()), "", move |app| app.open(ask(kind)));
-        self.open(Dialog::pick("What kind of note?", EntryKind::ALL.map(item).into(), EntryKind::Fact as usize));
+        self.open(
+            Dialog::pick("What kind of note?", EntryKind::ALL.map(item).into(), EntryKind::Fact as usize)
+                .introduced("Choose one. The note comes next."),
+        );
     }
 
     pub(super) fn act_on_entry(&mut self, action: Action) {

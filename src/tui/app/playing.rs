@@ -221,7 +221,7 @@ impl App {
                     .flatten();
                 // After a fault, the player may want the scene again instead.
                 (is_move_due && fault.is_none()).then(|| app.send_move());
-                app.notice = fault.or(took.map(|it| format!("Your correction: {it}.")));
+                app.notice = fault.or(took.map(|it| format!("{it}.")));
             }),
             _ => {}
         }

@@ -39,7 +39,7 @@ impl App {
     pub(super) fn after_correcting(&mut self, note: &Note, turns: &[usize]) {
         let listed = turns.iter().rev().take(8).rev().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         let resting = format!(
-            "{} written with the old version: {}{listed}.",
+            "{} written with the old version: number {}{listed}.",
             counted(turns.len(), "scene"),
             if turns.len() > 8 { "… " } else { "" }
         );

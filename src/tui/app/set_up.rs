@@ -52,8 +52,9 @@ impl App {
         let given =
             [&profile.base_url, &profile.key_env, &profile.key_command].map(|it| it.clone().unwrap_or_default());
         let fields: Vec<_> = ["Address", "Key variable", "or key command"].into_iter().zip(given).collect();
+        let like = if profile.provider == Provider::OpenAi { "http://HOST:PORT/v1" } else { "http://HOST:PORT" };
         let intro = format!(
-            "{fault}Name the environment variable that holds the key, or a command that prints it. The key itself is never stored. Enter contacts the server."
+            "{fault}An address is like {like}. If the server needs a key, name the environment variable that holds it, or a command that prints it. The key itself is never stored. Enter contacts the server."
         );
         self.open(Dialog::form("Set up a model", &intro, &fields, move |answers| {
             let [base_url, key_env, key_command] =

@@ -275,7 +275,7 @@ impl App {
             ),
             Stage::Drafted => {
                 let items = vec![
-                    stepping("Send it back to the writer with these", Step::Mend(blocking.clone())),
+                    stepping("Send it back to the writer, who may rewrite all of it", Step::Mend(blocking.clone())),
                     look,
                     stepping("Check it again", Step::Check),
                     waiving("Accept it as it is"),

@@ -6,6 +6,7 @@ use anyhow::Result;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::Imported;
+use super::moved::{Versions, carry_rewordings};
 use super::pairing::{Pairing, pair};
 use super::split::{Role, Row, as_chapter, file_for, joined};
 use crate::formats::edition::{Kind, Piece, Zone, heading_of, pieces_in};
@@ -151,6 +152,15 @@ fn has_other_matter(book: &Manuscript, rows: &[Row], title: &str) -> bool {
     lines.any(|line| !line.starts_with("<!--") && !own.contains(&letters(line)))
 }
 
+/// Of the earlier versions, the base is the nearest to theirs.
+fn versions(ours: &[Exchanged], theirs: &[Exchanged], pairing: &Pairing) -> Versions {
+    let sides =
+        [(ours, &pairing.ours), (theirs, &pairing.theirs)].map(|(all, own)| run_on(own.iter().map(|&at| &all[at])));
+    let distance =
+        |base: &String| diff::edits(base, &sides[1]).iter().map(|it| it.bytes.len() + it.insert.len()).sum::<usize>();
+    Versions { base: pairing.bases.iter().map(|it| run_on(it.iter().copied())).min_by_key(distance), sides }
+}
+
 /// What a merge comes to, before any file is changed.
 #[derive(Default)]
 struct Changes {
@@ -165,13 +175,9 @@ struct Changes {
 
 impl Changes {
     /// Chapters of ours and of theirs that share their text are merged as one run.
-    fn merge(&mut self, book: &Manuscript, ours: &[Exchanged], theirs: &[Exchanged], pairing: &Pairing) {
-        let (mine, their) =
-            (run_on(pairing.ours.iter().map(|&at| &ours[at])), run_on(pairing.theirs.iter().map(|&at| &theirs[at])));
-        let distance =
-            |base: &String| diff::edits(base, &their).iter().map(|it| it.bytes.len() + it.insert.len()).sum::<usize>();
-        let base = pairing.bases.iter().map(|it| run_on(it.iter().copied())).min_by_key(distance);
-        let (merged, clashes) = diff::merge(base.as_ref().unwrap_or(&mine), &mine, &their);
+    fn merge(&mut self, book: &Manuscript, ours: &[Exchanged], pairing: &Pairing, versions: &Versions) {
+        let Versions { sides: [mine, their], base } = versions;
+        let (merged, clashes) = diff::merge(base.as_ref().unwrap_or(mine), mine, their);
         let (label, mut merged) = (&book.chapters[pairing.ours[0]].label, parted(&merged).into_iter());
         let before = self.changed;
         for &at in &pairing.ours {
@@ -204,7 +210,7 @@ impl Changes {
         }
         self.remarks.extend((clashes > 0).then(|| {
             (
-                "Both sides changed the same words, which are marked [[yours || theirs]], in",
+                "Both sides changed the same words. Find “[[” and keep one side of each [[yours || theirs]], in",
                 format!("{label} ({clashes})"),
             )
         }));
@@ -261,10 +267,12 @@ pub(super) fn merge(contents: &mut Contents, rows: &[Row], exchanges: &[Exchange
         (chapters.iter().map(read).collect(), (0..book.chapters.len()).map(|at| as_exchanged(&book, at)).collect());
     let Some(pairings) = pair(&ours, &theirs, exchanges) else { return Ok(None) };
     let (mut changes, mut after) = (Changes { edits: vec![Vec::new(); book.files.len()], ..Changes::default() }, None);
-    for pairing in &pairings {
+    let mut all: Vec<Versions> = pairings.iter().map(|it| versions(&ours, &theirs, it)).collect();
+    carry_rewordings(&mut all);
+    for (pairing, versions) in pairings.iter().zip(&all) {
         match (pairing.ours.last(), pairing.theirs.first().map(|&at| &chapters[at])) {
             (Some(&last), Some(_)) => {
-                changes.merge(&book, &ours, &theirs, pairing);
+                changes.merge(&book, &ours, pairing, versions);
                 after = Some(book.chapters[last].file);
             }
             (Some(&own), None) => {

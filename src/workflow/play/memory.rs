@@ -317,8 +317,8 @@ impl Analysis {
         };
         let was = was.to_lowercase();
         Some(match was.split(|c: char| !c.is_alphanumeric()).filter(is_gone).find(|word| has_word(&scene, word)) {
-            Some(word) => format!("It may not have taken: scene {turn} still says “{word}”"),
-            None => format!("It took: scene {turn} has nothing of the old version"),
+            Some(word) => format!("Your correction may not have taken: scene {turn} still says “{word}”"),
+            None => format!("Your correction took: scene {turn} has nothing of the old version"),
         })
     }
 

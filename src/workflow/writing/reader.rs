@@ -19,6 +19,8 @@ pub struct Reception {
     pub report: Option<Arc<Report>>,
     pub passes: bool,
     pub waiver: Option<String>,
+    /// The pass mark, and the least that any one score may be.
+    marks: (f64, f64),
 }
 
 impl Reception {
@@ -29,9 +31,11 @@ impl Reception {
     pub fn verdict(&self) -> String {
         match (&self.report, &self.waiver) {
             (_, Some(reason)) if !self.passes => format!("waived: {reason}"),
-            (Some(report), _) => {
-                format!("{} with {}, by {}", if self.passes { "passed" } else { "failed" }, report.mean(), report.by)
+            (Some(report), _) if self.passes => format!("passed with {}, by {}", report.mean(), report.by),
+            (Some(report), _) if report.mean() < self.marks.0 => {
+                format!("failed with {} of the {} needed, by {}", report.mean(), self.marks.0, report.by)
             }
+            (Some(report), _) => format!("failed with a score under {}, by {}", self.marks.1, report.by),
             (None, _) => "not read as it now stands".into(),
         }
     }
@@ -44,7 +48,13 @@ pub fn receptions(book: &Manuscript, work: &Work) -> Vec<Reception> {
         let text = book.fingerprint(chapter);
         let report = work.canon.models.reports.iter().find(|it| it.text == text && it.rubric == rubric).cloned();
         let waiver = writing.pass(Gate::Reader, 0, &text).and_then(|it| it.waived.clone());
-        Reception { chapter, passes: report.as_ref().is_some_and(|it| writing.rubric.passes(it)), report, waiver }
+        Reception {
+            chapter,
+            passes: report.as_ref().is_some_and(|it| writing.rubric.passes(it)),
+            report,
+            waiver,
+            marks: (writing.rubric.pass_mark, writing.rubric.least),
+        }
     };
     (0..book.chapters.len())
         .filter(|&at| !book.chapters[at].paragraphs.is_empty() && writing.draft != Some(at))

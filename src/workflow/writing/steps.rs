@@ -244,6 +244,22 @@ impl Hand<'_> {
         let arrived = receive(folder, &key, &client.profile.model, self.watcher, &show, ask).await;
         let (new, is_declined) =
             (tidied(&arrived.text), arrived.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined));
+        if let Commission::Rewrite { draft, is_revision: false, .. } = commission
+            && arrived.is_whole
+            && !new.is_empty()
+            && !is_declined
+            && count_words(&new) * 3 < count_words(draft)
+        {
+            let cause = format!(
+                "the writer sent back only {}, so the draft is left as it was",
+                counted(count_words(&new), "word")
+            );
+            return Ok(Stepped {
+                made: None,
+                ending: Ending::Failed(Failure::new(Fault::Malformed, cause)),
+                spent: Some(key),
+            });
+        }
         drafting.unfinished = !arrived.is_whole;
         drafting.earlier = match commission {
             Commission::Rewrite { draft, is_revision, .. }
