@@ -1,9 +1,11 @@
 //! Types into the release build through a pty: `cargo bench --bench editor -- NOVEL.txt`. With no file, the demo.
 //!
-//! Each text is tried twice: as it is, and with its headings taken out. The file itself is only read.
+//! Each text is tried as it is, with its headings taken out, and with everything switched on. The file itself is only read.
 
 mod terminal;
 
+use std::net::TcpListener;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use terminal::{SIZE, Terminal, milliseconds, report};
@@ -56,10 +58,44 @@ fn time_findings(terminal: &mut Terminal) {
     report("whole book read again, ms", whole);
 }
 
-fn measure(text: &str) -> anyhow::Result<()> {
+/// A record, a lorebook and a model. Its server never answers, so a request stays under way.
+fn switch_everything_on(book: &Path, server: &TcpListener) -> anyhow::Result<()> {
+    let each = |count: usize, entry: &dyn Fn(usize) -> String| (0..count).map(entry).collect::<String>();
+    let fact =
+        |at| format!("[[fact]]\nentity = \"Extra{}\"\nattribute = \"habit {at}\"\nvalue = \"rises early\"\n", at % 100);
+    let entries: Vec<_> =
+        (0..1000).map(|at| serde_json::json!({"key": [format!("relic{at}")], "content": PROSE})).collect();
+    let model = format!("[profile.own]\nbase_url = \"http://{}/v1\"\nmodel = \"silent\"\n", server.local_addr()?);
+    let (record, config) = (book.with_added_extension("throughline"), book.with_extension("config"));
+    for (path, text) in [
+        (record.join("throughline.toml"), "format = 1\ngoal = { day = 1000, book = 600000 }\n".into()),
+        (record.join("story/canon.toml"), each(2000, &fact)),
+        (
+            record.join("story/secrets.toml"),
+            each(50, &|at| format!("[[secret]]\nname = \"cipher {at}\"\nestablished = 3\n")),
+        ),
+        (
+            record.join("story/threads.toml"),
+            each(50, &|at| format!("[[thread]]\ntext = \"Who hid relic {at}?\"\nplanted = 1\n")),
+        ),
+        (record.join("story/lore/world.json"), serde_json::json!({"entries": entries}).to_string()),
+        (
+            config.join("throughline/config.toml"),
+            format!("theme = \"dark\"\ncolors = \"true\"\ntypewriter = true\n{model}"),
+        ),
+    ] {
+        path.parent().map(std::fs::create_dir_all).transpose()?;
+        std::fs::write(path, text)?;
+    }
+    Ok(())
+}
+
+fn measure(text: &str, has_everything: bool) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     let book = folder.path().join("book.txt");
     std::fs::write(&book, text)?;
+    let server = TcpListener::bind("127.0.0.1:0")?;
+    has_everything.then(|| switch_everything_on(&book, &server)).transpose()?;
     let first_frame = || {
         let start = Instant::now();
         let mut terminal = Terminal::open(&book, &[])?;
@@ -105,9 +141,11 @@ fn main() -> anyhow::Result<()> {
         starts.iter().any(|start| line.trim_start().to_uppercase().starts_with(start)) && line.len() < 50
     };
     let unheaded: String = text.split_inclusive('\n').filter(|line| !is_heading(line)).collect();
-    for (name, text) in [("as it is", &text), ("with no headings", &unheaded)] {
+    for (name, text, has_everything) in
+        [("as it is", &text, false), ("with no headings", &unheaded, false), ("with everything on", &text, true)]
+    {
         println!("{path}, {name}, at {}x{}", SIZE.0, SIZE.1);
-        measure(text)?;
+        measure(text, has_everything)?;
     }
     Ok(())
 }

@@ -76,3 +76,10 @@ fn the_doctor_is_in_the_palette() {
     terminal.sees("Contradictions ·").command("doctor").sees("History, fine: 1 change").sees("xterm-256color, 120x36");
     assert!(done(&desk, "doctor book").contains("not examined, since it is open"));
 }
+
+#[test]
+fn a_kill_while_the_store_opens_costs_no_history() {
+    let desk = project();
+    desk.write("book/.throughline/store/snap.00000000FFFFFFFF.generating", "");
+    assert!(done(&desk, "doctor book").contains("1 change, and each"));
+}
