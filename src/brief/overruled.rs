@@ -1,6 +1,7 @@
 //! Which facts a player's note speaks against. It is told by what the note is about, and needs no model.
 
-use crate::ledger::{Assertion, Fact, Ledger, PLAYER, has_word};
+use crate::check::Finding;
+use crate::ledger::{Assertion, Fact, Ledger, Note, PLAYER, has_word};
 use crate::manuscript::terms;
 
 /// Words by which a note gives a status, or the state of a thing.
@@ -54,4 +55,17 @@ pub fn overrules(note: &str, ledger: &Ledger, fact: &Fact) -> bool {
     };
     let is_denial = ["not", "isn't", "don't", "never", "no longer"].into_iter().any(has);
     is_named && if has(&fact.value) { is_denial } else { is_about_it() }
+}
+
+/// Whether a finding rests on something that the player has corrected, so that it is the scene that is right.
+pub fn is_outdated(finding: &Finding, ledger: &Ledger, notes: &[Note]) -> bool {
+    let claims = finding.evidence.iter().flat_map(|passage| {
+        let paragraph = passage.quote.paragraph;
+        ledger.claims_in(paragraph..paragraph + 1).iter().filter(move |it| it.passage == Some(*passage))
+    });
+    let mut facts = claims.filter_map(|claim| {
+        let (category, attribute, value) = ledger.describe(claim)?;
+        Some(Fact { category, attribute, value, claim, history: Vec::new() })
+    });
+    facts.any(|fact| notes.iter().any(|note| overrules(&note.text, ledger, &fact)))
 }

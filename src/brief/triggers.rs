@@ -23,6 +23,8 @@ pub struct Activation {
     /// An entry that is not here had none of its keys in the text.
     pub outcomes: BTreeMap<Place, Outcome>,
     pub tokens: usize,
+    /// The book that each admitted text came from. A card often holds a copy of its lorebook.
+    texts: BTreeMap<String, usize>,
 }
 
 pub struct Scan<'a> {
@@ -142,6 +144,9 @@ impl Scan<'_> {
                 _ if !is_sticky && !self.pinned.contains(&place) && self.misses(entry, self.messages.len()) => {
                     Some(format!("it lost its {}% chance", 100 - entry.miss_chance))
                 }
+                _ if all.texts.get(entry.content.trim()).is_some_and(|book| *book != place.0) => {
+                    Some("another book has sent the same text".into())
+                }
                 _ if entry.tokens() > left && !entry.ignores_budget => {
                     Some(format!("it is cut: it needs {} tokens, and {left} of the budget are left", entry.tokens()))
                 }
@@ -149,6 +154,7 @@ impl Scan<'_> {
             };
             if cut.is_none() {
                 all.tokens += entry.tokens();
+                all.texts.insert(entry.content.trim().into(), place.0);
                 admitted.push(place);
             }
             all.outcomes.insert(

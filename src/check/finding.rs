@@ -100,6 +100,13 @@ pub struct Finding {
     pub decision: Option<String>,
 }
 
+/// The rules word their messages for a name, and the player's is "You".
+fn to_the_player(message: &str) -> String {
+    let message = one_line(message);
+    let message = message.strip_prefix("You's").map_or(message.clone(), |rest| format!("Your{rest}"));
+    message.replace(" You's", " your").replace("You is ", "You are ").replace("You has ", "You have ")
+}
+
 impl Finding {
     pub(super) fn new(rule: &'static Rule, conflict: Conflict, book: &Manuscript, settings: &Settings) -> Finding {
         Finding {
@@ -109,7 +116,10 @@ impl Finding {
             confidence: conflict.confidence,
             subject: conflict.subject,
             place: book.place(conflict.passage.quote),
-            summary: format!("{}.", one_line(&conflict.message)),
+            summary: format!(
+                "{}.",
+                if book.is_played() { to_the_player(&conflict.message) } else { one_line(&conflict.message) }
+            ),
             argument: rule.reason.into(),
             passage: conflict.passage,
             evidence: conflict.evidence,

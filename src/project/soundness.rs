@@ -19,7 +19,7 @@ impl Contents {
         self.texts.iter().filter_map(|(name, own)| {
             let (text, plain) = (own.text.as_str(), name.to_lowercase());
             let starts_line = |at: &usize| *at == 0 || text[..*at].ends_with('\n');
-            let is_clash = |at: &usize| text[..*at].rfind("[[") > text[..*at].rfind("]]");
+            let is_clash = |at: &usize| text[..*at].contains("[[") || text[*at..].contains("]]");
             let all = |mark| memchr::memmem::find_iter(text.as_bytes(), mark);
             let own_mark = || all(" || ").next().filter(|_| !is_record(name)).filter(is_clash);
             let marker = all("<<<<<<< ").find(starts_line).or_else(own_mark);

@@ -350,3 +350,28 @@ fn a_note_on_one_character_leaves_the_facts_of_another_whom_it_names() {
         assert!(journal.contains("amber eyes") && !journal.contains("green eyes"), "{journal}");
     }
 }
+
+#[test]
+fn a_scene_that_follows_a_correction_is_no_contradiction() {
+    let scenes = [
+        "Tobin has green eyes. Tobin is your brother. “Well,” Tobin says.",
+        "Tobin, your cousin, looks up. Tobin has grey eyes.",
+    ];
+    let server = narrator(move |_, count| scenes.get(count).copied());
+    let desk = story(&server);
+    desk.run("play tale wait look");
+    let found = desk.json("check tale")["findings"].to_string();
+    assert!(found.contains("were green") && found.contains("was your brother"), "{found}");
+    desk.write("tale/story/journal.toml", "[[note]]\nkind = \"character\"\ntext = \"Tobin: your cousin; grey eyes\"\n");
+    assert_eq!(desk.json("check tale")["findings"], json!([]));
+}
+
+#[test]
+fn a_text_that_two_books_hold_is_sent_once() {
+    let desk = novel_with(&[json!({"key": ["gull"], "content": "Gulls nest here."})]);
+    desk.write("copy.json", desk.read("lore.json"));
+    assert_eq!(desk.run("import copy.json --into book").code, 0);
+    let entries = desk.json("journal book --scan gull")["entries"].clone();
+    let own: Vec<_> = list(&entries).iter().filter(|it| it["lore"] == true).map(|it| it["active"] == true).collect();
+    assert!(own.len() == 2 && own[0] != own[1], "{entries}");
+}

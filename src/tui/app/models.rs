@@ -30,6 +30,7 @@ pub struct Modelling {
     /// The chapter that the cursor was in, and the revision that reading last caught up with.
     last_seen: Option<(Option<usize>, u64)>,
     has_told_of_unread: bool,
+    last_failure: Option<String>,
     /// No key has come since the author asked for something, so its result may take the screen.
     pub(super) is_watched: bool,
     /// A task's result is being taken, so whatever starts now follows from it and not from a key.
@@ -81,8 +82,14 @@ impl App {
         id
     }
 
+    pub(super) fn tell_of_failure(&mut self, cause: String) {
+        (self.models.last_failure, self.alert) = (Some(cause.clone()), Some(cause));
+    }
+
     pub(super) fn start_task(&mut self, task: Task) {
         let (was_asked_for, is_step) = (!matches!(task, Task::CatchUp { .. }), matches!(task, Task::Step { .. }));
+        // Trying again supersedes the last failure.
+        self.alert.take_if(|it| was_asked_for && self.models.last_failure.as_ref() == Some(it));
         self.models.is_watched |= was_asked_for && !self.models.is_told;
         if self.models.running.is_some() {
             self.models.next = Some(task);
@@ -234,7 +241,7 @@ impl App {
             Told::Said(notice) => self.say(notice),
             Told::Failed(cause) => {
                 has_run.then(|| self.land(Actor::Model, |_| Ok(String::new())));
-                self.alert = Some(cause)
+                self.tell_of_failure(cause)
             }
             Told::Stepped(..)
             | Told::Passage(..)

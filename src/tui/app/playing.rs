@@ -198,7 +198,7 @@ impl App {
         self.is_at_the_move_line().then(|| self.go_to_the_move_line());
         match &scene.ending {
             Ending::Failed(failure) => {
-                self.alert = Some(format!("{}. {} tries again", failure.message, self.key_for(Action::Retry)))
+                self.tell_of_failure(format!("{}. {} tries again", failure.message, self.key_for(Action::Retry)))
             }
             _ if is_taken => self.once_read(move |app, analysis| {
                 let (turn, retry) = (analysis.book.turns().len() - 1, app.key_for(Action::Retry));

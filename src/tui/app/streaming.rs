@@ -174,7 +174,7 @@ impl App {
     /// Says whether it ended well.
     pub(super) fn tell_ending(&mut self, ending: &Ending, cost: &str) -> bool {
         match ending {
-            Ending::Failed(failure) => self.alert = Some(failure.message.clone()),
+            Ending::Failed(failure) => self.tell_of_failure(failure.message.clone()),
             Ending::Stopped => self.say(format!("Stopped. What came is kept. {cost}")),
             Ending::Done | Ending::Blocked(_) => return true,
         }
