@@ -19,6 +19,10 @@ fn plain(name: &str) -> String {
     if name.is_ascii() { name } else { one_line(&name).nfc().collect() }
 }
 
+fn letters(name: &str) -> u64 {
+    name.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 64))
+}
+
 impl Directory {
     fn enter(&mut self, id: EntityId, entity: &Entity) {
         let enter = |list: &mut FxHashMap<String, Vec<EntityId>>, name: &str| {
@@ -42,6 +46,25 @@ impl Ledger {
         self.directory.enter(id, &entity);
         self.entities.push(entity);
         id
+    }
+
+    /// A name in the prose that an unknown one is a letter or two from.
+    pub fn near_miss(&self, name: &str) -> Option<&str> {
+        let (name, Directory { whole, words }) = (plain(name), &self.directory);
+        let (slips, own_letters) = (1 + name.len() / 9, letters(&name));
+        // Each letter that the other lacks takes a slip, which rules out most names cheaply.
+        let is_close = |known: &str| {
+            known.len() > 3
+                && known.len().abs_diff(name.len()) <= 4 * slips
+                && (own_letters & !letters(known)).count_ones() as usize <= slips
+                && strsim::osa_distance(known, &name) <= slips
+        };
+        let bearers = whole.iter().chain(words).filter(|it| is_close(it.0)).flat_map(|it| it.1);
+        let first = bearers.filter(|&&id| self.entity(id).is_named && self.entity(id).mentions > 0).min()?;
+        self.entity(*first)
+            .names()
+            .flat_map(|own| std::iter::once(own).chain(own.split(' ')))
+            .find(|own| is_close(&plain(own)))
     }
 
     /// The entities that go by this name, alias or id, in any letter case. Failing that, the only one with this word in

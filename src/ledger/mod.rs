@@ -65,13 +65,6 @@ impl Ledger {
         &self.entity(id).name
     }
 
-    /// A name in the prose that an unknown one is a letter or two from.
-    pub fn near_miss(&self, name: &str) -> Option<&str> {
-        let (name, named) = (name.to_lowercase(), self.entities.iter().filter(|it| it.is_named && it.mentions > 0));
-        let mut forms = named.flat_map(Entity::names).flat_map(|own| std::iter::once(own).chain(own.split(' ')));
-        forms.find(|own| own.len() > 3 && strsim::osa_distance(&own.to_lowercase(), &name) <= 1 + name.len() / 9)
-    }
-
     /// The claims that `pick` accepts, grouped by its key. Both groups and claims come in order of story time.
     pub fn grouped<'a, K: std::hash::Hash + Eq + Clone>(
         &'a self,

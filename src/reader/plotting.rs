@@ -1,5 +1,7 @@
 //! Places the author's secrets, threads and story times in the book.
 
+use rayon::prelude::*;
+
 use super::authored::entity;
 use super::modelled::SAME_MATTER;
 use crate::ledger::{
@@ -20,7 +22,11 @@ fn passages(book: &Manuscript, phrases: &[String]) -> Vec<Passage> {
 pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
     ledger.plot.is_finished = canon.is_finished;
     time_scenes(ledger, book, canon);
-    ledger.plot.secrets = canon.secrets.iter().map(|it| secret(ledger, book, it)).collect();
+    let mentions =
+        |it: &Secret| passages(book, if it.phrases.is_empty() { std::slice::from_ref(&it.name) } else { &it.phrases });
+    let mentions: Vec<_> = canon.secrets.par_iter().map(mentions).collect();
+    ledger.plot.secrets =
+        canon.secrets.iter().zip(mentions).map(|(it, mentions)| secret(ledger, book, it, mentions)).collect();
     ledger.plot.threads = canon.threads.iter().map(|it| thread(ledger, book, it)).collect();
     let rules = canon.facts.iter().filter(|fact| !fact.broken_by.is_empty());
     for fact in rules {
@@ -31,7 +37,7 @@ pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
     }
 }
 
-fn secret(ledger: &mut Ledger, book: &Manuscript, secret: &Secret) -> PlacedSecret {
+fn secret(ledger: &mut Ledger, book: &Manuscript, secret: &Secret, mentions: Vec<Passage>) -> PlacedSecret {
     let listed =
         secret.known.iter().map(|(name, point)| (name, Some(point))).chain(secret.unaware.iter().map(|it| (it, None)));
     let known = listed
@@ -41,10 +47,7 @@ fn secret(ledger: &mut Ledger, book: &Manuscript, secret: &Secret) -> PlacedSecr
         name: secret.name.clone(),
         established: secret.established.as_ref().map(|point| point.place(book, &mut ledger.plot.lost)),
         known,
-        mentions: passages(
-            book,
-            if secret.phrases.is_empty() { std::slice::from_ref(&secret.name) } else { &secret.phrases },
-        ),
+        mentions,
     }
 }
 
