@@ -16,7 +16,7 @@ pub use held::{Held, entities_in, fingerprint, held_against, open_at_the_end};
 pub use journal::journal;
 pub use keys::Lore;
 pub use macros::Macros;
-pub use overruled::{is_outdated, overrules};
+pub use overruled::{as_corrected, overrules};
 pub use recall::Recall;
 pub use relevance::{Scene, Scored, render, scored};
 pub use triggers::{Activation, Place, Scan};

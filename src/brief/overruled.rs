@@ -1,8 +1,7 @@
 //! Which facts a player's note speaks against. It is told by what the note is about, and needs no model.
 
-use crate::check::Finding;
-use crate::ledger::{Assertion, Fact, Ledger, Note, PLAYER, has_word};
-use crate::manuscript::terms;
+use crate::ledger::{Assertion, Claim, Fact, Ledger, Note, PLAYER, has_word};
+use crate::manuscript::{Manuscript, terms};
 
 /// Words by which a note gives a status, or the state of a thing.
 const STATUSES: [&str; 10] =
@@ -57,15 +56,22 @@ pub fn overrules(note: &str, ledger: &Ledger, fact: &Fact) -> bool {
     is_named && if has(&fact.value) { is_denial } else { is_about_it() }
 }
 
-/// Whether a finding rests on something that the player has corrected, so that it is the scene that is right.
-pub fn is_outdated(finding: &Finding, ledger: &Ledger, notes: &[Note]) -> bool {
-    let claims = finding.evidence.iter().flat_map(|passage| {
-        let paragraph = passage.quote.paragraph;
-        ledger.claims_in(paragraph..paragraph + 1).iter().filter(move |it| it.passage == Some(*passage))
-    });
-    let mut facts = claims.filter_map(|claim| {
-        let (category, attribute, value) = ledger.describe(claim)?;
-        Some(Fact { category, attribute, value, claim, history: Vec::new() })
-    });
-    facts.any(|fact| notes.iter().any(|note| overrules(&note.text, ledger, &fact)))
+/// A played story's ledger for the rules, if any note overrules something: without what was said before its correction.
+/// So a scene that follows the correction is right, and one that then goes back on it is not.
+pub fn as_corrected(book: &Manuscript, ledger: &Ledger, notes: &[Note]) -> Option<Ledger> {
+    if !book.is_played() || notes.is_empty() {
+        return None;
+    }
+    let turns = book.turns();
+    let written_at = |note: &Note| note.scene.and_then(|at| turns.get(at)).map_or(u32::MAX, |it| it.paragraphs().start);
+    let is_corrected = |claim: &Claim| {
+        let Some((category, attribute, value)) = ledger.describe(claim) else { return false };
+        let fact = Fact { category, attribute, value, claim, history: Vec::new() };
+        notes.iter().any(|note| claim.told() < written_at(note) && overrules(&note.text, ledger, &fact))
+    };
+    let gone: Vec<bool> = ledger.claims.iter().map(is_corrected).collect();
+    let (mut corrected, mut gone) = (gone.contains(&true).then(|| ledger.clone())?, gone.into_iter());
+    corrected.claims.retain(|_| gone.next() == Some(false));
+    corrected.plot.order.clear();
+    Some(corrected)
 }

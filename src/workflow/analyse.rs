@@ -41,8 +41,8 @@ impl Analysis {
         haste.go_on()?;
         let ledger = reader.read(&book, &work.canon, haste)?;
         haste.go_on()?;
-        let mut findings = check::run(&book, &ledger, &work.settings, &work.canon);
-        findings.retain(|it| !book.is_played() || !brief::is_outdated(it, &ledger, &work.canon.notes));
+        let corrected = brief::as_corrected(&book, &ledger, &work.canon.notes);
+        let findings = check::run(&book, corrected.as_ref().unwrap_or(&ledger), &work.settings, &work.canon);
         Some(Analysis {
             unsure: work.canon.models.hesitations_in(&book),
             work,

@@ -303,7 +303,12 @@ mod at_the_keyboard {
     fn each_chart_is_drawn_at_any_size_and_a_mark_leads_to_its_passage() {
         let (_desk, mut terminal) = Terminal::on(&format!("{SOUND}\n{SLIP}\n"));
         terminal.command("insight").sees("Timeline plot").sees("█").send("3").sees("○───").sees("─✖");
-        terminal.send(&format!("l{LEFT}\r")).sees("Draft · Chapter 2").command("insight").sees("The fact behind");
+        terminal
+            .send(&format!("l{LEFT}\r"))
+            .sees("Draft · Chapter 2")
+            .loses("The fact behind")
+            .command("insight")
+            .sees("The fact behind");
         terminal.send("4").sees("† ch. 2").send("5").sees("No promise").send("6").sees("Mara Voss is dead").send("3");
         for (cols, rows) in [(30, 8), (4, 3), (200, 60)] {
             terminal.resize(cols, rows).send(&"\tjl".repeat(7)).settles();

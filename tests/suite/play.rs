@@ -352,18 +352,24 @@ fn a_note_on_one_character_leaves_the_facts_of_another_whom_it_names() {
 }
 
 #[test]
-fn a_scene_that_follows_a_correction_is_no_contradiction() {
+fn a_scene_that_follows_a_correction_is_right_and_one_that_goes_back_on_it_is_not() {
     let scenes = [
         "Tobin has green eyes. Tobin is your brother. “Well,” Tobin says.",
         "Tobin, your cousin, looks up. Tobin has grey eyes.",
+        "Tobin has green eyes.",
     ];
     let server = narrator(move |_, count| scenes.get(count).copied());
     let desk = story(&server);
     desk.run("play tale wait look");
     let found = desk.json("check tale")["findings"].to_string();
     assert!(found.contains("were green") && found.contains("was your brother"), "{found}");
-    desk.write("tale/story/journal.toml", "[[note]]\nkind = \"character\"\ntext = \"Tobin: your cousin; grey eyes\"\n");
+    desk.write(
+        "tale/story/journal.toml",
+        "[[note]]\nkind = \"character\"\ntext = \"Tobin: your cousin; grey eyes\"\nscene = 2\n",
+    );
     assert_eq!(desk.json("check tale")["findings"], json!([]));
+    desk.run("play tale wait");
+    assert!(desk.json("check tale")["findings"].to_string().contains("are green, but they were grey"));
 }
 
 #[test]
