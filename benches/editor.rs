@@ -58,7 +58,7 @@ fn time_findings(terminal: &mut Terminal) {
     report("whole book read again, ms", whole);
 }
 
-/// A record, a lorebook and a model. Its server never answers, so a request stays under way.
+/// A record, a lorebook and a model. Its server never answers.
 fn switch_everything_on(book: &Path, server: &TcpListener) -> anyhow::Result<()> {
     let each = |count: usize, entry: &dyn Fn(usize) -> String| (0..count).map(entry).collect::<String>();
     let fact =
