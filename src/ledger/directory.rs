@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Entity, EntityId, Ledger};
-use crate::manuscript::one_line;
+use crate::manuscript::{letter_bits, one_line};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Directory {
@@ -17,10 +17,6 @@ pub struct Directory {
 fn plain(name: &str) -> String {
     let name = name.to_lowercase().replace('’', "'").replace('.', "");
     if name.is_ascii() { name } else { one_line(&name).nfc().collect() }
-}
-
-fn letters(name: &str) -> u64 {
-    name.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 64))
 }
 
 impl Directory {
@@ -51,12 +47,11 @@ impl Ledger {
     /// A name in the prose that an unknown one is a letter or two from.
     pub fn near_miss(&self, name: &str) -> Option<&str> {
         let (name, Directory { whole, words }) = (plain(name), &self.directory);
-        let (slips, own_letters) = (1 + name.len() / 9, letters(&name));
-        // Each letter that the other lacks takes a slip, which rules out most names cheaply.
+        let (slips, own_letters) = (1 + name.len() / 9, letter_bits(&name));
         let is_close = |known: &str| {
             known.len() > 3
                 && known.len().abs_diff(name.len()) <= 4 * slips
-                && (own_letters & !letters(known)).count_ones() as usize <= slips
+                && (own_letters & !letter_bits(known)).count_ones() as usize <= slips
                 && strsim::osa_distance(known, &name) <= slips
         };
         let bearers = whole.iter().chain(words).filter(|it| is_close(it.0)).flat_map(|it| it.1);

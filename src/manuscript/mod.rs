@@ -37,7 +37,8 @@ pub use span::{Location, Span};
 pub use stretch::Stretch;
 pub use turns::{Turn, asides, is_move};
 pub use words::{
-    capitalise, columns, count_words, counted, graphemes, grouped, likeness, nearest, one_line, printable, terms, wrap,
+    capitalise, columns, count_words, counted, graphemes, grouped, letter_bits, likeness, nearest, one_line, printable,
+    terms, wrap,
 };
 
 use chapters::{Division, Role};

@@ -143,3 +143,8 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     let distances = known.into_iter().map(|it| (strsim::osa_distance(it, &typed), it));
     distances.filter(|(slips, it)| *slips <= it.len().div_ceil(4)).min_by_key(|it| it.0).map(|it| it.1)
 }
+
+/// A bit for each letter of a word. Each bit that another word lacks takes an edit, which rules out most pairs cheaply.
+pub fn letter_bits(word: &str) -> u64 {
+    word.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 64))
+}

@@ -63,7 +63,7 @@ fn spellings<'a>(story: &Story<'a>) -> Vec<Spelling<'a>> {
         let enter = |(word, &familiar): (&'a Term, &bool)| {
             let place = *places.entry(word).or_insert(found.len());
             if place == found.len() {
-                let letters = word.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 64));
+                let letters = crate::manuscript::letter_bits(word);
                 found.push(Spelling { word, letters, familiar, names: Vec::new(), mentions: Vec::new() });
             }
             let names = &mut found[place].names;
