@@ -79,6 +79,8 @@ pub struct Edition {
     pub pieces: Vec<Piece>,
     pub footnotes: Vec<String>,
     pub words: usize,
+    /// What those are counted in.
+    pub unit: &'static str,
 }
 
 /// Something to say in the margin.
@@ -236,7 +238,8 @@ pub fn scene_pieces(book: &Manuscript, section: &Section) -> Vec<Piece> {
 
 impl Edition {
     pub fn of(book: &Manuscript, imprint: Imprint) -> Edition {
-        let mut edition = Edition { imprint, pieces: Vec::new(), footnotes: Vec::new(), words: book.words() };
+        let mut edition =
+            Edition { imprint, pieces: Vec::new(), footnotes: Vec::new(), words: book.words(), unit: book.unit() };
         let last = book.sections.iter().rposition(|it| it.chapter.is_some());
         for (at, section) in book.sections.iter().enumerate() {
             let pieces = match section.chapter {

@@ -28,7 +28,7 @@ mod xml;
 
 pub use document::{Left, Sheet};
 pub use plain::{markdown, text};
-pub use recognise::{Outside, converted_at, is_named_as_lore, recognise};
+pub use recognise::{Outside, chapter_at, converted_at, is_named_as_lore, recognise};
 pub use xml::escaped;
 
 const LARGEST_FILE: u64 = 256 << 20;

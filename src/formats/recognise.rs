@@ -115,6 +115,18 @@ fn of_documents(folder: &Path) -> Result<Option<Outside>> {
     Ok((book.blocks.len() > 1).then_some(Outside::Manuscript(book)))
 }
 
+/// One chapter in a word processor's format or in HTML, as Markdown.
+pub fn chapter_at(path: &Path) -> Option<String> {
+    let mut document = if has_extension(path, &["html"]) {
+        epub::read_alone(&Element::parse(&decode(&read_whole(path).ok()?).ok()?.0).ok()?)
+    } else {
+        let Some(Outside::Manuscript(document)) = of_bytes(path).ok()? else { return None };
+        document
+    };
+    document.blocks.retain(|block| !matches!(block, Block::StoryStarts | Block::StoryEnds));
+    Some(document.markdown())
+}
+
 fn of_manuskript(names: Vec<String>, mut text: impl FnMut(&str) -> Result<String>) -> Result<Outside> {
     let has_revisions = names.iter().any(|name| name == "revisions.xml");
     let files = names.into_iter().filter(|name| manuskript::is_read(name)).map(|name| Ok((name.clone(), text(&name)?)));

@@ -11,7 +11,7 @@ const DEEPEST: usize = 200;
 /// It bounds the tree's memory, at about 600 MiB. An attribute counts as half of one.
 const MOST_ELEMENTS: usize = 4_000_000;
 /// HTML needs no end tag for these.
-const VOID: [&str; 3] = ["br", "hr", "img"];
+const VOID: [&str; 4] = ["br", "hr", "img", "wbr"];
 
 /// A run of text is an element with no name.
 #[derive(Debug, Default)]

@@ -253,6 +253,14 @@ fn is_prose(body: &str) -> bool {
     has_words(body, 25) || ends_sentence(body) && body.contains(|c: char| c.is_alphabetic() && !c.is_uppercase())
 }
 
+/// A few lines on who may copy the book, whatever they are headed.
+fn is_rights_notice(body: &str) -> bool {
+    let has_any = |phrases: &[&str]| phrases.iter().any(|it| one_line(body).to_lowercase().contains(it));
+    !has_words(body, SHORTEST_UNHEADED_CHAPTER)
+        && has_any(&["licen", "copyright", "rights reserved", "creative commons", "public domain"])
+        && has_any(&["this novel", "this book", "this work", "this story", "©"])
+}
+
 fn number(kind: Kind) -> Option<u32> {
     match kind {
         Kind::Chapter(number) | Kind::Number(number) | Kind::Counted(number) => Some(number),
@@ -398,8 +406,9 @@ fn headed_divisions(prose: &Prose, end: usize, marks: &[Mark], layout: Layout) -
             continue;
         }
         let (start, part) = open_part.take().map_or((mark.line.start, None), |(start, name)| (start, Some(name)));
+        let is_notice = *kind == Kind::Unnumbered && marks.len() > 1 && is_rights_notice(words);
         let mut division = Division {
-            role: if matches!(kind, Kind::Matter | Kind::Contents) { Role::Matter } else { Role::Chapter },
+            role: if is_notice || matches!(kind, Kind::Matter | Kind::Contents) { Role::Matter } else { Role::Chapter },
             bytes: start..next.map_or(end, |next| next.line.start),
             heading: Some(mark.line.clone()),
             body: mark.end,

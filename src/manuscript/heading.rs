@@ -46,6 +46,10 @@ pub(super) const SEPARATORS: [char; 8] = ['.', ':', '-', '—', '–', ')', ' ',
 static WORDS: LazyLock<WordLists> = LazyLock::new(|| WordLists::parse(include_str!("heading_words.txt")));
 const CONTENTS: [&str; 7] = ["contents", "table of contents", "toc", "inhaltsverzeichnis", "目录", "目錄", "目次"];
 const MATTER_STARTS: [&str; 4] = ["preface to ", "appendix ", "foreword by ", "also by "];
+/// In Chinese a preface or a postscript is headed with its writer's or its edition's name, and one of these.
+const MATTER_ENDS: [&str; 6] = ["序", "序言", "前言", "凡例", "跋", "后记"];
+/// Common words that end the same way: order, sequence, program, procedure, disorder.
+const NOT_PREFACES: [&str; 10] = ["秩序", "顺序", "順序", "程序", "次序", "工序", "失序", "无序", "有序", "时序"];
 const MATTER: &str = "preface|foreword|introduction|dedication|acknowledgements|acknowledgments|about the author|\
     licence|license|copyright|title page|title|afterword|appendix|notes|footnotes|endnotes|author's note|\
     author's preface|prefatory note|transcriber's note|transcriber's notes|glossary|epigraph|illustrations|\
@@ -62,6 +66,9 @@ pub(super) fn names_matter(text: &str) -> bool {
     names_contents(text)
         || MATTER.split('|').any(|name| text == name)
         || MATTER_STARTS.iter().any(|start| text.starts_with(start))
+        || text.chars().count() <= 8
+            && MATTER_ENDS.iter().any(|end| text.ends_with(end))
+            && !NOT_PREFACES.iter().any(|end| text.ends_with(end))
 }
 
 fn names_contents(text: &str) -> bool {

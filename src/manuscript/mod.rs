@@ -171,7 +171,11 @@ struct Divided {
 impl Divided {
     fn of(file: &SourceFile, among_others: bool) -> Divided {
         let is_played = file.listing == Listing::Played;
-        let prose = if is_played { Prose::of_play(&file.text) } else { Prose::of(&file.text) };
+        let prose = match file.listing {
+            Listing::Played => Prose::of_play(&file.text),
+            Listing::Matter => Prose::of(&file.text),
+            _ => Prose::of_chapter(&file.text),
+        };
         let layout = if is_played { Layout::OnePerLine } else { Layout::detect(&prose.text) };
         let with_blocks = |division: Division| {
             let blocks = layout.blocks(&prose, division.body..division.bytes.end);

@@ -153,3 +153,13 @@ fn dashes_are_not_words_and_ideographs_are() {
     assert_eq!(count_words("— Well—no, it’s twenty-one."), 4);
     assert_eq!(count_words("她走向灯塔。"), 5);
 }
+
+#[test]
+fn a_rights_notice_is_no_chapter_whatever_it_is_headed() {
+    let chapters = |prologue: &str| {
+        let text = format!("## Prologue\n\n{prologue}\n\n## Chapter 1\n\nIt rained.\n\n## Chapter 2\n\nIt froze.\n");
+        Manuscript::new(vec![SourceFile::new("a.md", text, Listing::Unlisted)]).chapters.len()
+    };
+    assert_eq!(chapters("This book is under a Creative\nCommons licence. Pass it on."), 2);
+    assert_eq!(chapters("They took her licence on a Monday."), 3);
+}

@@ -32,6 +32,7 @@ pub struct Folder {
     pub(super) converter: Option<Converter>,
     /// Its notes, as of its last conversion.
     pub(super) converted_notes: Arc<Mutex<Option<BTreeMap<String, String>>>>,
+    pub(super) documents: super::documents::Documents,
     pub(super) parsed: Arc<super::shelf::Parsed>,
 }
 
@@ -91,6 +92,9 @@ impl Folder {
 
     /// Refuses a change to prose that is in another program's format.
     pub fn may_change(&self, name: &str) -> Result<()> {
+        if self.is_document(name) {
+            return Err(Error::Document(name.into()));
+        }
         if self.is_converted() && !is_record(name) { Err(Error::Converted(self.given.clone())) } else { Ok(()) }
     }
 
@@ -111,6 +115,7 @@ impl Folder {
             encoding: NAMED_ENCODING.get().copied(),
             converter: None,
             converted_notes: Arc::default(),
+            documents: Default::default(),
             parsed: Arc::default(),
         }
     }

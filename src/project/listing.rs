@@ -75,7 +75,7 @@ impl Folder {
             let entries = fs::read_dir(self.prose.join(folder).join(".")).into_iter().flatten().flatten();
             names.extend(entries.map(|entry| joined(folder, &entry.file_name().to_string_lossy())));
         }
-        names.retain(|name| is_missing_from(name, &book));
+        names.retain(|name| is_missing_from(name, &book) && arrangement.find(name).is_none());
         names.sort();
         names
             .iter()
@@ -121,6 +121,9 @@ impl Folder {
             *self.notes() = Some(converted.notes);
             return Ok(converted.text.into());
         }
+        if self.is_document(name) {
+            return self.document(name).map(String::into_bytes).ok_or_else(|| unreadable(&path, "it is damaged"));
+        }
         if fs::metadata(&path).is_ok_and(|file| file.len() > MOST_TEXT) {
             return Err(unreadable(&path, format!("it is over {} MiB. Split it", MOST_TEXT >> 20)));
         }
@@ -165,6 +168,7 @@ impl Folder {
             Err(_) if is_optional => return Ok(()),
             entries => entries.map_err(|error| unreadable(&folder, error))?,
         };
+        let (first, mut documents) = (names.len(), Vec::new());
         for entry in entries {
             let path = entry.map_err(|error| unreadable(&folder, error))?.path();
             let own = path.file_name().unwrap_or_default();
@@ -189,8 +193,11 @@ impl Folder {
                 if !is_record(&whole) && !whole.starts_with(CONFLICTS) && (!is_optional || is_fit()) {
                     names.push(whole);
                 }
+            } else if self.is_document(name) {
+                documents.push(whole);
             }
         }
+        names.extend(self.documents_among(documents, &names[first..]));
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ mod atomic;
 pub mod clock;
 mod conflicts;
 mod contents;
+mod documents;
 mod exchanged;
 mod folder;
 mod history;
@@ -72,6 +73,8 @@ pub enum Error {
     OutOfReach(Holder),
     #[error("{} is only read here. To change its text, import it into a project", .0.display())]
     Converted(PathBuf),
+    #[error("{0} is only read here. To change its text, save it as Markdown beside the other chapters")]
+    Document(String),
     #[error("the history is not being kept, since {0}")]
     NoHistory(String),
     #[error("the history has no change {0}. `throughline history` lists them")]

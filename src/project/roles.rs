@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::folder::Kind;
 use super::record::{ChosenRole, ListedChapter, MANIFEST, Manifest};
 use super::{Contents, Result};
-use crate::manuscript::files::{Arrangement, CHAPTERS, Placed, Role, Sample, Texts, is_prose_name};
+use crate::manuscript::files::{Arrangement, CHAPTERS, Placed, Role, Sample, Texts, is_document_name, is_prose_name};
 
 /// What was last worked out from the files. Typing does not renew it, so no file changes its role under the cursor.
 #[derive(Clone, Debug, Default)]
@@ -48,8 +48,10 @@ impl Evidence {
         if let Some(found) = found.filter(is_current) {
             return found;
         }
-        let new: Vec<_> =
-            texts.iter().filter(|(name, _)| is_prose_name(name) && !samples.contains_key(**name)).collect();
+        let new: Vec<_> = texts
+            .iter()
+            .filter(|(name, _)| (is_prose_name(name) || is_document_name(name)) && !samples.contains_key(**name))
+            .collect();
         samples.par_extend(new.into_par_iter().map(|(name, text)| (name.to_string(), Arc::new(Sample::of(text)))));
         let found = Arc::new(Arrangement::of(texts, &samples, is_project));
         *self.lock() = Gathered { samples, found: Some(found.clone()) };

@@ -234,8 +234,8 @@ impl Writer {
         self.folder.check_size(files)?;
         let old = &self.history.files;
         let names = files.keys().chain(old.keys().filter(|name| !files.contains_key(*name)));
-        let names: Vec<&String> =
-            names.filter(|name| old.get(*name) != files.get(*name) && !self.folder.passes_over(name)).collect();
+        let is_ours = |name: &str| !self.folder.passes_over(name) && !self.folder.is_document(name);
+        let names: Vec<&String> = names.filter(|name| old.get(*name) != files.get(*name) && is_ours(name)).collect();
         for name in &names {
             self.folder.may_change(name)?;
             if !stays_inside(name) && !self.seen.contains_key(*name) {
@@ -264,6 +264,7 @@ impl Writer {
         self.record_outside_edits()?;
         let (mut files, mut clashed) = (self.history.files.clone(), false);
         for (name, text) in &change.files {
+            self.folder.may_change(name)?;
             let theirs = files.remove(name);
             if let Some(text) = text {
                 let (bytes, used) = text.encoding.encode(&text.text);

@@ -351,9 +351,8 @@ impl Plan<'_> {
         let mut nearest = starts[..place].iter().rev().copied().chain(next);
         let pattern = nearest.find(|&at| files::is_numbered(path(at))).unwrap_or(before);
         let first_scene = last_part(&self.slots[pattern].file);
-        let extension = &first_scene[files::stem(first_scene).len()..];
-        let inside =
-            if files::is_numbered(first_scene) { files::retitled(first_scene, "") } else { format!("01{extension}") };
+        let like = if files::is_numbered(first_scene) { files::retitled(first_scene, "") } else { "01.md".into() };
+        let inside = format!("{}{}", files::stem(&like), files::extension_like(first_scene));
         let whole = |path: &str| if has_own_folder(pattern) { format!("{path}/{inside}") } else { path.to_owned() };
         let is_taken = |path: &str| self.contents.has_file(&whole(path));
         whole(&files::name_between(path(before), next.map(path), path(pattern), title, is_taken))

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::manuscript::files::{self, Placed, Role, folder_of, is_prose_name, last_part, stem};
+use crate::manuscript::files::{self, Placed, Role, folder_of, is_document_name, is_prose_name, last_part, stem};
 use crate::manuscript::links::{self, Targets};
 use crate::manuscript::{Edit, diff, line_ending, nearest, one_line, yaml};
 use crate::project::{Contents, Folder, Work, is_record};
@@ -44,7 +44,8 @@ pub fn change_file(contents: &mut Contents, folder: &Folder, name: &str, change:
     let file = named(&work, name)?;
     ensure!(!folder.is_one_file(), "this story is one file. Open its folder to give files their roles");
     ensure!(work.canon.play.is_none(), "a played story's files follow its turns");
-    ensure!(is_prose_name(&file.name) && contents.texts.contains_key(&file.name), "{} holds no prose", file.name);
+    let is_read = is_prose_name(&file.name) || is_document_name(&file.name);
+    ensure!(is_read && contents.texts.contains_key(&file.name), "{} holds no prose", file.name);
     let said = match change {
         FileChange::Role(role) => {
             contents.choose_role(&file.name, Some(*role))?;

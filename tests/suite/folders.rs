@@ -167,6 +167,43 @@ fn a_chapter_in_another_format_is_not_passed_over_in_silence() {
 }
 
 #[test]
+fn a_chapter_in_word_or_html_is_read_among_the_others_and_never_written() {
+    let desk =
+        Desk::with(&[("b/01-fog.md", FOG), ("b/02-ice.md", ICE), ("thaw.md", "# Thaw\n\nThe *river* ran again.\n")]);
+    done(&desk, "export thaw.md --to b/03-thaw.docx --draft");
+    let page = "<!DOCTYPE html><html><head><meta charset=utf-8><title>Site</title></head><body><h2>Flood</h2>\
+                <p><a href=3.html>Back</a> | <a href=5.html>Next</a></p><p>The dyke &amp; the mill went under.</body></html>";
+    desk.write("b/04-flood.html", page);
+    assert_eq!(roles(&desk, "b")[2..], ["chapter 03-thaw.docx", "chapter 04-flood.html"]);
+    done(&desk, "files b 04-flood.html --before 03-thaw.docx");
+    done(&desk, "export b --to all.md --draft");
+    let all = desk.read("all.md");
+    assert!(all.find("The dyke & the mill").unwrap() < all.find("The *river* ran").unwrap(), "{all}");
+    assert!(!all.contains("Next") && !all.contains("Site"), "{all}");
+    assert!(desk.run("files b 04-flood.html --rename 04-rain").err.contains("only read here"));
+    assert_eq!(desk.read("b/04-flood.html"), page);
+    done(&desk, "import b --into p");
+    assert!(!desk.path("p/chapters/04-flood.html").exists());
+    assert_eq!(list(&desk.json("inspect p")["chapters"]).len(), 4);
+}
+
+#[test]
+fn a_scenes_plan_stays_out_of_the_book_and_a_quest_stays_in() {
+    let planned = "# Ice\n\n## Characters\n\n- Tom, SECRET\n\n## Scene 1\n\n- **POV**: Tom\n- **Place**: SECRET\n\
+                   - **Goal**: SECRET\n\nTom: are you up?\n\n[Note: move this scene, SECRET]\n\nIt froze.\n\n---\n\n*Notes: SECRET.*\n";
+    let counted = format!("{FOG}\n**Stats:**\n- Word count: 9\n- Mood: SECRET\n");
+    let quest =
+        "# Thaw\n\nQuest: The Mill\nGoal: Find the miller\nOutcome: Pending\n\nShe ran.\n\nNotes: none, he wrote.\n";
+    let desk = Desk::with(&[("b/01-fog.md", &counted), ("b/02-ice.md", planned), ("b/03-thaw.md", quest)]);
+    assert!(done(&desk, "export b --to b.txt --draft").contains("leaves out 5 scene notes, from 01-fog.md"));
+    let sent = desk.read("b.txt");
+    assert!(!sent.contains("SECRET") && !sent.contains("Characters"), "{sent}");
+    for kept in ["are you up?", "It froze.", "Find the miller", "none, he wrote"] {
+        assert!(sent.contains(kept), "{kept}: {sent}");
+    }
+}
+
+#[test]
 fn a_folder_around_another_programs_project_names_it() {
     let desk = Desk::with(&[("b/README.md", "Hi."), ("b/salt/MANUSKRIPT", "1"), ("b/salt/outline/0-Fog.md", FOG)]);
     let ran = desk.run("check b");

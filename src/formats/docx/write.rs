@@ -122,7 +122,7 @@ fn title_page(edition: &Edition) -> String {
         &edition.imprint,
         [(40_000, 1000), (17_500, 500), (0, 100)].into_iter().find(|it| edition.words >= it.0).map_or(100, |it| it.1),
     );
-    let count = format!("about {} words", grouped(((edition.words + step / 2) / step).max(1) * step));
+    let count = format!("about {} {}s", grouped(((edition.words + step / 2) / step).max(1) * step), edition.unit);
     let first = paragraph(FURNITURE, "", &format!("{}<w:r><w:tab/></w:r>{}", words(&imprint.author), words(&count)));
     let contact: String = imprint.contact.iter().map(|line| paragraph(FURNITURE, "", &words(line))).collect();
     let byline =

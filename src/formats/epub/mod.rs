@@ -4,6 +4,7 @@ mod page;
 mod read;
 mod write;
 
+pub use page::read_alone;
 pub use read::read;
 pub use write::write;
 

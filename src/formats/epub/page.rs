@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{LINE, QUOTATION, STANZA, TITLE_PAGE, UNDERSCORED};
 use crate::formats::archive::resolve;
-use crate::formats::document::{Aside, Asides, Block, Left, Paragraph};
+use crate::formats::document::{Aside, Asides, Block, Document, Left, Paragraph};
 use crate::formats::inline::{self, Style};
 use crate::formats::xml::Element;
 
@@ -246,4 +246,24 @@ impl Page {
             self.close();
         }
     }
+}
+
+/// A page of HTML that is in no book.
+pub fn read_alone(tree: &Element) -> Document {
+    let mut book = Book::default();
+    book.find_notes("", tree);
+    let mut blocks = Page::read("", tree, &mut book).blocks;
+    // A site's links to the pages before and after.
+    let is_all_links = |it: &&Element| {
+        let linked: String = it.all("a").iter().map(|link| link.inner_text()).collect();
+        !linked.is_empty() && letters(&linked) == letters(&it.inner_text())
+    };
+    let links: Vec<String> =
+        tree.all("p").into_iter().filter(is_all_links).map(|it| letters(&it.inner_text())).collect();
+    blocks.retain(|block| !matches!(block, Block::Prose(text) if links.contains(&letters(text))));
+    Document { blocks, asides: book.asides, left: book.left, ..Document::default() }
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
 }

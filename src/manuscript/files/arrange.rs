@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::{File, left_over};
 use super::index::{self, Index, SETTINGS_FILES};
-use super::members::Members;
+use super::members::{Members, earlier_drafts};
 use super::names::{Name, folder_of, last_part, stem};
 use super::survey::{self, Folders, Purpose, upward};
 use super::tree::{self, Node};
@@ -18,8 +18,15 @@ use crate::manuscript::{one_line, yaml};
 const TITLE_KEYS: [&str; 5] = ["longform.title", "book.title", "site_name", "title.text", "title"];
 const AUTHOR_KEYS: [&str; 5] = ["book.authors", "book.author", "book.author.name", "site_author", "author"];
 
+struct Indexed<'a> {
+    index: Index,
+    nodes: Vec<Node<'a>>,
+    /// Each listed file that another has taken the place of, and that other.
+    superseded: Vec<(&'a str, &'a str)>,
+}
+
 /// The book by an index, if one lists a fair share of the story that there is.
-fn by_index<'a>(texts: &Texts, files: &'a [File<'a>], targets: &Targets, story: f32) -> Option<(Index, Vec<Node<'a>>)> {
+fn by_index<'a>(texts: &Texts, files: &'a [File<'a>], targets: &Targets, story: f32) -> Option<Indexed<'a>> {
     let by_path: FxHashMap<&str, &File> = files.iter().map(|file| (file.path, file)).collect();
     let listed = |entry: &index::Entry| by_path.get(entry.file.as_deref()?).copied();
     let weight =
@@ -29,7 +36,8 @@ fn by_index<'a>(texts: &Texts, files: &'a [File<'a>], targets: &Targets, story: 
     let most = all.iter().map(weight).fold(0.0, f32::max);
     all.retain(|index| weight(index) >= (most / 2.0).max(if index.is_longform { 0.0 } else { story / 4.0 }));
     let index = all.into_iter().max_by(|a, b| version(a).cmp(&version(b)).then(weight(a).total_cmp(&weight(b))))?;
-    let taken = std::cell::RefCell::new(FxHashSet::default());
+    let superseded = earlier_drafts(&index.entries.iter().filter_map(listed).collect::<Vec<_>>());
+    let taken = std::cell::RefCell::new(superseded.iter().map(|(old, _)| *old).collect::<FxHashSet<_>>());
     let in_book = |entry: &index::Entry| {
         let is_own_page = |file: &&File| {
             file.verdict().is_some()
@@ -38,7 +46,7 @@ fn by_index<'a>(texts: &Texts, files: &'a [File<'a>], targets: &Targets, story: 
         listed(entry).filter(|file| !is_own_page(file) && taken.borrow_mut().insert(file.path))
     };
     let nodes = Node::of_index(&index, &mut index.entries.iter().peekable(), None, &in_book);
-    (!nodes.is_empty()).then_some((index, nodes))
+    (!nodes.is_empty()).then_some(Indexed { index, nodes, superseded })
 }
 
 /// The place of each file in the page that links to the most of them, such as a README's list of chapters.
@@ -147,9 +155,11 @@ impl Arrangement {
             let (members, story) = members_of_folder(&files, &folders, &compiled);
             (members, compiled, by_index(texts, &files, &targets, story))
         };
-        let (index, nodes) = indexed.unzip();
         let order = std::cell::LazyCell::new(|| linked_order(texts, &targets, &members));
-        let nodes = nodes.unwrap_or_else(|| members.tree(&|path| order.get(path).copied()));
+        let (index, nodes, superseded) = match indexed {
+            Some(Indexed { index, nodes, superseded }) => (Some(index), nodes, superseded),
+            None => (None, members.tree(&|path| order.get(path).copied()), members.superseded.clone()),
+        };
 
         let by_path: FxHashMap<&str, &File> = files.iter().map(|file| (file.path, file)).collect();
         let mut placed = Vec::new();
@@ -162,7 +172,7 @@ impl Arrangement {
         sentences.sort_unstable();
         let in_book: FxHashSet<String> = placed.iter().map(|it| it.name.clone()).collect();
         for path in texts.keys().filter(|path| !in_book.contains(**path)) {
-            let later = members.superseded.iter().find(|(old, _)| old == path).filter(|_| index.is_none());
+            let later = superseded.iter().find(|(old, _)| old == path);
             let (role, why) = if index.as_ref().is_some_and(|index| index.file == *path) {
                 (Role::Ignored, "it is the book's index".into())
             } else if let Some((_, later)) = later {
@@ -176,10 +186,11 @@ impl Arrangement {
             };
             let is_doubtful = by_path.get(path).is_some_and(|file| {
                 let is_beside = index.is_none() && folders.home_of(path) == members.home;
-                is_beside
-                    && file.sample.is_plainly_story()
-                    && !file.name.is("about")
-                    && file.sample.share_in(&sentences) < 0.1
+                index.is_some() && later.is_some()
+                    || is_beside
+                        && file.sample.is_plainly_story()
+                        && !file.name.is("about")
+                        && file.sample.share_in(&sentences) < 0.1
             });
             placed.push(Placed { is_doubtful, ..Placed::new(path, role, why) });
         }

@@ -1,12 +1,23 @@
 //! What one file's name and text say of its role.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::names::{self, Name, folder_of, last_part};
 use super::survey::{Folders, Purpose};
 use super::{Index, Role, Sample};
 use crate::manuscript::heading::Kind;
+use crate::manuscript::pattern;
 
 /// A file with this share of its sentences in the book is a copy.
 const COPIED: f32 = 0.4;
+
+/// “Chapter 9 (cut)”, “Chapter 9: moved to chapter 12”. A bare “Cut” or “Deleted” may be a title.
+static SET_ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+    let gone = r"(merged|folded|moved|combined|replaced|superseded) (into|to|with|by) (chapter|ch\.?|scene) *[0-9]";
+    pattern(&format!(r"(?i)[-—–:(\[] *{gone}|[(\[](cut|deleted|unused|scrapped|obsolete|deprecated|do not use)[)\]]"))
+});
 
 pub(super) struct File<'a> {
     pub path: &'a str,
@@ -22,7 +33,12 @@ impl File<'_> {
             Some((Kind::Matter, heading)) => Name::of(heading).matter(),
             _ => None,
         };
-        self.name.matter().or(headed).filter(|_| self.sample.chapter_headings < 2 && !self.name.is_chapter())
+        // `prologue.md` is also where a preface is kept.
+        let is_preface = headed.is_some() && self.name.end() != 0 && !self.sample.is_surely_story();
+        self.name
+            .matter()
+            .or(headed)
+            .filter(|_| self.sample.chapter_headings < 2 && (!self.name.is_chapter() || is_preface))
     }
 
     pub fn is_matter(&self) -> bool {
@@ -88,6 +104,8 @@ impl File<'_> {
             Some((Role::Ignored, "it is a home page or a list of contents"))
         } else if name.has_only(&["aside"]) && name.numbers.is_empty() && !self.is_plainly_chapter() {
             Some((Role::Ignored, "its name says that it was set aside"))
+        } else if sample.heading.as_ref().is_some_and(|(_, heading)| SET_ASIDE.is_match(heading)) {
+            Some((Role::Ignored, "its heading says that it was set aside"))
         } else if sample.is_marked_as_note && !self.is_plainly_chapter() {
             Some((Role::Note, "its front matter says so"))
         } else if self.is_home_page() || !self.is_matter() && self.is_named_as_note() {

@@ -25,6 +25,27 @@ pub(super) struct Members<'a> {
     pub superseded: Vec<(&'a str, &'a str)>,
 }
 
+/// Of the files that an index lists, each that is named as an earlier draft of another, and that other.
+pub(super) fn earlier_drafts<'a>(listed: &[&File<'a>]) -> Vec<(&'a str, &'a str)> {
+    let mut alike: BTreeMap<(&str, &str), Vec<&File>> = BTreeMap::new();
+    for file in listed {
+        alike.entry((folder_of(file.path), &file.name.unversioned)).or_default().push(file);
+    }
+    let version = |file: &&File| file.name.version.unwrap_or(0);
+    let mut drafts = Vec::new();
+    for files in alike.into_values() {
+        let Some(last) = files.iter().copied().max_by_key(version) else { continue };
+        for file in files.into_iter().filter(|file| version(file) < version(&last)) {
+            let is_same = !file.name.numbers.is_empty() || file.sample.share_in(&last.sample.sentences) >= SAME_TEXT;
+            // A revision that has only been started does not yet stand for the text.
+            if is_same && last.sample.words * 2 >= file.sample.words {
+                drafts.push((file.path, last.path));
+            }
+        }
+    }
+    drafts
+}
+
 fn is_version_of(file: &File, other: &File) -> bool {
     let (a, b) = (&file.name, &other.name);
     let shares_text = || file.sample.sentences.len() > 2 && file.sample.share_in(&other.sample.sentences) >= SAME_TEXT;

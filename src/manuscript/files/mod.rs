@@ -22,8 +22,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use index::{Index, SETTINGS_FILES};
-pub use names::{PROSE_EXTENSIONS, folder_of, in_words, is_missing_from, is_prose_name, last_part, stem};
-pub use new_name::{is_numbered, name_between, retitled, title_in};
+pub use names::{
+    PROSE_EXTENSIONS, folder_of, in_words, is_document_name, is_missing_from, is_prose_name, last_part, stem,
+};
+pub use new_name::{extension_like, is_numbered, name_between, retitled, title_in};
 pub use sample::Sample;
 
 use super::Naming;

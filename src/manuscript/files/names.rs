@@ -9,14 +9,24 @@ use crate::manuscript::{HeadingKind, WordLists, capitalise, heading_kind, one_li
 
 pub const PROSE_EXTENSIONS: [&str; 6] = ["md", "markdown", "txt", "text", "qmd", "rmd"];
 
-pub fn is_prose_name(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, own)| PROSE_EXTENSIONS.iter().any(|it| own.eq_ignore_ascii_case(it)))
+/// A chapter in one of these can be read among the others, though not changed.
+const DOCUMENT_EXTENSIONS: [&str; 4] = ["docx", "odt", "rtf", "html"];
+
+fn has_extension(path: &str, any: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, own)| any.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
-/// Whether a file that is not read, such as `chapter10.docx`, is numbered as one that the book lacks.
+pub fn is_prose_name(path: &str) -> bool {
+    has_extension(path, &PROSE_EXTENSIONS)
+}
+
+pub fn is_document_name(path: &str) -> bool {
+    has_extension(path, &DOCUMENT_EXTENSIONS)
+}
+
+/// Whether a file in another format, such as `chapter10.docx`, is numbered as one that the book lacks.
 pub fn is_missing_from(path: &str, book: &[&str]) -> bool {
-    let extension = path.rsplit_once('.').map_or(String::new(), |(_, own)| own.to_lowercase());
-    if !["docx", "doc", "odt", "rtf", "html", "pages", "org", "tex", "rst", "adoc"].contains(&extension.as_str()) {
+    if !is_document_name(path) && !has_extension(path, &["doc", "pages", "org", "tex", "rst", "adoc"]) {
         return false;
     }
     let (own, others) = (Name::of(stem(path)), book.iter().filter(|other| folder_of(other) == folder_of(path)));

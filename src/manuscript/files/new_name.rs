@@ -45,6 +45,21 @@ fn numbered(like: &Name, title: &str) -> Vec<String> {
     std::iter::once(format!("{prefix}{next}{tail}")).chain(lettered).collect()
 }
 
+/// Of a new file that is named like this one, with its dot. A folder has none.
+pub fn extension_like(path: &str) -> &str {
+    if super::is_prose_name(path) {
+        &last_part(path)[stem(path).len()..]
+    } else if super::is_document_name(path) {
+        ".md"
+    } else {
+        ""
+    }
+}
+
+fn name_of(path: &str) -> Name {
+    Name::of(if extension_like(path).is_empty() { last_part(path) } else { stem(path) })
+}
+
 /// `before` and `after` are the paths of its neighbours, which may be folders. `pattern` is the nearest with a number.
 pub fn name_between(
     before: &str,
@@ -53,9 +68,7 @@ pub fn name_between(
     title: &str,
     is_taken: impl Fn(&str) -> bool,
 ) -> String {
-    let is_file = super::is_prose_name(pattern);
-    let name_of = |path: &str| Name::of(if super::is_prose_name(path) { stem(path) } else { last_part(path) });
-    let (like, extension) = (name_of(pattern), if is_file { &last_part(pattern)[stem(pattern).len()..] } else { "" });
+    let (like, extension) = (name_of(pattern), extension_like(pattern));
     let path = |stem: &str| format!("{}/{stem}{extension}", folder_of(pattern)).trim_start_matches('/').to_owned();
     let mut stems = if is_numbered(pattern) { numbered(&like, title) } else { Vec::new() };
     // After a prologue, the pattern is the chapter that follows.
@@ -93,7 +106,7 @@ pub fn name_between(
 
 /// Whether the last part of a path has a number that a neighbour's can follow.
 pub fn is_numbered(path: &str) -> bool {
-    let name = Name::of(if super::is_prose_name(path) { stem(path) } else { last_part(path) });
+    let name = name_of(path);
     let is_titled = name.series.as_ref().is_some_and(|(words, in_digits)| words.is_empty() && !in_digits)
         && !name.title().is_empty();
     !name.numeral.is_empty() && name.numbers[0] < 1000 && !is_titled && name.end() == 0

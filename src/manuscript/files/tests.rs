@@ -242,3 +242,29 @@ fn a_new_chapter_is_named_like_its_neighbours_and_sorts_between_them() {
         assert!(*before < *name && after.is_none_or(|after| *name < *after), "{name}");
     }
 }
+
+#[test]
+fn an_old_draft_is_left_out_though_an_index_lists_it() {
+    let index = ("Book.txt", "1 Ebb.md\n1 Ebb (revised).md\n2 Flow.md\n2 Flow v2.md\nOld Town.md\nNew Town.md\n");
+    let drafts = [("1 Ebb.md", "@"), ("1 Ebb (revised).md", "@"), ("2 Flow.md", "@"), ("2 Flow v2.md", "Begun.")];
+    let book = arranged(&[&drafts[..], &[("Old Town.md", "@"), ("New Town.md", "@"), index]].concat(), false);
+    assert_eq!(shown(&book), "1 Ebb (revised).md 2 Flow.md 2 Flow v2.md Old Town.md New Town.md |");
+    assert!(book.find("1 Ebb.md").unwrap().is_doubtful);
+}
+
+#[test]
+fn a_heading_can_set_its_chapter_aside() {
+    let headings = ["1: Cut", "2 (deleted)", "3 — moved to chapter 4", "4: Merged into the Sea"];
+    let texts = headings.map(|heading| format!("# Chapter {heading}\n\n@"));
+    let files: Vec<_> = ["1.md", "2.md", "3.md", "4.md"].into_iter().zip(texts.iter().map(String::as_str)).collect();
+    assert_eq!(layout(&files), "1.md 4.md |");
+}
+
+#[test]
+fn a_parts_own_page_and_a_preface_are_matter() {
+    let page = format!("# The Salt Years\n\n{}", "These letters were found in a loft and are given whole. ".repeat(16));
+    let index =
+        "- [The Salt Years](salt.md)\n  - [王明序](prologue.md)\n  - [Chapter 1](a.md)\n  - [Chapter 2](b.md)\n";
+    let pages = [("salt.md", &*page), ("prologue.md", "# 王明序\n\n此书甚好。"), ("a.md", "@@@"), ("b.md", "@@@")];
+    assert_eq!(layout(&[&pages[..], &[("SUMMARY.md", index)]].concat()), "(salt.md) (prologue.md) a.md b.md |");
+}

@@ -90,6 +90,16 @@ impl<'a> Node<'a> {
         self.file.is_none_or(|file| file.sample.words < SHORTEST_CHAPTER && !file.sample.reads_as_story())
     }
 
+    /// It is a part's own page, which is slight beside the chapters below it and has no scene.
+    fn introduces_its_chapters(&self) -> bool {
+        let chapters: Vec<usize> =
+            self.children.iter().filter(|it| it.is_named_as_chapter()).map(Node::words).collect();
+        chapters.len() * 2 > self.children.len()
+            && !self.is_named_as_chapter()
+            && self.words() * 3 * chapters.len() < chapters.iter().sum()
+            && self.file.is_some_and(|file| !file.sample.is_surely_story())
+    }
+
     fn heading(&self) -> String {
         let from_front_matter = self.file.and_then(|file| file.sample.title.clone());
         let own = Some(self.title.clone()).filter(|title| !title.is_empty()).or(from_front_matter);
@@ -176,7 +186,8 @@ pub(super) fn lay_out(nodes: &[Node], is_matter: bool, book: &mut Vec<Placed>) {
             node.lay_out_chapter(book);
             continue;
         }
-        let is_only_a_title = node.is_bare() && node.file.is_some_and(|file| file.sample.chapter_headings == 0);
+        let is_only_a_title = (node.is_bare() || node.introduces_its_chapters())
+            && node.file.is_some_and(|file| file.sample.chapter_headings == 0);
         let is_divider = is_only_a_title && (is_group || node.is_named_as_part() && node.words() > 0);
         book.extend(node.placed(if is_matter || is_divider { Role::Matter } else { Role::Chapter }));
         if let Some(page) = book.get_mut(start).filter(|page| page.role == Role::Matter) {

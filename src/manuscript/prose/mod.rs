@@ -8,6 +8,7 @@ mod extensions;
 mod footnotes;
 mod html;
 mod markdown;
+mod plans;
 mod private;
 mod rewrite;
 
@@ -43,6 +44,8 @@ pub struct Prose {
     /// Where each footnote is called, as an empty range.
     pub footnote_marks: Vec<Footnote>,
     pub pictures: usize,
+    /// In the source, the scene plans that were cut.
+    pub plans: Vec<Range<usize>>,
     /// In order, and none within another.
     forms: Vec<(Range<usize>, Form)>,
     cuts: Vec<Cut>,
@@ -56,17 +59,32 @@ struct Found {
     footnotes: Vec<Footnote>,
     footnote_marks: Vec<Footnote>,
     pictures: usize,
+    plans: Vec<Range<usize>>,
 }
 
 impl Prose {
     pub fn of(source: &Arc<String>) -> Prose {
         let mut found = Found::default();
         let public = private::hide(source, &mut found);
-        let blocks = blocks::find(&public, &mut found);
+        Prose::parse(source, &public, found)
+    }
+
+    /// In a chapter a scene's plan is private too. In a note, such lines are what is read.
+    pub fn of_chapter(source: &Arc<String>) -> Prose {
+        let mut found = Found::default();
+        let mut public = private::hide(source, &mut found);
+        found.plans = plans::find(&public);
+        private::cut(&mut public, found.plans.clone(), &mut found);
+        Prose::parse(source, &public, found)
+    }
+
+    /// `public` is the source with spaces in place of what is private.
+    fn parse(source: &Arc<String>, public: &str, mut found: Found) -> Prose {
+        let blocks = blocks::find(public, &mut found);
         for block in &blocks.marked_up {
-            markdown::parse(&public, block, &blocks.link_labels, &mut found);
+            markdown::parse(public, block, &blocks.link_labels, &mut found);
         }
-        footnotes::extend(&public, &mut found);
+        footnotes::extend(public, &mut found);
         Prose::assemble(source, found)
     }
 
@@ -80,7 +98,7 @@ impl Prose {
     fn assemble(source: &Arc<String>, found: Found) -> Prose {
         let mut cuts = cuts::in_order(source, found.cuts);
         let text = if cuts.is_empty() { source.clone() } else { Arc::new(cuts::apply(source, &mut cuts)) };
-        let mut prose = Prose { text, cuts, pictures: found.pictures, ..Prose::default() };
+        let mut prose = Prose { text, cuts, pictures: found.pictures, plans: found.plans, ..Prose::default() };
         let mut forms = found.forms;
         forms.sort_by_key(|(bytes, _)| (bytes.start, std::cmp::Reverse(bytes.end)));
         for (bytes, form) in forms {

@@ -180,13 +180,14 @@ pub(super) fn hide<'a>(text: &'a str, found: &mut Found) -> Cow<'a, str> {
             hidden.push(bytes);
         }
     }
-    if hidden.is_empty() {
-        return text.into();
-    }
-    let mut public = text.to_owned();
+    let mut public = text.into();
+    cut(&mut public, hidden, found);
+    public
+}
+
+pub(super) fn cut(public: &mut Cow<str>, hidden: Vec<Range<usize>>, found: &mut Found) {
     for bytes in hidden {
-        public.replace_range(bytes.clone(), &" ".repeat(bytes.len()));
+        public.to_mut().replace_range(bytes.clone(), &" ".repeat(bytes.len()));
         found.cuts.push(Cut::new(bytes, CutKind::Private));
     }
-    public.into()
 }

@@ -407,7 +407,7 @@ impl App {
     fn show_part_at(&mut self, spot: &Spot) {
         self.part = self.outline.part_at(spot);
         if let Some(part) = self.outline.parts.get(self.part) {
-            self.draft.file = part.file.clone();
+            (self.draft.file, self.draft.is_chapter) = (part.file.clone(), part.chapter.is_some());
             self.draft.show(self.contents.text(&part.file), part.bytes.clone(), part.layout);
         } else {
             self.draft = Draft::default();

@@ -54,11 +54,13 @@ impl App {
     /// The prose of a Word file, say, is only read, though its record can be changed.
     pub(super) fn may_change(&mut self, file: &str) -> Option<()> {
         self.may_write()?;
-        let refusal = format!(
-            "This manuscript is only read. To edit it, choose Import in the palette ({}).",
-            self.key_for(Action::Palette)
-        );
-        self.folder.may_change(file).map_err(|_| self.say(refusal)).ok()
+        let Err(error) = self.folder.may_change(file) else { return Some(()) };
+        let palette = self.key_for(Action::Palette);
+        self.say(match self.folder.is_converted() {
+            true => format!("This manuscript is only read. To edit it, choose Import in the palette ({palette})."),
+            false => format!("{error}."),
+        });
+        None
     }
 
     fn take_over_item() -> Item {

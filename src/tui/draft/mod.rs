@@ -20,6 +20,7 @@ pub struct Draft {
     /// The bytes of the file that are shown and can be changed.
     pub bounds: Range<usize>,
     pub layout: Layout,
+    pub is_chapter: bool,
     pub cursor: usize,
     /// The selection's other end.
     pub anchor: Option<usize>,
@@ -77,7 +78,8 @@ impl Draft {
         } else {
             self.bounds.clone()
         };
-        let (prose, start) = (Prose::of(&text[self.known.clone()].to_owned().into()), self.known.start);
+        let (source, start) = (text[self.known.clone()].to_owned().into(), self.known.start);
+        let prose = if self.is_chapter { Prose::of_chapter(&source) } else { Prose::of(&source) };
         let in_file = |bytes: Range<usize>| start + bytes.start..start + bytes.end;
         self.hidden = prose.hidden().map(in_file).collect();
         self.unwrapped = prose.unwrapped().into_iter().map(in_file).collect();

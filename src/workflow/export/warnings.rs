@@ -19,7 +19,13 @@ fn place(file: &SourceFile, at: usize) -> String {
     format!("{}, line {}", file.name, Location::in_file(&file.name, &file.text, at..at).line)
 }
 
-/// Plans that are typed among the prose may be meant, so they go out.
+fn plans_left_out(book: &Manuscript) -> Option<String> {
+    let mut all = book.files.iter().zip(&book.prose).flat_map(|(file, it)| it.plans.iter().map(move |own| (file, own)));
+    let (file, bytes) = all.next()?;
+    Some(format!("It leaves out {}, from {}.", counted(all.count() + 1, "scene note"), place(file, bytes.start)))
+}
+
+/// A lone line that looks like a plan may be meant, so it goes out.
 fn plans(book: &Manuscript) -> Option<String> {
     let mut found = Vec::new();
     for (file, prose) in book.files.iter().zip(&book.prose) {
@@ -50,7 +56,7 @@ fn stray_story(arrangement: &Arrangement) -> Option<String> {
 
 /// Each sentence has a space before it.
 pub(super) fn of(book: &Manuscript, arrangement: &Arrangement) -> String {
-    [stray_story(arrangement), long_comment(book), plans(book)]
+    [stray_story(arrangement), long_comment(book), plans_left_out(book), plans(book)]
         .into_iter()
         .flatten()
         .map(|it| format!(" {it}"))

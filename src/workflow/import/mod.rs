@@ -91,7 +91,7 @@ pub fn locate(path: &Path) -> project::Result<Folder> {
     match formats::converted_at(path).filter(|_| !Folder::is_project(path)) {
         Some(whole) => Folder::converted(&whole, convert),
         None if formats::is_named_as_lore(path) && path.is_file() => Folder::converted(path, convert),
-        None => Folder::locate(path),
+        None => Ok(Folder::locate(path)?.reading_documents(formats::chapter_at)),
     }
 }
 

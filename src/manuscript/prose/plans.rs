@@ -1,0 +1,109 @@
+//! A scene's plan, typed into its chapter as plain lines: `Goal: …`, `Conflict: …`.
+
+use std::ops::Range;
+
+use crate::manuscript::layout::lines;
+
+/// Labels that only a writer uses. A quest or a briefing in the story may have a goal and an outcome.
+const CRAFT: &str = "pov|point of view|conflict|synopsis|beats|word count|wordcount|scene goal";
+const PLANNING: &str = "goal|turn|outcome|stakes|summary|purpose|motivation|disaster|tense|status|note|notes";
+/// Headings over a list that is about the chapter.
+const LISTS: &str = "characters|cast|note|notes|summary|synopsis|beats|continuity|todo";
+const BULLETS: [&str; 3] = ["- ", "* ", "+ "];
+
+fn is_among(list: &str, word: &str) -> bool {
+    list.split('|').any(|it| it.eq_ignore_ascii_case(word))
+}
+
+fn label(line: &str) -> Option<&str> {
+    let line = line.trim_start_matches(['-', '+', '*', '_', ' ', '\t']);
+    let label = line[..line.floor_char_boundary(40)].split_once(':')?.0.trim_end_matches(['*', '_']);
+    let is_label = label.split(' ').count() <= 4 && label.chars().all(|c| c.is_alphabetic() || " /".contains(c));
+    is_label.then_some(label)
+}
+
+fn is_listed(line: &str) -> bool {
+    line.starts_with([' ', '\t']) || BULLETS.iter().any(|bullet| line.starts_with(bullet))
+}
+
+/// How many of some lines, from the first, are a scene's plan.
+fn plan_length(rows: &[&str]) -> Option<usize> {
+    let is_planning = |label: &str| is_among(CRAFT, label) || is_among(PLANNING, label);
+    let (mut length, mut labels, mut follows_gap) = (0, Vec::new(), false);
+    for (at, line) in rows.iter().enumerate() {
+        if line.trim().is_empty() {
+            follows_gap = length > 0;
+            continue;
+        }
+        match label(line) {
+            // After a blank line, `Mara: where are you?` is the scene's first message.
+            Some(label) if !follows_gap || is_planning(label) => labels.push(label),
+            None if length > 0 && !follows_gap && is_listed(line) => {}
+            _ => break,
+        }
+        (length, follows_gap) = (at + 1, false);
+    }
+    let has_craft = labels.iter().any(|label| is_among(CRAFT, label));
+    (has_craft && labels.iter().filter(|label| is_planning(label)).count() > 1).then_some(length)
+}
+
+/// `Notes: this scene sets up the duel`.
+fn is_about_the_text(line: &str) -> bool {
+    let opening = line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    label(line).is_some_and(|it| is_among("note|notes|todo", it))
+        && opening.take(6).any(|word| is_among("scene|chapter|draft", word))
+}
+
+/// Where a closing note starts, or a closing list that gives the word count, with any rule above it.
+fn closing_note(rows: &[&str], is_planned: bool) -> Option<usize> {
+    let filled_before = |end: usize| rows[..end].iter().rposition(|line| !line.trim().is_empty());
+    let last = filled_before(rows.len())?;
+    let own = label(rows[last])?;
+    let labelled = rows[..=last].iter().rev().map_while(|line| label(line));
+    let start = if labelled.clone().any(|it| is_among("word count|wordcount", it)) {
+        last + 1 - labelled.count()
+    } else if is_planned && is_among("notes|todo", own) || is_about_the_text(rows[last]) {
+        last
+    } else {
+        return None;
+    };
+    Some(filled_before(start).filter(|&at| rows[at].trim() == "---").unwrap_or(start))
+}
+
+/// The plans in a chapter's text: under a heading, at its end, or in brackets.
+pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+    let ranges: Vec<Range<usize>> = lines(text, 0..text.len()).collect();
+    let rows: Vec<&str> = ranges.iter().map(|row| &text[row.clone()]).collect();
+    let headings = (0..rows.len()).filter(|&at| rows[at].starts_with('#') && rows[at].contains("# "));
+    let starts: Vec<usize> = std::iter::once(0).chain(headings.map(|at| at + 1)).collect();
+    let ends = starts.iter().skip(1).map(|start| start - 1).chain([rows.len()]);
+    let sections: Vec<Range<usize>> = starts.iter().zip(ends).map(|(&start, end)| start..end).collect();
+
+    let mut plans: Vec<Range<usize>> = Vec::new();
+    for section in &sections {
+        plans.extend(plan_length(&rows[section.clone()]).map(|length| section.start..section.start + length));
+    }
+    let is_planned = !plans.is_empty();
+    for section in sections {
+        let heading = section.start.checked_sub(1).and_then(|at| rows[at].strip_prefix("##"));
+        let is_named_so = heading.is_some_and(|it| is_among(LISTS, it.trim_matches(['#', '*', ':', ' '])));
+        let is_list =
+            || rows[section.clone()].iter().all(|line| line.trim_matches(['-', ' ']).is_empty() || is_listed(line));
+        if is_planned && is_named_so && is_list() {
+            plans.push(section.start - 1..section.end);
+        } else if let Some(start) = closing_note(&rows[section.clone()], is_planned) {
+            plans.push(section.start + start..section.end);
+        }
+    }
+    let is_bracketed_note =
+        |line: &str| line.strip_prefix('[').is_some_and(is_about_the_text) && line.trim_end().ends_with(']');
+    plans.extend((0..rows.len()).filter(|&at| is_bracketed_note(rows[at])).map(|at| at..at + 1));
+    plans.sort_by_key(|plan| plan.start);
+    let mut hidden = Vec::new();
+    for plan in plans {
+        let mut filled = plan.filter(|&at| !rows[at].trim().is_empty());
+        let Some(first) = filled.next() else { continue };
+        hidden.push(ranges[first].start..ranges[filled.next_back().unwrap_or(first)].end);
+    }
+    hidden
+}
