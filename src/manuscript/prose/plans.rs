@@ -54,10 +54,19 @@ fn is_about_the_text(line: &str) -> bool {
         && opening.take(6).any(|word| is_among("scene|chapter|draft", word))
 }
 
-/// Where a closing note starts, or a closing list that gives the word count, with any rule above it.
+/// Where a closing note starts, or a closing list of links or with the word count, with any rule above it.
 fn closing_note(rows: &[&str], is_planned: bool) -> Option<usize> {
     let filled_before = |end: usize| rows[..end].iter().rposition(|line| !line.trim().is_empty());
     let last = filled_before(rows.len())?;
+    // A site's footer: below a rule, nothing but labels and lists, with a list of links among them.
+    let is_apparatus = |line: &&&str| line.trim().is_empty() || is_listed(line) || label(line).is_some();
+    let footer = rows.len() - rows.iter().rev().take_while(is_apparatus).count();
+    let is_link = |line: &&str| {
+        is_listed(line) && line.get(2..).is_some_and(|it| it.starts_with('[') && it.trim_end().ends_with(')'))
+    };
+    if footer > 0 && rows[footer - 1].trim() == "---" && rows[footer..].iter().any(is_link) {
+        return Some(footer - 1);
+    }
     let own = label(rows[last])?;
     let labelled = rows[..=last].iter().rev().map_while(|line| label(line));
     let start = if labelled.clone().any(|it| is_among("word count|wordcount", it)) {
