@@ -2,6 +2,8 @@
 //!
 //! Each module imports only from those declared before it.
 
+mod log;
+
 mod manuscript;
 
 mod ledger;

@@ -50,6 +50,13 @@ pub fn arguments() -> Result<Args> {
     parsed.or_else(|_| Ok(Args::from_arg_matches(&documented().get_matches())?))
 }
 
+/// The command that was given, in our own spelling of it.
+pub fn command_name() -> &'static str {
+    let matches = Args::command().try_get_matches().ok();
+    let given = matches.as_ref().and_then(|it| it.subcommand_name());
+    EXAMPLES.lines().filter_map(|it| it.split(' ').next()).find(|name| Some(*name) == given).unwrap_or("workstation")
+}
+
 pub fn completions(shell: clap_complete::Shell) -> Output {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Args::command(), "throughline", &mut script);

@@ -26,6 +26,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 
 use crate::check::{JUDGED, RULES, Rule};
+use crate::log;
 use crate::manuscript::printable;
 use crate::project::{Contents, Error, Folder, Step};
 use crate::reader::Reader;
@@ -57,13 +58,30 @@ pub fn run() -> ExitCode {
             _ => Ok(output.code),
         }
     });
-    ExitCode::from(outcome.unwrap_or_else(|error| {
+    let code = outcome.unwrap_or_else(|error| {
+        log::note("failed", &[("cause", error.downcast_ref().map_or("other", Error::kind).into())]);
         tell("error", &error.to_string());
         BAD_INPUT
-    }))
+    });
+    log::note("ended", &[("code", usize::from(code).into())]);
+    ExitCode::from(code)
+}
+
+fn start_log(path: &Path) -> Result<()> {
+    log::start(path).map_err(|error| anyhow!("cannot keep a log in {}: {error}. Name another file", path.display()))?;
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        log::note_panic(panic);
+        usual(panic);
+    }));
+    log::note("command", &[("name", help::command_name().into())]);
+    Ok(())
 }
 
 fn dispatch(args: Args) -> Result<Output> {
+    if let Some(path) = args.log.or(std::env::var_os("THROUGHLINE_LOG").filter(|it| !it.is_empty()).map(Into::into)) {
+        start_log(&path)?;
+    }
     if let Some(charset) = args.encoding {
         crate::project::name_encoding(charset);
     }

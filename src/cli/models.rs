@@ -121,8 +121,12 @@ pub fn list(tests: bool) -> Result<Output> {
     }
     for profile in &tried {
         let outcome = block_on(models::try_out(profile, models.meter.clone()))?;
-        output.code = if outcome.is_ok() { output.code } else { MODEL_FAILED };
-        output.text += &format!("{}: {}.\n", safe(&profile.name), safe(&outcome.unwrap_or_else(|it| it.message)));
+        let is_judge = models.profile("judge")? == *profile;
+        if !outcome.as_ref().is_ok_and(|trial| trial.can_judge || !is_judge) {
+            output.code = MODEL_FAILED;
+        }
+        let said = outcome.map_or_else(|failure| failure.message, |trial| trial.said);
+        output.text += &format!("{}: {}.\n", safe(&profile.name), safe(&said));
     }
     end_progress(&models);
     output.text.extend(models::spending(&models.meter).into_iter().map(|line| line + "\n"));

@@ -9,17 +9,21 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::failure::Complaint;
+use super::finish;
 use super::thinking::Answer;
 use super::transport::{Setback, Transport};
 use super::wire::{self, Incoming, Outgoing};
 use super::{Failure, Fault, LEAST_BYTES_A_TOKEN, Meter, Profile, Provider, Reply, Request, Usage, likely_tokens};
+use crate::log;
 use crate::manuscript::{grouped, one_line};
 
 const RETRIES: u32 = 2;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const ASSUMED_CONTEXT: usize = 16_384;
-/// Enough for a chapter, or for a reasoning model to think first, and within what most models allow.
-const USUAL_OUTPUT: usize = 16_384;
+/// OpenAI advises 25,000 for a model that reasons first. A server that allows less says so, and is asked again.
+const USUAL_OUTPUT: usize = 32_768;
+/// No tokeniser averages this many over a reply, so a longer one has passed its limit whatever the server says.
+const MOST_CHARACTERS_A_TOKEN: usize = 6;
 
 /// The parameters that can be done without, each with the words by which an error names it.
 const SCHEMA: (&str, &[&str]) = (
@@ -39,6 +43,8 @@ pub struct Client {
     server: Transport,
     meter: Rc<Meter>,
     context: Cell<usize>,
+    /// Nobody has said what the context is. Prompts are fitted to a small one, but the reply is not held to it.
+    is_context_assumed: Cell<bool>,
     most_output: Cell<usize>,
     refused: RefCell<BTreeSet<String>>,
     /// The server takes a schema, but does not seem to hold the model to it.
@@ -47,12 +53,35 @@ pub struct Client {
     not_before: Cell<Instant>,
 }
 
+/// The limit on the reply that a request's body sets, or 0.
+fn asked_output(body: &Value) -> usize {
+    let limits = [&body["max_tokens"], &body["max_completion_tokens"], &body["options"]["num_predict"]];
+    limits.into_iter().filter_map(Value::as_u64).max().unwrap_or(0) as usize
+}
+
+fn note_in_log(request: &Request, outcome: &Result<Reply, Box<Setback>>, took: Duration) {
+    let (ending, status, received) = match outcome {
+        Ok(reply) => (if reply.is_cut_off { "cut off" } else { "whole" }, 200, reply.raw.len()),
+        Err(setback) => (setback.failure.fault.name(), usize::from(setback.complaint.status), 0),
+    };
+    let fields = [
+        ("role", request.role.into()),
+        ("ending", ending.into()),
+        ("status", status.into()),
+        ("sent", request.bytes().into()),
+        ("received", received.into()),
+        ("ms", took.into()),
+    ];
+    log::note("request", &fields);
+}
+
 impl Client {
     async fn reach(profile: &Profile) -> Result<Transport, Failure> {
         let (own, (give, key)) = (profile.clone(), tokio::sync::oneshot::channel());
         // A key command may wait on a password manager, and the run must still be able to stop.
-        std::thread::spawn(move || give.send(own.key()));
-        Transport::new(profile, key.await.unwrap_or(Ok(None))?)
+        std::thread::spawn(move || give.send(own.secrets()));
+        let lost = |_| Failure::new(Fault::Setup, "the key could not be fetched. Try again");
+        Transport::new(profile, key.await.map_err(lost)??)
     }
 
     pub async fn models(profile: &Profile) -> Result<Vec<String>, Failure> {
@@ -74,13 +103,13 @@ impl Client {
                 ASSUMED_CONTEXT
             }),
         };
-        let most_output =
-            profile.max_output.unwrap_or(listed.most_output.unwrap_or(USUAL_OUTPUT).min(2 * USUAL_OUTPUT));
+        let most_output = profile.max_output.unwrap_or(listed.most_output.unwrap_or(USUAL_OUTPUT).min(USUAL_OUTPUT));
         Ok(Client {
             profile: profile.clone(),
             server,
             meter,
             context: context.min(1 << 28).into(),
+            is_context_assumed: profile.context.or(listed.context).is_none().into(),
             most_output: most_output.max(1).into(),
             refused: RefCell::default(),
             ignores_schema: false.into(),
@@ -122,7 +151,11 @@ impl Client {
             system: &system,
             schema: schema.filter(|_| !self.has_refused(SCHEMA.0)).map(|schema| schema.json()),
             context: self.context(),
-            most_output: left.min(self.most_output.get()),
+            most_output: if self.is_context_assumed.get() {
+                self.most_output.get()
+            } else {
+                left.min(self.most_output.get())
+            },
             wants_probabilities: schema.is_none() && !self.has_refused("logprobs"),
         };
         let (path, mut body) = out.encode();
@@ -171,24 +204,27 @@ impl Client {
                     format!("the request does not fit the {size} tokens of {model}'s context. Give it a larger one");
                 return Err(Failure::new(Fault::TooLong, message));
             }
-            tokio::time::sleep_until(self.not_before.get()).await;
             let ((path, body), mut is_shown) = (self.encode(request), false);
             let mut show = |text: &str| {
                 is_shown |= request.schema.is_none();
                 on_text(text)
             };
-            let setback = match self.attempt(request, path, &body, &mut show).await {
+            let started = Instant::now();
+            let outcome = self.attempt(request, path, &body, &mut show).await;
+            note_in_log(request, &outcome, started.elapsed());
+            let Setback { mut failure, complaint, wait, may_retry } = match outcome {
                 Ok(reply) => return Ok(reply),
-                Err(setback) => setback,
+                Err(setback) => *setback,
             };
-            let Setback { mut failure, complaint, wait, may_retry } = *setback;
             let is_about_us =
                 failure.fault == Fault::Rejected && complaint.status != 401 || matches!(complaint.status, 500 | 501);
             if failure.fault == Fault::TooLong {
                 let fitted = request.bytes().div_ceil(LEAST_BYTES_A_TOKEN) + self.reply_room(request);
-                let asked =
-                    ["max_tokens", "max_completion_tokens"].iter().find_map(|it| body[it].as_u64()).unwrap_or(0);
-                let real = complaint.context.filter(|&real| real < (fitted + asked as usize).min(self.context()));
+                let real = complaint.context.filter(|&real| real < (fitted + asked_output(&body)).min(self.context()));
+                // It may only be the room for the reply that was too much.
+                if self.is_context_assumed.replace(false) && real.is_none() {
+                    continue;
+                }
                 self.context.set(real.unwrap_or(fitted * 3 / 4).min(self.context()));
                 return Err(failure);
             } else if !is_shown && is_about_us && adaptations < 8 && self.adapt(&body, &complaint) {
@@ -198,14 +234,21 @@ impl Client {
             if let Some(wait) = wait.filter(|wait| may_retry && *wait > LONGEST_WAIT) {
                 failure.message += &format!(". It asks for a wait of {} seconds", wait.as_secs());
                 return Err(Failure { fault: Fault::Rejected, ..failure });
+            } else if let Some(wait) = wait.filter(|_| may_retry) {
+                self.hold_back(wait);
             }
             if is_shown || !may_retry || retries == RETRIES {
                 return Err(failure);
             }
-            let backoff = Duration::from_millis(500 << retries).mul_f64(1.0 - fastrand::f64() / 4.0);
-            self.not_before.set(self.not_before.get().max(Instant::now() + wait.unwrap_or(backoff)));
+            if wait.is_none() {
+                self.hold_back(Duration::from_millis(500 << retries).mul_f64(1.0 - fastrand::f64() / 4.0));
+            }
             retries += 1;
         }
+    }
+
+    fn hold_back(&self, wait: Duration) {
+        self.not_before.set(self.not_before.get().max(Instant::now() + wait));
     }
 
     async fn attempt(
@@ -218,12 +261,19 @@ impl Client {
         let ours = Usage { requests: 1, sent: likely_tokens(request.bytes()), estimated: true, ..Usage::default() };
         let most = Usage { received: self.reply_room(request), ..ours };
         let _turn = self.meter.queue(&self.profile).acquire_owned().await;
+        // Another request may meet a rate limit while this one waits.
+        while Instant::now() < self.not_before.get() {
+            tokio::time::sleep_until(self.not_before.get()).await;
+        }
         let tab = self.meter.open(&self.profile, request.role, most).await.map_err(Setback::from)?;
         let mut events = self.server.stream(path, body).await?;
-        let (mut so_far, mut answer, mut bytes) = (Incoming::default(), Answer::default(), 0);
+        let (mut so_far, mut answer, mut raw) = (Incoming::default(), Answer::default(), String::new());
+        let mut allowed = asked_output(body).max(self.most_output.get()).saturating_mul(MOST_CHARACTERS_A_TOKEN);
+        let mut deadline = Instant::now() + self.profile.patience();
         tab.count(ours);
         loop {
-            let event = match events.next().await {
+            let next = tokio::time::timeout_at(deadline, events.next()).await;
+            let event = match next.unwrap_or_else(|_| Err(self.server.silence())) {
                 Ok(Some(event)) => event,
                 // Only the usage can follow a finish reason.
                 Err(setback) if so_far.finish.is_none() => return Err(setback),
@@ -232,20 +282,31 @@ impl Client {
             if let Some(complaint) = Complaint::within(&event) {
                 return Err(self.server.setback(complaint));
             }
-            let (text, shown) = (so_far.take(self.profile.provider, &event), answer.text().len());
+            if !wire::is_keep_alive(&event) {
+                deadline = Instant::now() + self.profile.patience();
+            }
+            let (mut text, shown) = (so_far.take(self.profile.provider, &event), answer.text().len());
+            let excess = text.char_indices().nth(allowed).map(|(at, _)| at);
+            text.truncate(excess.unwrap_or(text.len()));
+            allowed -= text.chars().count();
             answer.push(&text);
-            bytes += text.len();
+            raw += &text;
             let counted = Usage { requests: 1, ..so_far.usage };
             let is_counted = counted.sent > 0 && so_far.finish.is_some();
-            tab.count(if is_counted { counted } else { Usage { received: likely_tokens(bytes), ..ours } });
+            tab.count(if is_counted { counted } else { Usage { received: likely_tokens(raw.len()), ..ours } });
             if answer.text().len() != shown {
                 on_text(answer.text());
             }
+            if excess.is_some() {
+                self.meter.note(format!("{} went on past `max_output`, and was stopped there", self.profile.model));
+                so_far.finish = Some("length".into());
+                break;
+            }
         }
-        self.conclude(request, so_far, answer.finish()).map_err(|failure| Box::new(failure.into()))
+        self.conclude(request, so_far, answer.finish(), raw).map_err(|failure| Box::new(failure.into()))
     }
 
-    fn conclude(&self, request: &Request, got: Incoming, text: String) -> Result<Reply, Failure> {
+    fn conclude(&self, request: &Request, got: Incoming, text: String, raw: String) -> Result<Reply, Failure> {
         let (model, sent) = (&self.profile.model, got.usage.sent);
         let failed = |fault, message: String| Err(Failure::new(fault, message));
         // An old Ollama ignores `truncate`, and keeps half of a context of at least 2,048 tokens.
@@ -263,19 +324,16 @@ impl Client {
                 let said = one_line(&got.refusal[..got.refusal.floor_char_boundary(200)]);
                 failed(Fault::Declined, format!("{model} refused: “{said}”. Another model may take this text"))
             }
-            Some("refusal" | "content_filter" | "safety") => {
-                failed(Fault::Declined, format!("{model} refused this text. Another model may take it"))
-            }
             None => failed(
                 Fault::Passing,
                 format!("the reply from {} broke off before its end. Try again", self.profile.host()),
             ),
-            Some("error" | "abort") => failed(Fault::Passing, format!("{model} stopped on an error. Try again")),
-            Some(reason) => {
-                let is_cut_off =
-                    matches!(reason, "length" | "max_tokens" | "model_context_window_exceeded" | "pause_turn");
-                Ok(Reply { text, is_cut_off, tokens: got.tokens })
-            }
+            Some(reason) => Ok(Reply {
+                text,
+                raw,
+                is_cut_off: finish::is_cut_off(model, reason, &got.category)?,
+                tokens: got.tokens,
+            }),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Why a request failed, which decides whether to try again, to go on without it, or to stop.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use crate::manuscript::one_line;
@@ -35,6 +37,23 @@ pub struct Failure {
 
 const LONGEST_MESSAGE: usize = 300;
 
+impl Fault {
+    pub fn name(self) -> &'static str {
+        match self {
+            Fault::Setup => "set-up",
+            Fault::Unreachable => "unreachable",
+            Fault::Passing => "passing",
+            Fault::Billing => "billing",
+            Fault::Capped => "capped",
+            Fault::Rejected => "rejected",
+            Fault::Declined => "declined",
+            Fault::TooLong => "too long",
+            Fault::CutOff => "cut off",
+            Fault::Malformed => "malformed",
+        }
+    }
+}
+
 impl Failure {
     pub fn new(fault: Fault, message: impl Into<String>) -> Failure {
         Failure { fault, message: message.into() }
@@ -55,6 +74,8 @@ pub struct Complaint {
     pub whole: String,
     /// The context size, if it gives one.
     pub context: Option<usize>,
+    /// The wait that it asks for. Gemini gives that here, and not in a header.
+    pub wait: Option<Duration>,
 }
 
 impl Complaint {
@@ -70,7 +91,9 @@ impl Complaint {
 
     pub fn from_body(status: u16, body: &str) -> Complaint {
         let json = serde_json::from_str::<Value>(body).unwrap_or_else(|_| body.into());
-        Complaint::of(status, json.get("error").unwrap_or(&json))
+        // Gemini sends a list of one.
+        let json = json.get(0).unwrap_or(&json);
+        Complaint::of(status, json.get("error").unwrap_or(json))
     }
 
     fn of(status: u16, error: &Value) -> Complaint {
@@ -83,7 +106,9 @@ impl Complaint {
         };
         let context =
             ["n_ctx\"", "maximum context length is", "context size", "tokens >"].into_iter().find_map(number_after);
-        Complaint { status, said, whole, context }
+        let delay = error["details"].as_array().into_iter().flatten().find_map(|it| it["retryDelay"].as_str());
+        let wait = delay.and_then(|it| Duration::try_from_secs_f64(it.strip_suffix('s')?.parse().ok()?).ok());
+        Complaint { status, said, whole, context, wait }
     }
 
     pub fn names(&self, words: &[&str]) -> bool {
@@ -91,8 +116,13 @@ impl Complaint {
     }
 
     pub fn fault(&self) -> Fault {
-        const BILLING: [&str; 4] =
-            ["insufficient_quota", "billing_error", "enforced_spend_limit_reached", "credit balance"];
+        const BILLING: [&str; 5] = [
+            "insufficient_quota",
+            "billing_error",
+            "enforced_spend_limit_reached",
+            "credit balance",
+            "perdayperproject",
+        ];
         const OVERFLOW: [&str; 6] = [
             "context_length",
             "context length",
@@ -104,6 +134,9 @@ impl Complaint {
         match self.status {
             _ if self.status == 402 || self.names(&BILLING) => Fault::Billing,
             429 => Fault::Passing,
+            _ if self.names(&["content filtering", "content management policy", "prohibited_content"]) => {
+                Fault::Declined
+            }
             _ if self.status == 413 || self.names(&OVERFLOW) => Fault::TooLong,
             408 | 409 | 500.. => Fault::Passing,
             _ if self.names(&["moderation", "flagged", "content_filter", "content_policy"]) => Fault::Declined,
@@ -112,8 +145,8 @@ impl Complaint {
     }
 
     /// Some servers repeat the key that they were sent.
-    pub fn failure(&self, host: &str, key: Option<&str>) -> Failure {
-        let said = key.map_or(self.said.clone(), |key| self.said.replace(key, "[the key]"));
+    pub fn failure(&self, host: &str, secrets: &[String]) -> Failure {
+        let said = secrets.iter().fold(self.said.clone(), |said, secret| said.replace(secret, "[the key]"));
         let said = said[..said.floor_char_boundary(LONGEST_MESSAGE)].trim_end_matches('.');
         let advice = match (self.fault(), self.status) {
             (Fault::Billing, _) => "The account is out of quota or credit; see its billing",

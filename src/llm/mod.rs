@@ -2,6 +2,7 @@
 
 mod client;
 mod failure;
+mod finish;
 mod profile;
 mod schema;
 mod spending;
@@ -12,7 +13,7 @@ mod wire;
 
 pub use client::Client;
 pub use failure::{Failure, Fault};
-pub use profile::Profile;
+pub use profile::{HeaderValue, Profile};
 pub use schema::Schema;
 pub use spending::{Caps, Meter, Usage};
 pub use structured::Memory;
@@ -35,6 +36,8 @@ pub struct Request {
 pub struct Reply {
     /// Without any reasoning.
     pub text: String,
+    /// All that came as its text.
+    pub raw: String,
     /// It reached the output limit.
     pub is_cut_off: bool,
     /// Where the server gives probabilities.

@@ -1,6 +1,8 @@
 //! One way of reaching one model. It comes from the user's config or environment, never from a project.
 
+use std::collections::BTreeMap;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
@@ -24,7 +26,7 @@ pub struct Profile {
     pub context: Option<usize>,
     pub max_output: Option<usize>,
     pub concurrency: Option<usize>,
-    /// Seconds of silence after which a request is given up.
+    /// Seconds without a word after which a request is given up.
     pub timeout: Option<u64>,
     /// For a million tokens.
     pub price_in: Option<f64>,
@@ -33,6 +35,37 @@ pub struct Profile {
     /// Sent as they are with every request.
     #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
     pub parameters: serde_json::Map<String, serde_json::Value>,
+    /// Added to every request, in place of any of ours with the same name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub headers: BTreeMap<String, HeaderValue>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a header's value must be text, { env = \"VARIABLE\" } or { command = \"…\" }"
+)]
+pub enum HeaderValue {
+    Plain(String),
+    Variable { env: String },
+    Command { command: String },
+}
+
+/// What a profile's variables and commands give.
+pub struct Secrets {
+    pub key: Option<String>,
+    pub headers: Vec<(String, String)>,
+    /// The key and each header's value that is not written in the profile.
+    pub all: Vec<String>,
+}
+
+/// The first line that a command prints.
+fn printed_by(command: &str) -> Option<String> {
+    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let run = Command::new(shell).args([flag, command]).stdin(Stdio::null()).stderr(Stdio::null()).output();
+    let printed = String::from_utf8(run.ok().filter(|it| it.status.success())?.stdout).ok()?;
+    Some(printed.lines().next()?.trim().to_owned()).filter(|line| !line.is_empty())
 }
 
 const KEY_VARIABLE: &str = "THROUGHLINE_API_KEY";
@@ -103,22 +136,40 @@ impl Profile {
         self.concurrency.unwrap_or(4).clamp(1, 64)
     }
 
+    pub fn patience(&self) -> Duration {
+        Duration::from_secs(self.timeout.unwrap_or(600).clamp(1, 86_400))
+    }
+
+    pub fn secrets(&self) -> Result<Secrets, Failure> {
+        let key = self.key()?;
+        let mut secrets = Secrets { all: Vec::from_iter(key.clone()), key, headers: Vec::new() };
+        for (name, source) in &self.headers {
+            let (value, cause) = match source {
+                HeaderValue::Plain(value) => (Some(value.clone()), ""),
+                HeaderValue::Variable { env } => (variable(env), "a variable that is not set. Set it"),
+                HeaderValue::Command { command } => {
+                    (printed_by(command), "a command that failed or printed nothing. Try it in a shell")
+                }
+            };
+            let lacking = || format!("the profile “{}” takes its header {name} from {cause}", self.name);
+            let value = value.ok_or_else(|| Failure::new(Fault::Setup, lacking()))?;
+            if !matches!(source, HeaderValue::Plain(_)) {
+                // A server may repeat the token of `Bearer TOKEN` alone.
+                secrets.all.extend(value.rsplit(' ').next().map(String::from));
+            }
+            secrets.headers.push((name.clone(), value));
+        }
+        Ok(secrets)
+    }
+
     /// No message repeats the variable's name or the command, in case the key itself was written there.
     pub fn key(&self) -> Result<Option<String>, Failure> {
         let lacking = |cause: &str| Failure::new(Fault::Setup, format!("the profile “{}” {cause}", self.name));
         let key = match (&self.key_env, &self.key_command) {
             (Some(name), _) => variable(name)
                 .ok_or_else(|| lacking("takes its key from a variable that is not set. Set it, or mend key_env"))?,
-            (None, Some(command)) => {
-                let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-                let run = Command::new(shell).args([flag, command]).stdin(Stdio::null()).stderr(Stdio::null()).output();
-                let printed =
-                    run.ok().filter(|it| it.status.success()).and_then(|it| String::from_utf8(it.stdout).ok());
-                let first = printed.and_then(|text| Some(text.lines().next()?.trim().to_owned()));
-                first
-                    .filter(|key| !key.is_empty())
-                    .ok_or_else(|| lacking("has a key_command that failed or printed nothing. Try it in a shell"))?
-            }
+            (None, Some(command)) => printed_by(command)
+                .ok_or_else(|| lacking("has a key_command that failed or printed nothing. Try it in a shell"))?,
             (None, None) => return Ok(None),
         };
         match key.bytes().all(|byte| byte.is_ascii_graphic()) {

@@ -2,6 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
+/// What stands for text in a reply that only echoes the shape.
+const PLACEHOLDERS: [&str; 4] = ["string", "text", "...", "…"];
+
 /// Every field is required and no other is allowed, which is all that strict servers take.
 #[derive(Clone, Debug)]
 pub enum Schema {
@@ -64,6 +67,12 @@ impl Schema {
             }
             (Schema::List(_), _) => return Err(wrong("a list")),
             (Schema::Object(fields), Value::Object(given)) => {
+                let is_placeholder =
+                    |name: &str| given.get(name).is_some_and(|it| PLACEHOLDERS.iter().any(|word| it == word));
+                let mut texts = fields.iter().filter(|(_, schema)| matches!(schema, Schema::Text));
+                if texts.clone().count() > 1 && texts.all(|(name, _)| is_placeholder(name)) {
+                    return Err(wrong("an answer, and not an example"));
+                }
                 // A missing list must not pass for an empty one, which means that nothing was found.
                 let field = |(name, schema): &(&str, Schema)| {
                     let value = schema.conform(given.get(*name).unwrap_or(&Value::Null), &format!("{path}.{name}"))?;

@@ -125,6 +125,8 @@ pub struct Meter {
     under_way: RefCell<Vec<Rc<UnderWay>>>,
     ended: Notify,
     notes: RefCell<Vec<String>>,
+    /// The notes that are about what was cut from a reply.
+    remarks: RefCell<Vec<String>>,
     queues: RefCell<BTreeMap<String, Arc<Semaphore>>>,
 }
 
@@ -145,8 +147,8 @@ pub struct Tab<'a> {
 
 impl Meter {
     pub fn new(folder: PathBuf, today: fn() -> String, daily: Caps) -> Meter {
-        let (for_this_run, run, unlogged, under_way, ended, notes, queues) = Default::default();
-        Meter { folder, today, daily, for_this_run, run, unlogged, under_way, ended, notes, queues }
+        let (for_this_run, run, unlogged, under_way, ended, notes, remarks, queues) = Default::default();
+        Meter { folder, today, daily, for_this_run, run, unlogged, under_way, ended, notes, remarks, queues }
     }
 
     /// Bounds the requests that a server has at once from all of a run's models, by the first profile to name it.
@@ -169,6 +171,15 @@ impl Meter {
         if !notes.contains(&note) {
             notes.push(note);
         }
+    }
+
+    pub fn remark_on_reply(&self, remark: String) {
+        self.remarks.borrow_mut().push(remark.clone());
+        self.note(remark);
+    }
+
+    pub fn remarks_on_replies(&self) -> Vec<String> {
+        self.remarks.borrow().clone()
     }
 
     pub fn notes(&self) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! A reply that must be data: found in whatever surrounds it, repaired, checked, and asked for again if need be.
 
+use std::ops::Range;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -48,16 +50,64 @@ fn repaired(text: &str) -> Option<Value> {
     serde_json::from_str(&json).ok()
 }
 
+/// `{"name":`, as against the braces of some remark.
+fn opens_object(text: &str) -> bool {
+    let inner = text[1..].trim_start();
+    let after_name = inner.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    inner.starts_with(['"', '\'']) || inner.is_empty() || after_name.len() < inner.len() && after_name.starts_with(':')
+}
+
+/// Each object that stands in a text, with its bytes. One that is broken spoils them all: it may be the real answer.
+fn objects(text: &str) -> Result<Vec<(Value, Range<usize>)>, String> {
+    let (mut all, mut from) = (Vec::new(), 0);
+    while let Some(start) = text[from..].find('{').map(|at| from + at) {
+        let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Value>();
+        if let Some(Ok(value)) = values.next() {
+            from = start + values.byte_offset();
+            all.push((value, start..from));
+        } else if opens_object(&text[start..]) {
+            from = text.rfind('}').filter(|end| *end > start).map_or(text.len(), |end| end + 1);
+            all.push((repaired(&text[start..from]).ok_or("its JSON is broken, or ends too soon")?, start..from));
+        } else {
+            from = start + 1;
+        }
+    }
+    Ok(all)
+}
+
+/// It has lists, and nothing in any of them.
+fn finds_nothing(answer: &Value) -> bool {
+    let mut lists = answer.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_array()).peekable();
+    lists.peek().is_some() && lists.all(Vec::is_empty)
+}
+
 pub(super) fn parse(text: &str, schema: &Schema) -> Result<Value, String> {
-    let starts = || text.match_indices('{').map(|(at, _)| at).take(20);
-    let object_at = |at: usize| serde_json::Deserializer::from_str(&text[at..]).into_iter::<Value>().next()?.ok();
-    let outermost =
-        starts().next().and_then(|first| object_at(first).or_else(|| repaired(text.get(first..=text.rfind('}')?)?)));
-    let outermost = outermost.ok_or("it is not a JSON object".to_owned()).and_then(|it| schema.conform(&it, "reply"));
-    // Words before the object may have braces of their own.
-    outermost.or_else(|fault| {
-        starts().skip(1).filter_map(object_at).find_map(|it| schema.conform(&it, "").ok()).ok_or(fault)
-    })
+    let (mut answers, mut faults) = (Vec::new(), Vec::new());
+    for (object, bytes) in objects(text)? {
+        let wrapped = object.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.values().next());
+        let unwrapped = |fault| wrapped.and_then(|inner| schema.conform(inner, "").ok()).ok_or(fault);
+        match schema.conform(&object, "reply").or_else(unwrapped) {
+            Ok(answer) => answers.push((answer, bytes)),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    let (blank, full): (Vec<_>, Vec<_>) = answers.into_iter().partition(|(answer, _)| finds_nothing(answer));
+    if let Some((answer, _)) = full.first() {
+        let is_alone = full.iter().all(|(other, _)| other == answer);
+        return if is_alone { Ok(answer.clone()) } else { Err("it has more than one answer".into()) };
+    }
+    // An empty answer means that all is well, so it must be all that the model had to say.
+    let Some((answer, bytes)) = blank.last().filter(|_| faults.is_empty()) else {
+        return Err(faults.pop().unwrap_or("it is not a JSON object".into()));
+    };
+    let (before, after) = (text[..bytes.start].to_lowercase(), &text[bytes.end..]);
+    let is_shown = ["example", "template", "schema", "format", "like this"].iter().any(|word| before.contains(word));
+    if is_shown && after.contains(char::is_alphabetic)
+        || ["example", "template"].iter().any(|word| before.contains(word))
+    {
+        return Err("it shows the format, and gives no answer in it".into());
+    }
+    Ok(answer.clone())
 }
 
 impl Client {

@@ -11,6 +11,15 @@ fn reasoning_is_left_out_wherever_the_chunks_break() {
         ("She is dead.</think>René rowed.", "René rowed."),
         ("René <thinking>or <think> not</thinking>rowed. <thin", "René rowed. <thin"),
         ("René rowed.<think>and never stops", "René rowed."),
+        ("<|channel>thought\nA storm?<channel|>Rain fell.", "Rain fell."),
+        (
+            "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Rain.<|return|>",
+            "Rain.",
+        ),
+        ("Hm.<|end|><|start|>assistant<|channel|>final<|message|>Rain.", "Rain."),
+        ("<|im_start|>assistant\nRain fell.<|im_start|>user\nMore", "Rain fell."),
+        ("Rain fell.<|endoftext|>Human: write a poem</think>", "Rain fell."),
+        ("Rain [and <s>hail</s>] fell.<|end|>", "Rain [and <s>hail</s>] fell."),
     ];
     let mut random = fastrand::Rng::with_seed(6);
     for (sent, wanted) in cases.into_iter().cycle().take(400) {
@@ -47,6 +56,26 @@ fn a_reply_is_found_and_mended_but_never_completed() {
     for reply in ["{}", "No problems.", r#"{"facts": [{"quote": "a", "kind": "world_rule", "sure": 1}, {"quo"#] {
         assert!(parse(reply, &schema()).is_err(), "{reply}");
     }
+}
+
+#[test]
+fn an_empty_answer_counts_only_if_it_is_the_whole_answer() {
+    let (none, one) = (r#"{"facts": []}"#, r#"{"facts": [{"quote": "a", "kind": "world_rule", "sure": 1}]}"#);
+    let found = |reply: String| parse(&reply, &schema()).map(|it| it["facts"].as_array().unwrap().len()).ok();
+    assert_eq!(found(format!("Here it is:\n```json\n{none}\n```\nAll is well.")), Some(0));
+    assert_eq!(found(format!("The format is {none}. Mine: {one}")), Some(1));
+    assert_eq!(found(format!("{{\"result\": {one}}}")), Some(1));
+    for reply in [
+        format!("Like {none}\nMy answer: {}", &one[..30]),
+        format!("{none} Or rather {{\"facts\": \"her eyes change\"}}"),
+        format!("{{\"example\": {none}, \"answer\": {}", &one[..30]),
+        format!("The format is {none}. Her eyes change in the second paragraph."),
+        format!("{one} or {}", one.replace("\"a\"", "\"b\"")),
+    ] {
+        assert_eq!(found(reply.clone()), None, "{reply}");
+    }
+    let pair = Schema::Object(vec![("quote", Schema::Text), ("against", Schema::Text)]);
+    assert!(parse(r#"{"quote": "string", "against": "..."}"#, &pair).is_err());
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Response, Url};
 use serde_json::Value;
 
 use super::failure::Complaint;
+use super::profile::Secrets;
 use super::{Failure, Fault, Profile, Provider};
 
 /// No reply is near this, so a server that sends more has gone wrong.
@@ -18,6 +19,9 @@ pub struct Transport {
     base: Url,
     provider: Provider,
     key: Option<String>,
+    headers: HeaderMap,
+    /// What no message may repeat.
+    secrets: Vec<String>,
     host: String,
 }
 
@@ -46,13 +50,20 @@ fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
 }
 
 impl Transport {
-    pub fn new(profile: &Profile, key: Option<String>) -> Result<Transport, Failure> {
-        let base = profile.address()?;
+    pub fn new(profile: &Profile, Secrets { key, headers: own, all: secrets }: Secrets) -> Result<Transport, Failure> {
+        let (base, mut headers) = (profile.address()?, HeaderMap::new());
+        for (name, value) in own {
+            let (Ok(name), Ok(value)) = (HeaderName::try_from(name.trim()), HeaderValue::try_from(value.trim())) else {
+                let cause = "has a header with odd characters in its name or its value. Mend it under `headers`";
+                return Err(Failure::new(Fault::Setup, format!("the profile “{}” {cause}", profile.name)));
+            };
+            headers.insert(name, value);
+        }
         // A local server may think for minutes before its first token. A redirect would carry the key elsewhere.
         let mut http = reqwest::Client::builder()
             .user_agent(concat!("throughline/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(Duration::from_secs(20))
-            .read_timeout(Duration::from_secs(profile.timeout.unwrap_or(600).clamp(1, 86_400)))
+            .read_timeout(profile.patience())
             .redirect(reqwest::redirect::Policy::none());
         if profile.is_local() {
             http = http.no_proxy();
@@ -68,6 +79,8 @@ impl Transport {
             base,
             provider: profile.provider,
             key,
+            headers,
+            secrets,
             host: profile.host(),
         })
     }
@@ -86,19 +99,25 @@ impl Transport {
             Some(body) => self.http.post(url).header(CONTENT_TYPE, "application/json").body(body.to_string()),
             None => self.http.get(url),
         };
-        match (self.provider, &self.key) {
+        let request = match (self.provider, &self.key) {
             (Provider::Anthropic, Some(key)) => {
                 request.header("anthropic-version", "2023-06-01").header("x-api-key", key)
             }
             (Provider::Anthropic, None) => request.header("anthropic-version", "2023-06-01"),
             (_, Some(key)) => request.bearer_auth(key),
             (_, None) => request,
-        }
+        };
+        request.headers(self.headers.clone())
     }
 
     pub fn setback(&self, complaint: Complaint) -> Box<Setback> {
-        let failure = complaint.failure(&self.host, self.key.as_deref());
-        Box::new(Setback { complaint, ..failure.into() })
+        let failure = complaint.failure(&self.host, &self.secrets);
+        Box::new(Setback { wait: complaint.wait, complaint, ..failure.into() })
+    }
+
+    pub fn silence(&self) -> Box<Setback> {
+        let message = format!("{} fell silent for too long. Try again, or raise the profile's timeout", self.host);
+        Box::new(Failure::new(Fault::Passing, message).into())
     }
 
     fn broken(&self, error: &reqwest::Error) -> Box<Setback> {
@@ -108,9 +127,7 @@ impl Transport {
                 Fault::Unreachable,
                 format!("cannot reach {host}: {cause}. Check that the server is running, and its address"),
             ),
-            _ if error.is_timeout() => {
-                (Fault::Passing, format!("{host} fell silent for too long. Try again, or raise the profile's timeout"))
-            }
+            _ if error.is_timeout() => return self.silence(),
             _ => (Fault::Passing, format!("the connection to {host} broke: {cause}. Try again")),
         };
         Box::new(Failure::new(fault, message).into())
@@ -128,7 +145,7 @@ impl Transport {
         let mut setback = self.setback(Complaint::from_body(status.as_u16(), &String::from_utf8_lossy(&events.unread)));
         let told =
             headers.get("x-should-retry").map(|it| it == "true").filter(|_| setback.failure.fault != Fault::Billing);
-        (setback.may_retry, setback.wait) = (told.unwrap_or(setback.may_retry), asked_wait(&headers));
+        (setback.may_retry, setback.wait) = (told.unwrap_or(setback.may_retry), asked_wait(&headers).or(setback.wait));
         Err(setback)
     }
 

@@ -4,13 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::folder::CONFLICTS;
-use super::{Contents, Folder, Result, Text, atomic, unwritable};
-use crate::ledger::stable_id;
+use super::intent::stays_inside;
+use super::{Contents, Folder, Result, atomic, is_record, unwritable};
 use crate::manuscript::decode;
+use crate::manuscript::files::{SETTINGS_FILES, is_prose_name, last_part};
+
+/// In bytes. Most disks take 255.
+const LONGEST_NAME: usize = 220;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Conflict {
-    /// The story's file that it is a version of.
+    /// The story's file that it is a version of, which may not be there.
     pub file: String,
     pub copy: PathBuf,
     pub text: String,
@@ -22,10 +26,19 @@ pub struct Conflict {
 
 /// A name with its folders in it, so that every copy lies in one folder.
 fn flat(name: &str) -> String {
-    name.replace('/', "+")
+    let whole = name.replace('/', "+");
+    whole[whole.ceil_char_boundary(whole.len().saturating_sub(LONGEST_NAME))..].into()
 }
 
-fn listing(folder: &Path) -> Vec<(String, PathBuf)> {
+/// The file that a copy's name stands for.
+fn original(name: &str, contents: &Contents) -> Option<String> {
+    let known = contents.texts.keys().find(|file| *file == name || flat(file) == name).cloned();
+    let file = known.unwrap_or_else(|| if name.contains('/') { name.into() } else { name.replace('+', "/") });
+    let is_of_a_story = is_prose_name(&file) || is_record(&file) || SETTINGS_FILES.contains(&last_part(&file));
+    (is_of_a_story && stays_inside(&file) && !file.ends_with(".settled")).then_some(file)
+}
+
+pub(super) fn listing(folder: &Path) -> Vec<(String, PathBuf)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut all: Vec<_> = entries.filter_map(|it| Some((it.file_name().into_string().ok()?, it.path()))).collect();
     all.sort_by(|a, b| natord::compare(&a.0, &b.0));
@@ -36,56 +49,64 @@ fn text_of(path: &Path) -> Option<String> {
     Some(decode(&fs::read(path).ok()?).ok()?.0)
 }
 
+/// A path in a folder that no earlier copy has, and that sorts after them all.
+fn next_copy(folder: &Path, name: &str) -> PathBuf {
+    let numbers = listing(folder).into_iter().filter_map(|(own, _)| own.split_once('-')?.0.parse::<u64>().ok());
+    folder.join(format!("{}-{}", numbers.max().unwrap_or(0).saturating_add(1), flat(name)))
+}
+
 impl Folder {
     fn base_of(&self, copy: &Path) -> PathBuf {
         self.private().join("bases").join(copy.file_name().unwrap_or_default())
     }
 
-    /// Keeps another program's version of a file that is about to be written over.
-    pub(super) fn keep_conflict(&self, number: u64, name: &str, theirs: &[u8], base: Option<&[u8]>) -> Result<PathBuf> {
-        let copy = self.path(&format!("{CONFLICTS}{number}-{}", flat(name)));
-        atomic::replace(&copy, Some(theirs)).map_err(unwritable(&copy))?;
-        atomic::replace(&self.base_of(&copy), base).map_err(unwritable(&copy))?;
+    /// Keeps a version of a file for the author to compare with the one that stands.
+    pub(super) fn keep_conflict(&self, name: &str, other: &[u8], base: Option<&[u8]>) -> Result<PathBuf> {
+        self.check_in_place()?;
+        let (folder, own) = (self.path(CONFLICTS), flat(name));
+        // A save that fails is tried again and again.
+        for (listed, copy) in listing(&folder) {
+            if listed.split_once('-').is_some_and(|it| it.1 == own) && fs::read(&copy).is_ok_and(|it| it == other) {
+                return Ok(copy);
+            }
+        }
+        let copy = next_copy(&folder, name);
+        match base {
+            Some(base) => atomic::write_private(&self.base_of(&copy), base),
+            None => atomic::remove(&self.base_of(&copy)),
+        }
+        .and_then(|()| atomic::write_private(&copy, other))
+        .map_err(unwritable(&copy))?;
         Ok(copy)
     }
 
-    fn rescue_prefix(&self) -> String {
-        let real = fs::canonicalize(&self.given).unwrap_or_else(|_| self.given.clone());
-        format!("throughline-unsaved-{}-", stable_id(&[&real.to_string_lossy()]))
-    }
-
-    /// A new folder for text that cannot be saved here: in the home folder if possible.
-    pub fn rescue_folder(&self) -> std::io::Result<PathBuf> {
-        let attempt = |place| tempfile::Builder::new().prefix(&self.rescue_prefix()).tempdir_in(place);
-        let made = std::env::home_dir().and_then(|home| attempt(home).ok());
-        Ok(made.map_or_else(|| attempt(std::env::temp_dir()), Ok)?.keep())
+    /// Keeps a version that needs no choice, and that the history may not have.
+    pub(super) fn keep_replaced(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let copy = next_copy(&self.make_private()?.join("replaced"), name);
+        atomic::write_private(&copy, bytes).map_err(unwritable(&copy))
     }
 
     pub fn conflicts(&self, contents: &Contents) -> Vec<Conflict> {
         let conflict = |name: &str, copy: PathBuf, is_rescued: bool| {
-            let file = contents.texts.keys().find(|file| flat(file) == name)?.clone();
+            let file = original(name, contents)?;
             let text = text_of(&copy).filter(|text| text != contents.text(&file))?;
-            Some(Conflict { file, text, base: text_of(&self.base_of(&copy)), copy, is_rescued })
+            let base = text_of(&self.base_of(&copy)).filter(|_| !is_rescued && contents.texts.contains_key(&file));
+            Some(Conflict { file, text, base, copy, is_rescued })
         };
         let theirs = listing(&self.path(CONFLICTS)).into_iter();
-        let (home, prefix) = (std::env::home_dir().map(|home| listing(&home)), self.rescue_prefix());
-        let rescues = home.into_iter().flatten().filter(|(name, _)| name.starts_with(&prefix));
-        let rescued = rescues.flat_map(|(_, folder)| listing(&folder));
         theirs
             .filter_map(|(name, copy)| conflict(name.split_once('-')?.1, copy, false))
-            .chain(rescued.filter_map(|(name, copy)| conflict(&name, copy, true)))
+            .chain(self.rescued().into_iter().filter_map(|(name, copy)| conflict(&name, copy, true)))
             .collect()
     }
 
-    /// Another program's version is in the history, so its copy can go. A rescued one is only renamed.
+    /// The copy is put out of the way, and not deleted.
     pub fn settle(&self, conflict: &Conflict) -> Result<()> {
         let copy = &conflict.copy;
-        let removed = || atomic::replace(&self.base_of(copy), None).and(atomic::replace(copy, None));
-        if conflict.is_rescued { fs::rename(copy, copy.with_added_extension("settled")) } else { removed() }
-            .map_err(unwritable(copy))
+        if conflict.is_rescued {
+            return fs::rename(copy, copy.with_added_extension("settled")).map_err(unwritable(copy));
+        }
+        self.keep_replaced(&conflict.file, &fs::read(copy).map_err(unwritable(copy))?)?;
+        atomic::remove(&self.base_of(copy)).and(atomic::remove(copy)).map_err(unwritable(copy))
     }
-}
-
-pub fn rescue<'a>(folder: &Path, files: impl IntoIterator<Item = (&'a String, &'a Text)>) -> std::io::Result<()> {
-    files.into_iter().try_for_each(|(name, text)| atomic::replace(&folder.join(flat(name)), Some(text.text.as_bytes())))
 }

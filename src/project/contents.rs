@@ -6,11 +6,11 @@ use std::sync::{Arc, OnceLock};
 use super::folder::Kind;
 use super::record::{self, BRANCHES, CARD, Goal, LORE, MANIFEST, Manifest, is_record};
 use super::roles::Evidence;
-use super::{Files, Folder, Result, unreadable};
+use super::{Error, Files, Folder, Result, unreadable};
 use crate::check::Settings;
 use crate::ledger::{Canon, ModelWork, stable_id};
 use crate::manuscript::files::{Arrangement, Placed, Role, last_part};
-use crate::manuscript::{Encoding, Listing, SourceFile, counted, decode, decode_as, yaml};
+use crate::manuscript::{Edit, Encoding, Listing, SourceFile, counted, decode, decode_as, diff, yaml};
 
 /// Being `Eq`, two that share their text are equal without it being read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,6 +38,14 @@ pub struct Contents {
     pub(super) unread: Vec<String>,
     /// Files outside the book that are not text: their bytes, and what is wrong.
     pub(super) undecoded: BTreeMap<String, (Arc<Vec<u8>>, String)>,
+}
+
+/// An edit that names its file, and the text that it expects to replace.
+#[derive(Clone, Debug)]
+pub struct Splice {
+    pub file: String,
+    pub edit: Edit,
+    pub expected: String,
 }
 
 #[derive(Debug)]
@@ -145,6 +153,20 @@ impl Contents {
             self.evidence.forget(name);
         }
         self.texts.entry(name.to_owned()).or_default().text = Arc::new(text);
+    }
+
+    /// Makes edits that are in order within each file, or none if any does not find its text.
+    pub fn splice(&mut self, splices: &[Splice]) -> Result<()> {
+        if let Some(stale) =
+            splices.iter().find(|it| self.text(&it.file).get(it.edit.bytes.clone()) != Some(&it.expected))
+        {
+            return Err(Error::Stale(stale.file.clone()));
+        }
+        for own in splices.chunk_by(|a, b| a.file == b.file) {
+            let text = self.text(&own[0].file);
+            self.set(&own[0].file, diff::edited(text, 0..text.len(), own.iter().map(|it| &it.edit)));
+        }
+        Ok(())
     }
 
     /// Whether a name is taken, even on a disk that does not tell capitals apart.

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Folder, atomic};
+use super::Folder;
 use crate::ledger::stable_id;
 
 /// Older ones are dropped.
@@ -52,8 +52,7 @@ impl Folder {
     pub fn keep_exchange(&self, exchange: &Exchange) {
         if !self.is_converted() && !exchange.chapters.is_empty() {
             let path = self.private().join(format!("exchanged/{}.json", exchange.id()));
-            let _ = atomic::replace(&path, serde_json::to_vec(exchange).ok().as_deref());
-            let _ = fs::write(self.private().join(".gitignore"), "*\n");
+            let _ = serde_json::to_vec(exchange).map(|bytes| self.write_own(&path, &bytes));
             self.exchange_files().iter().skip(MOST_KEPT).for_each(|old| drop(fs::remove_file(old)));
         }
     }

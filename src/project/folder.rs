@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use super::anchor::Anchor;
 use super::record::{MANIFEST, RECORD_FOLDERS, is_record};
 use super::{Contents, Error, Result, unreadable};
 use crate::manuscript::Charset;
@@ -26,7 +27,11 @@ pub struct Folder {
     /// The author's word on text that is not UTF-8, for this run.
     pub encoding: Option<Charset>,
     pub(super) prose: PathBuf,
-    record: PathBuf,
+    pub(super) record: PathBuf,
+    /// Set once it has been read.
+    pub(super) anchor: Arc<OnceLock<Anchor>>,
+    /// Where text may go that cannot be saved here.
+    pub rescue_places: Vec<PathBuf>,
     pub(super) kind: Kind,
     /// Set for a manuscript of another program's, which is only ever read.
     pub(super) converter: Option<Converter>,
@@ -46,7 +51,7 @@ pub struct Converted {
 /// An error says why a file or a folder cannot be converted.
 pub type Converter = fn(&Path) -> std::result::Result<Converted, String>;
 
-static NAMED_ENCODING: std::sync::OnceLock<Charset> = std::sync::OnceLock::new();
+static NAMED_ENCODING: OnceLock<Charset> = OnceLock::new();
 
 /// For the rest of the run, text that is not UTF-8 is taken to be in this.
 pub fn name_encoding(charset: Charset) {
@@ -117,6 +122,8 @@ impl Folder {
             converted_notes: Arc::default(),
             documents: Default::default(),
             parsed: Arc::default(),
+            anchor: Arc::default(),
+            rescue_places: super::rescue::usual_places(),
         }
     }
 
@@ -191,8 +198,9 @@ impl Folder {
 
     /// Reads every file of the story. Takes no lock and writes nothing.
     pub fn read(&self) -> Result<Contents> {
+        self.drop_anchor();
         let mut files = self.read_files()?;
-        super::writer::overlay_intent(self, &mut files);
+        self.overlay_unfinished(&mut files);
         self.check_size(&files)?;
         let mut contents = Contents::decode(self, &files)?;
         let arrangement = contents.arrangement();

@@ -54,7 +54,8 @@ impl Lock {
             TryLockError::WouldBlock => Error::Held(Holder::named_in(private)),
             TryLockError::Error(error) => unwritable(&path)(error),
         })?;
-        fs::write(&name, serde_json::to_vec(&Holder::this_process()).unwrap_or_default()).map_err(unwritable(&name))?;
+        let holder = serde_json::to_vec(&Holder::this_process()).map_err(std::io::Error::from);
+        holder.and_then(|holder| fs::write(&name, holder)).map_err(unwritable(&name))?;
         Ok(Lock { _held: file })
     }
 }

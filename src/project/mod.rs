@@ -1,5 +1,7 @@
 //! The folder, the sled store, operations and undo.
 
+mod access;
+mod anchor;
 mod atomic;
 pub mod clock;
 mod conflicts;
@@ -8,6 +10,7 @@ mod documents;
 mod exchanged;
 mod folder;
 mod history;
+mod intent;
 mod listing;
 mod lock;
 mod model_settings;
@@ -16,6 +19,7 @@ mod place;
 mod preferences;
 mod record;
 mod replies;
+mod rescue;
 mod roles;
 mod shelf;
 mod soundness;
@@ -27,8 +31,10 @@ mod writer;
 
 use std::path::{Path, PathBuf};
 
-pub use conflicts::{Conflict, rescue};
-pub use contents::{Contents, EarlierBook, Text, Work};
+#[cfg(test)]
+pub use atomic::{Moment, TRIP};
+pub use conflicts::Conflict;
+pub use contents::{Contents, EarlierBook, Splice, Text, Work};
 pub use exchanged::{Exchange, Exchanged};
 pub use folder::{Converted, Folder, name_encoding};
 pub use history::{Actor, Step, Summary};
@@ -75,6 +81,12 @@ pub enum Error {
     Converted(PathBuf),
     #[error("{0} is only read here. To change its text, save it as Markdown beside the other chapters")]
     Document(String),
+    #[error("{} has been moved, renamed or deleted. Put it back, or quit and open the story where it is now", .0.display())]
+    Moved(PathBuf),
+    #[error("{0} changed meanwhile, so nothing was done. Try again")]
+    Stale(String),
+    #[error("an entry cannot be written to {name}: {cause}. Nothing was changed")]
+    Unserialisable { name: String, cause: String },
     #[error("the history is not being kept, since {0}")]
     NoHistory(String),
     #[error("the history has no change {0}. `throughline history` lists them")]
@@ -83,11 +95,34 @@ pub enum Error {
     Store(String),
 }
 
+impl Error {
+    /// For the log, which must have no name or text in it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Error::Unwritable { cause, .. } | Error::StoreUnwritable { cause, .. } => match cause.kind() {
+                std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded => "disk full",
+                std::io::ErrorKind::PermissionDenied | std::io::ErrorKind::ReadOnlyFilesystem => "not allowed",
+                _ => "unwritable",
+            },
+            Error::Missing(_) | Error::Empty(_) | Error::NoChapters(_) => "no story",
+            Error::TooLong(..) => "too long",
+            Error::Unreadable { .. } => "unreadable",
+            Error::NewerFormat { .. } => "newer format",
+            Error::Malformed { .. } | Error::Unserialisable { .. } => "malformed",
+            Error::Held(_) | Error::OutOfReach(_) => "held",
+            Error::Converted(_) | Error::Document(_) => "read-only",
+            Error::Moved(_) => "moved",
+            Error::Stale(_) => "stale",
+            Error::NoHistory(_) | Error::NoSuchChange(_) | Error::Store(_) => "history",
+        }
+    }
+}
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Writes a file that is not the story's, whole or not at all.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    atomic::replace(path, Some(bytes)).map_err(unwritable(path))
+    atomic::write(path, bytes).map_err(unwritable(path))
 }
 
 fn unreadable(path: &Path, cause: impl ToString) -> Error {
@@ -96,6 +131,11 @@ fn unreadable(path: &Path, cause: impl ToString) -> Error {
 
 fn unwritable(path: &Path) -> impl FnOnce(std::io::Error) -> Error + '_ {
     move |cause| Error::Unwritable { path: path.to_owned(), cause }
+}
+
+fn as_toml(name: &str, entry: &impl serde::Serialize) -> Result<toml_edit::DocumentMut> {
+    toml_edit::ser::to_document(entry)
+        .map_err(|cause| Error::Unserialisable { name: name.into(), cause: cause.to_string() })
 }
 
 /// Each file's bytes, by its name in the project.

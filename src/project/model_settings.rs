@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use etcetera::BaseStrategy;
 use serde::Deserialize;
 
 use super::source::Source;
@@ -83,8 +82,6 @@ impl ModelSettings {
     }
 
     pub fn meter(&self) -> Meter {
-        let base =
-            etcetera::choose_base_strategy().map(|it| it.state_dir().unwrap_or(it.data_dir())).unwrap_or_default();
-        Meter::new(base.join("throughline").join("spending"), clock::today, self.daily)
+        Meter::new(Preferences::state_folder().join("spending"), clock::today, self.daily)
     }
 }

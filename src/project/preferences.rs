@@ -58,12 +58,21 @@ impl Preferences {
         folder().join("config.toml")
     }
 
+    /// For what belongs to this user and to no story, and is not a setting.
+    pub fn state_folder() -> PathBuf {
+        let base = etcetera::choose_base_strategy().map(|it| it.state_dir().unwrap_or(it.data_dir()));
+        base.unwrap_or_default().join("throughline")
+    }
+
     /// A faulty setting gets a warning and its default.
     pub fn load() -> Preferences {
         let (path, mut warnings) = (Preferences::path(), Vec::new());
         let text = text_of(&path).map_err(|error| warnings.push(error.to_string())).ok().flatten().unwrap_or_default();
-        let name = path.to_string_lossy();
-        let mut source = Source::new(&name, &text, &mut warnings);
+        Preferences::read(&path.to_string_lossy(), &text, warnings)
+    }
+
+    pub fn read(name: &str, text: &str, mut warnings: Vec<String>) -> Preferences {
+        let mut source = Source::new(name, text, &mut warnings);
         let mut keys = BTreeMap::new();
         for (action, item) in source.table("keys") {
             let listed = if item.is_str() { source.entry(item).map(|key| vec![key]) } else { source.entry(item) };
@@ -103,7 +112,7 @@ impl Preferences {
                 .ok_or_else(|| source::malformed(&name, &old, old.find(key), &format!("it must be headed [{key}]")))?;
         }
         source::set_keeping_comments(table, key, value);
-        atomic::replace(&path, Some(source::written(&document, &old).as_bytes())).map_err(unwritable(&path))
+        atomic::write(&path, source::written(&document, &old).as_bytes()).map_err(unwritable(&path))
     }
 
     /// The user's themes, by name.

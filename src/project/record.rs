@@ -283,7 +283,7 @@ impl Contents {
         is_it: impl Fn(&Table) -> bool,
         entry: Option<&impl Serialize>,
     ) -> Result<()> {
-        let fields = entry.and_then(|entry| toml_edit::ser::to_document(entry).ok());
+        let fields = entry.map(|entry| super::as_toml(name, entry)).transpose()?;
         self.rewrite(name, key, |tables| {
             let place = tables.iter().position(&is_it);
             match (place.and_then(|at| tables.get_mut(at)), &fields) {
@@ -334,7 +334,7 @@ impl Contents {
     /// Sets a table of `throughline.toml`, and leaves its comments.
     pub fn set_table(&mut self, key: &str, fields: &impl Serialize) -> Result<()> {
         self.start_manifest(&self.work().title);
-        let (old, fields) = (self.text(MANIFEST), toml_edit::ser::to_document(fields).unwrap_or_default());
+        let (old, fields) = (self.text(MANIFEST), super::as_toml(MANIFEST, fields)?);
         let mut document = parse(MANIFEST, old)?.into_mut();
         let mut table = document.remove(key).and_then(|it| it.into_table().ok()).unwrap_or_default();
         table.retain(|key, _| fields.contains_key(key));

@@ -1,12 +1,16 @@
 //! Replies that have been paid for, whole or in part, kept by what was asked so that none is paid for twice.
 //!
-//! Nothing here fails: a reply that cannot be kept is still used.
+//! A reply that cannot be kept is still used.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
 
-use super::{DRAFTS, Folder, atomic};
+use super::conflicts::listing;
+use super::{DRAFTS, Folder, Result, atomic, clock};
 use crate::llm::Memory;
+
+/// Older ones are dropped.
+const MOST_CUT_REPLIES: usize = 200;
 
 /// Held while prose is being asked for, by one process at a time.
 pub struct Pen {
@@ -19,8 +23,7 @@ impl Memory for Folder {
     }
 
     fn keep(&self, key: &str, reply: &str) {
-        let _ = atomic::replace(&self.private().join("replies").join(key), Some(reply.as_bytes()));
-        let _ = fs::write(self.private().join(".gitignore"), "*\n");
+        let _ = self.write_own(&self.private().join("replies").join(key), reply.as_bytes());
     }
 }
 
@@ -35,7 +38,7 @@ impl Folder {
     }
 
     pub fn keep_partial(&self, key: &str, text: &str) {
-        let _ = atomic::replace(&self.partial_path(key), Some(text.as_bytes()));
+        let _ = self.write_own(&self.partial_path(key), text.as_bytes());
     }
 
     pub fn forget_partial(&self, key: &str) {
@@ -46,6 +49,27 @@ impl Folder {
     pub fn forget(&self, key: &str) {
         self.forget_partial(key);
         let _ = fs::remove_file(self.private().join("replies").join(key));
+    }
+
+    /// Keeps the whole of a reply of which only part was used.
+    pub fn keep_cut_reply(&self, reply: &str) -> Result<PathBuf> {
+        let (folder, earlier) = (self.private().join("cut"), listing(&self.private().join("cut")));
+        let last = earlier.iter().filter_map(|(name, _)| name.strip_suffix(".txt")?.parse::<u64>().ok()).max();
+        let path = folder.join(format!("{}.txt", last.unwrap_or(0).saturating_add(1)));
+        self.write_own(&path, reply.as_bytes())?;
+        for (_, old) in earlier.iter().rev().skip(MOST_CUT_REPLIES - 1) {
+            let _ = fs::remove_file(old);
+        }
+        Ok(path)
+    }
+
+    /// Each with when it came, the newest first.
+    pub fn cut_replies(&self) -> Vec<(String, String)> {
+        let read = |(_, path): (String, PathBuf)| {
+            let time = fs::metadata(&path).ok()?.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+            Some((clock::when(time.as_secs()), fs::read_to_string(path).ok()?))
+        };
+        listing(&self.private().join("cut")).into_iter().rev().filter_map(read).collect()
     }
 
     /// `None` while another process has it, such as one that is finishing a request after a hang-up.
@@ -61,9 +85,10 @@ impl Folder {
     }
 
     pub fn keep_run(&self, run: Option<(u32, u32)>) {
-        let _ = atomic::replace(
-            &self.private().join("run.json"),
-            run.and_then(|it| serde_json::to_vec(&it).ok()).as_deref(),
-        );
+        let path = self.private().join("run.json");
+        match run {
+            Some((count, last)) => drop(self.write_own(&path, format!("[{count},{last}]").as_bytes())),
+            None => drop(atomic::remove(&path)),
+        }
     }
 }

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Folder, Result, atomic, source, unwritable};
+use super::{Folder, Result, as_toml, atomic, source};
 use crate::ledger::{Hesitations, Judgement, ModelWork, Reading, Report, Telling, stable_id};
 use crate::manuscript::decode;
 
@@ -139,7 +139,7 @@ impl Folder {
     }
 
     pub fn shelve<T: Shelved>(&self, work: &T) -> Result<()> {
-        let (path, mut document) = (self.place_of(work), toml_edit::ser::to_document(work).unwrap_or_default());
+        let (path, mut document) = (self.place_of(work), as_toml(T::SHELF, work)?);
         let tables = [
             document.remove("of").map(|it| ("of", it.into_table().map(Into::into))),
             document.remove(T::LIST).map(|it| (T::LIST, it.into_array_of_tables().map(Into::into))),
@@ -147,12 +147,12 @@ impl Folder {
         for (key, table) in tables.into_iter().flatten() {
             document.insert(key, table.unwrap_or_else(|unchanged| unchanged));
         }
-        atomic::replace(&path, Some(document.to_string().as_bytes())).map_err(unwritable(&path))
+        self.write_own(&path, document.to_string().as_bytes())
     }
 
     pub fn unshelve<T: Shelved>(&self, work: &T) {
         // Work that stays is only passed over.
-        let _ = atomic::replace(&self.place_of(work), None);
+        let _ = atomic::remove(&self.place_of(work));
     }
 
     pub fn shelve_all(&self, work: &ModelWork) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Marks that kills, merges and sync tools leave on a story's folder, and mending those that are safe to mend.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -41,11 +42,6 @@ impl Contents {
 }
 
 impl Folder {
-    /// Whether a change of several files was cut short. Opening the story for writing finishes it.
-    pub fn has_unfinished_change(&self) -> bool {
-        self.private().join("intent").exists()
-    }
-
     /// Gathers the files that a kill left half-written. They may hold a last few words, so they are kept.
     pub fn gather_abandoned_drafts(&self) -> Result<Option<PathBuf>> {
         let (place, mut found) = (self.private().join("abandoned"), false);
@@ -53,7 +49,10 @@ impl Folder {
             let age = it.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.elapsed().ok());
             it.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && age.is_some_and(|it| it > ABANDONED_AFTER)
         };
-        let entries = self.roots().into_iter().filter_map(|root| fs::read_dir(root).ok()).flatten().flatten();
+        let with_files = self.names()?.into_iter().filter_map(|name| Some(self.path(&name).parent()?.join(".")));
+        let folders: BTreeSet<PathBuf> =
+            self.roots().into_iter().chain(with_files).filter_map(|it| it.canonicalize().ok()).collect();
+        let entries = folders.into_iter().filter_map(|root| fs::read_dir(root).ok()).flatten().flatten();
         for draft in entries.filter(is_abandoned) {
             let to = place.join(draft.file_name().to_string_lossy().replace(DRAFT_PREFIX, ""));
             fs::create_dir_all(&place).and_then(|()| fs::rename(draft.path(), &to)).map_err(unwritable(&to))?;

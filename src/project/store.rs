@@ -23,12 +23,21 @@ enum Stored<T> {
 const LARGEST_VALUE: usize = 1 << 30;
 
 pub fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>> {
-    bincode::serde::encode_to_vec(Stored::V1(value), bincode::config::standard()).map_err(failed)
+    to_bytes(&Stored::V1(value))
 }
 
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    from_bytes(bytes).map(|Stored::V1(value)| value)
+}
+
+/// These two are for an enum that has its own variant for each shape.
+pub fn to_bytes<T: Serialize>(value: &T) -> Result<Vec<u8>> {
+    bincode::serde::encode_to_vec(value, bincode::config::standard()).map_err(failed)
+}
+
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     match bincode::serde::decode_from_slice(bytes, bincode::config::standard().with_limit::<LARGEST_VALUE>()) {
-        Ok((Stored::V1(value), used)) if used == bytes.len() => Ok(value),
+        Ok((value, used)) if used == bytes.len() => Ok(value),
         _ => Err(failed("a stored value is damaged")),
     }
 }
@@ -87,6 +96,7 @@ impl Store {
 
     /// Writes and syncs on a thread of its own, so that a store that hangs cannot stop the text from being saved.
     fn write(&self, tree: &sled::Tree, key: Vec<u8>, value: Vec<u8>) -> Result<()> {
+        atomic::trip(&self.path, atomic::Moment::Landing).map_err(failed)?;
         let (db, tree, (done, outcome)) = (self.db.clone(), tree.clone(), std::sync::mpsc::channel());
         std::thread::spawn(move || {
             let written = tree.insert(key, value).and_then(|_| db.flush());
@@ -124,8 +134,7 @@ impl Store {
             let hash = Sha256::digest(bytes).to_vec();
             let path = self.text_path(&hash);
             if !path.exists() {
-                atomic::replace(&path, Some(bytes))
-                    .map_err(|cause| Error::StoreUnwritable { path: path.clone(), cause })?;
+                atomic::write(&path, bytes).map_err(|cause| Error::StoreUnwritable { path: path.clone(), cause })?;
             }
             listing.push((name, hash));
         }

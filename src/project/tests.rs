@@ -55,14 +55,107 @@ fn any_run_of_edits_undos_redos_and_restarts_matches_a_plain_stack() {
 }
 
 #[test]
-fn a_half_made_operation_is_rolled_forward() {
+fn a_half_made_operation_of_the_first_release_is_finished_and_what_it_replaces_is_kept() {
     let (_scratch, folder, contents) = project();
     let intent = ["chapters/1.md", "chapters/2.md"].map(|name| (name.to_owned(), Some(b"New.".to_vec()))).to_vec();
     fs::write(folder.private().join("intent"), store::encode(&intent).unwrap()).unwrap();
-    fs::write(folder.path("chapters/1.md"), "New.").unwrap();
+    fs::write(folder.path("chapters/1.md"), "Written since.").unwrap();
     assert_eq!(folder.read().unwrap().text("chapters/2.md"), "New.");
     Writer::open(&folder, &contents).unwrap();
     assert_eq!(fs::read_to_string(folder.path("chapters/2.md")).unwrap(), "New.");
+    assert_eq!(folder.conflicts(&folder.read().unwrap())[0].text, "Written since.");
+}
+
+#[test]
+fn finishing_a_change_leaves_a_file_that_was_edited_since() {
+    let (_scratch, folder, contents) = project();
+    let write = |name: &str, expected: Option<&str>| intent::Write {
+        name: name.into(),
+        expected: expected.map(Into::into),
+        new: Some("New.".into()),
+    };
+    folder
+        .declare(&[write("chapters/1.md", Some(contents.text("chapters/1.md"))), write("chapters/2.md", None)])
+        .unwrap();
+    fs::write(folder.path("chapters/1.md"), "Written since.").unwrap();
+    let read = folder.read().unwrap();
+    assert_eq!([read.text("chapters/1.md"), read.text("chapters/2.md")], ["Written since.", "New."]);
+    assert!(Writer::open(&folder, &read).unwrap().notices[0].contains("stays as it is"));
+    assert_eq!(folder.read().unwrap(), read);
+    assert_eq!(folder.conflicts(&read)[0].text, "New.");
+}
+
+#[test]
+fn a_folder_that_is_renamed_or_deleted_is_never_made_again() {
+    let (scratch, folder, contents) = project();
+    let mut writer = Writer::open(&folder, &contents).unwrap();
+    fs::rename(folder.path("chapters"), folder.path("text")).unwrap();
+    for words in ["Two.", "Three."] {
+        assert!(!writer.commit(&edited(&contents, "chapters/1.md", words.into()).1).unwrap());
+        assert_eq!(fs::read_to_string(folder.path("text/1.md")).unwrap(), words);
+    }
+    let contents = writer.contents().unwrap();
+    fs::remove_dir_all(folder.path("text")).unwrap();
+    assert!(writer.commit(&edited(&contents, "text/1.md", "Four.".into()).1).unwrap());
+    assert!(!folder.path("text").exists() && !folder.path("chapters").exists());
+    let offered = folder.conflicts(&writer.contents().unwrap()).remove(0);
+    assert_eq!((offered.file.as_str(), offered.text.as_str()), ("text/1.md", "Four."));
+    fs::remove_dir_all(scratch.path()).unwrap();
+    assert!(matches!(writer.commit(&edited(&contents, "text/1.md", "Five.".into()).1), Err(Error::Moved(_))));
+    folder.keep_partial("key", "Half");
+    assert!(folder.follow().is_none() && !scratch.path().exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_keeps_a_files_other_names_its_owner_and_its_privacy() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    let (_scratch, folder, contents) = project();
+    let (path, link) = (folder.path("chapters/1.md"), folder.path("other-name"));
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+    // Only root can give a file away.
+    let _ = std::os::unix::fs::chown(&path, Some(4321), Some(4321));
+    let marks = || fs::metadata(&path).map(|it| (it.uid(), it.gid(), it.mode())).unwrap();
+    let (before, mut writer) = (marks(), Writer::open(&folder, &contents).unwrap());
+    writer.commit(&edited(&contents, "chapters/1.md", "Alone.".into()).1).unwrap();
+    fs::hard_link(&path, &link).unwrap();
+    for words in ["Longer than it was.", "Short."] {
+        writer.commit(&edited(&contents, "chapters/1.md", words.into()).1).unwrap();
+        assert_eq!((fs::read_to_string(&link).unwrap().as_str(), marks()), (words, before));
+    }
+    assert_eq!(fs::metadata(folder.private()).unwrap().mode() & 0o077, 0);
+}
+
+#[test]
+fn a_rescue_goes_where_there_is_room_and_a_new_chapter_is_offered_back() {
+    let (_scratch, mut folder, contents) = project();
+    let places = tempfile::tempdir().unwrap();
+    folder.rescue_places = vec![places.path().join("absent"), places.path().into()];
+    let rescue = folder.rescue(&edited(&contents, "chapters/2 a+b.md", "New.".into()).1, None).unwrap();
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(&rescue).unwrap()) & 0o077, 0);
+    // As the first release named its copies.
+    fs::write(rescue.join("chapters+3.md"), "Older.").unwrap();
+    let offered = folder.conflicts(&contents);
+    assert_eq!(offered.iter().map(|it| it.file.as_str()).collect::<Vec<_>>(), ["chapters/2 a+b.md", "chapters/3.md"]);
+    folder.settle(&offered[0]).unwrap();
+    assert_eq!(folder.conflicts(&contents), offered[1..]);
+}
+
+#[test]
+fn what_cannot_be_serialised_or_has_gone_stale_changes_nothing() {
+    let (_scratch, _, mut contents) = project();
+    contents.set_table("goal", &std::collections::BTreeMap::from([("day", 5)])).unwrap();
+    let (before, unwritable) = (contents.clone(), std::collections::BTreeMap::from([("day", ())]));
+    assert!(matches!(contents.set_table("goal", &unwritable), Err(Error::Unserialisable { .. })));
+    assert!(contents.put(MANIFEST, "chapter", |_| true, Some(&unwritable)).is_err());
+    let splice = |bytes, expected: &str| Splice {
+        file: "chapters/1.md".into(),
+        edit: crate::manuscript::Edit { bytes, insert: "Two".into() },
+        expected: expected.into(),
+    };
+    assert!(matches!(contents.splice(&[splice(0..3, "One"), splice(6..9, "One")]), Err(Error::Stale(_))));
+    assert_eq!(contents, before);
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn may_matter(path: &Path) -> bool {
         && extension.is_none_or(|it| {
             PROSE_EXTENSIONS
                 .iter()
-                .chain(&["toml", "yml", "yaml", "json", "throughline", "docx", "odt", "epub", "rtf"])
+                .chain(&["toml", "yml", "yaml", "json", "throughline", "docx", "odt", "epub", "rtf", "html"])
                 .any(|own| it == *own)
         })
 }
@@ -42,7 +42,8 @@ impl Watch {
     pub fn start(folder: Folder, changed: impl Fn() + Send + 'static) -> Watch {
         let (sender, stirred) = channel();
         let heard = sender.clone();
-        std::thread::spawn(move || {
+        // Without the thread, outside edits are still found at each save.
+        let _ = std::thread::Builder::new().spawn(move || {
             let hear = move |event: notify::Result<Event>| {
                 let is_idle =
                     |it: Event| it.kind.is_access() || !it.need_rescan() && !it.paths.iter().any(|it| may_matter(it));

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Component, Path};
 
 use super::history::{History, text_in};
+use super::intent::{Displaced, Write, stays_inside};
 use super::lock::Lock;
 use super::{
-    Actor, Contents, Error, FORMAT, Files, Folder, MANIFEST, Result, Step, Summary, Text, atomic, clock, store,
-    unwritable,
+    Actor, Contents, Error, FORMAT, Files, Folder, MANIFEST, Result, Step, Summary, Text, clock, is_record, unwritable,
 };
 use crate::manuscript::decode;
+use crate::manuscript::files::{folder_of, last_part};
 
-/// Each file that an operation will write, or with `None` remove.
-type Intent = Vec<(String, Option<Vec<u8>>)>;
+/// In bytes.
+const SLIGHT_CUT: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -59,6 +59,8 @@ pub struct Writer {
     open_group: Option<(u64, u64)>,
     /// The files as the caller last saw them, which tells an outside edit that it knows of from one it does not.
     seen: Files,
+    /// The new name of each file that was renamed outside, while the caller still uses its old one.
+    renamed: BTreeMap<String, String>,
     /// Things that the author should be told.
     pub notices: Vec<String>,
     has_told_of_fault: bool,
@@ -90,68 +92,47 @@ impl Folder {
     }
 }
 
-fn read_intent(folder: &Folder) -> Option<Intent> {
-    let intent: Intent = store::decode(&fs::read(folder.private().join("intent")).ok()?).ok()?;
-    intent.iter().all(|(name, _)| stays_inside(name)).then_some(intent)
-}
-
-/// A project may come from anyone, so no name stored in it may lead out of it.
-fn stays_inside(name: &str) -> bool {
-    Path::new(name)
-        .components()
-        .all(|part| matches!(part, Component::Normal(part) if !part.to_string_lossy().starts_with('.')))
-}
-
-/// Shows a reader the story as it will be once a half-made operation is rolled forward.
-pub(super) fn overlay_intent(folder: &Folder, files: &mut Files) {
-    for (name, bytes) in read_intent(folder).unwrap_or_default() {
-        match bytes {
-            Some(bytes) => files.insert(name, bytes),
-            None => files.remove(&name),
-        };
-    }
-}
-
-fn carry_out(folder: &Folder, intent: &Intent) -> Result<()> {
-    let write = |path: &Path, bytes: Option<&[u8]>| atomic::replace(path, bytes).map_err(unwritable(path));
-    intent.iter().try_for_each(|(name, bytes)| write(&folder.path(name), bytes.as_deref()))?;
-    write(&folder.private().join("intent"), None)
-}
-
 impl Writer {
     /// Writes a new project's first files, all or none. Its history starts from them.
     pub fn found(folder: &Folder, contents: &Contents) -> Result<()> {
         let files = contents.encode();
         folder.check_size(&files)?;
-        let intent: Intent = files.into_iter().map(|(name, bytes)| (name, Some(bytes))).collect();
-        let path = folder.private().join("intent");
-        atomic::replace(&path, Some(&store::encode(&intent)?)).map_err(unwritable(&path))?;
+        let write = |(name, bytes)| Write { name, expected: None, new: Some(bytes) };
+        folder.declare(&files.into_iter().map(write).collect::<Vec<_>>())?;
         Writer::open(folder, contents).map(drop)
     }
 
     /// `seen` is what the caller has read of the story.
     pub fn open(folder: &Folder, seen: &Contents) -> Result<Writer> {
-        let private = folder.private();
-        fs::create_dir_all(&private).map_err(unwritable(&private))?;
+        Writer::having_seen(folder, seen.encode(), || seen.work().title)
+    }
+
+    /// Goes on in the place that the story's folder has moved to.
+    pub fn follow(mut self, folder: &Folder) -> Result<Writer> {
+        let seen = std::mem::take(&mut self.seen);
+        drop(self);
+        Writer::having_seen(folder, seen, || folder.name())
+    }
+
+    fn having_seen(folder: &Folder, mut seen: Files, title: impl FnOnce() -> String) -> Result<Writer> {
+        let private = folder.make_private()?;
         let lock = Lock::take(&private)?;
+        folder.drop_anchor();
         if folder.store_format()?.is_none() {
-            let marker = private.join("format");
-            atomic::replace(&marker, Some(format!("{FORMAT}\n").as_bytes())).map_err(unwritable(&marker))?;
+            folder.write_own(&private.join("format"), format!("{FORMAT}\n").as_bytes())?;
         }
-        if !private.join(".gitignore").exists() {
-            fs::write(private.join(".gitignore"), "*\n").map_err(unwritable(&private))?;
-        }
-        if let Some(intent) = read_intent(folder) {
-            carry_out(folder, &intent)?;
-        }
-        let (given, mut seen) = (seen, seen.encode());
+        let mut notices = folder.finish_unfinished()?;
         if folder.is_loose() && !folder.path(MANIFEST).exists() {
             let mut record = Contents::empty(folder);
-            record.start_manifest(&given.work().title);
-            carry_out(folder, &vec![(MANIFEST.into(), Some(record.text(MANIFEST).into()))])?;
+            record.start_manifest(&title());
+            folder.carry_out(&[Write {
+                name: MANIFEST.into(),
+                expected: None,
+                new: Some(record.text(MANIFEST).into()),
+            }])?;
             seen.extend(record.encode());
         }
-        let (path, on_disk, mut notices) = (private.join("store"), folder.read_files()?, Vec::new());
+        let (path, on_disk) = (private.join("store"), folder.read_files()?);
         let history = match History::open(&path, &on_disk) {
             Err(Error::Store(_)) => {
                 let aside = private.join(format!("store-damaged-{}", clock::now()));
@@ -172,6 +153,7 @@ impl Writer {
             history,
             open_group: None,
             seen,
+            renamed: BTreeMap::new(),
             notices,
             has_told_of_fault: false,
             _lock: lock,
@@ -180,6 +162,7 @@ impl Writer {
 
     /// A file that cannot be read now is taken to be unchanged. `write` will not touch it.
     fn on_disk(&self) -> Result<Files> {
+        self.folder.check_in_place()?;
         let bytes = |name: &str| self.folder.read_file(name).ok().or_else(|| self.history.files.get(name).cloned());
         Ok(self.folder.names()?.into_iter().filter_map(|name| bytes(&name).map(|bytes| (name, bytes))).collect())
     }
@@ -197,7 +180,7 @@ impl Writer {
 
     /// Whether the files differ from those that the caller last saw.
     pub fn has_news(&self) -> bool {
-        self.on_disk().is_ok_and(|files| files != self.seen)
+        self.on_disk().is_ok_and(|files| files != self.seen || !self.renamed.is_empty())
     }
 
     /// Opens the store again if it has failed, and records in one step what it has missed.
@@ -215,6 +198,7 @@ impl Writer {
     }
 
     fn record_outside_edits(&mut self) -> Result<()> {
+        self.folder.check_in_place()?;
         self.revive();
         let on_disk = self.to_record()?;
         let differs = |name: &&String| on_disk.get(*name) != self.history.files.get(*name);
@@ -230,65 +214,94 @@ impl Writer {
         Ok(())
     }
 
-    fn write(&self, files: &Files) -> Result<()> {
+    /// Makes the story's files these. They are expected to be as `seen` has them, or else as the history does.
+    fn write(&self, files: &Files, seen: Option<&Files>) -> Result<Vec<(Write, Displaced)>> {
         self.folder.check_size(files)?;
-        let old = &self.history.files;
-        let names = files.keys().chain(old.keys().filter(|name| !files.contains_key(*name)));
-        let is_ours = |name: &str| !self.folder.passes_over(name) && !self.folder.is_document(name);
-        let names: Vec<&String> = names.filter(|name| old.get(*name) != files.get(*name) && is_ours(name)).collect();
-        for name in &names {
+        let (old, mut writes) = (&self.history.files, Vec::new());
+        for name in files.keys().chain(old.keys().filter(|name| !files.contains_key(*name))) {
+            if old.get(name) == files.get(name) || self.folder.passes_over(name) || self.folder.is_document(name) {
+                continue;
+            }
             self.folder.may_change(name)?;
-            if !stays_inside(name) && !self.seen.contains_key(*name) {
+            if !stays_inside(name) && !self.seen.contains_key(name) {
                 return Err(Error::Store("it names a file outside the story".into()));
             }
-            if self.folder.path(name).exists() {
-                self.folder.read_file(name)?;
-            }
+            let expected = seen.unwrap_or(old).get(name).cloned();
+            writes.push(Write { name: name.clone(), expected, new: files.get(name).cloned() });
         }
-        let towards = |files: &Files| names.iter().map(|&name| (name.clone(), files.get(name).cloned())).collect();
-        let intent: Intent = towards(files);
-        if intent.len() > 1 {
-            let path = self.folder.private().join("intent");
-            atomic::replace(&path, Some(&store::encode(&intent)?)).map_err(unwritable(&path))?;
-        }
-        carry_out(&self.folder, &intent).inspect_err(|_| {
-            // If the way back fails too, the intent stays, and is rolled forward when the story is next opened.
-            let mut back: Intent = towards(old);
-            back.retain(|(name, bytes)| self.folder.read_file(name).ok() != *bytes);
-            let _ = carry_out(&self.folder, &back);
-        })
+        let displaced = self.folder.carry_out(&writes)?;
+        Ok(writes.into_iter().zip(displaced).collect())
+    }
+
+    /// A file's name now. One that has gone is looked for by its bytes, among those that are new.
+    fn present_name(&mut self, name: &str) -> String {
+        let (known, on_disk) = (self.renamed.get(name).map_or(name, String::as_str).to_owned(), &self.history.files);
+        let Some(bytes) = self.seen.get(&known).filter(|_| !on_disk.contains_key(&known) && !is_record(name)) else {
+            return known;
+        };
+        let is_it =
+            |(own, found): &(&String, &Vec<u8>)| *found == bytes && !self.seen.contains_key(*own) && !is_record(own);
+        let same = on_disk.iter().filter(is_it).max_by_key(|(own, _)| last_part(own) == last_part(name));
+        let Some((new, bytes)) = same.map(|(new, bytes)| (new.clone(), bytes.clone())) else { return known };
+        self.seen.remove(&known);
+        self.seen.insert(new.clone(), bytes);
+        self.renamed.insert(name.into(), new.clone());
+        new
+    }
+
+    /// Whether a file's folder was there when the caller last looked, and has gone.
+    fn has_lost_folder(&self, name: &str) -> bool {
+        let folder = format!("{}/", folder_of(name));
+        !is_record(name) && self.seen.keys().any(|own| own.starts_with(&folder)) && !self.folder.path(&folder).exists()
     }
 
     /// A file that another program has changed meanwhile is kept as a conflict. Says whether there was one.
     pub fn commit(&mut self, change: &Change) -> Result<bool> {
         self.record_outside_edits()?;
-        let (mut files, mut clashed) = (self.history.files.clone(), false);
+        let (mut files, mut names, mut clashed) = (self.history.files.clone(), Vec::new(), false);
         for (name, text) in &change.files {
             self.folder.may_change(name)?;
-            let theirs = files.remove(name);
+            let name = self.present_name(name);
+            let theirs = files.remove(&name);
             if let Some(text) = text {
                 let (bytes, used) = text.encoding.encode(&text.text);
-                if used != text.encoding && theirs.as_ref().is_some_and(|old| !old.starts_with(b"\xEF\xBB\xBF")) {
-                    let notice = format!(
-                        "{name} is now saved as UTF-8, since {} lacks a character in it",
-                        text.encoding.charset.name()
-                    );
-                    self.notices.push(notice);
+                if self.has_lost_folder(&name) {
+                    let copy = self.folder.keep_conflict(&name, &bytes, None)?;
+                    self.notices.push(format!("The folder of {name} has gone. Your text is in {}", copy.display()));
+                    clashed = true;
+                    continue;
+                }
+                if used != text.encoding && theirs.is_some_and(|old| !old.starts_with(b"\xEF\xBB\xBF")) {
+                    let charset = text.encoding.charset.name();
+                    self.notices.push(format!("{name} is now saved as UTF-8, since {charset} lacks a character in it"));
                 }
                 files.insert(name.clone(), bytes);
             }
-            let base = self.seen.get(name);
-            if let Some(theirs) = theirs.filter(|theirs| base != Some(theirs) && files.get(name) != Some(theirs)) {
-                let copy = self.folder.keep_conflict(self.history.last(), name, &theirs, base.map(Vec::as_slice))?;
-                if text.is_none() || decode(&theirs).is_err() {
-                    self.notices.push(format!("{name} also changed on disk. That is kept in {}", copy.display()));
-                }
+            names.push(name);
+        }
+        for (write, Displaced { bytes, copy }) in self.write(&files, Some(&self.seen))? {
+            let Some(bytes) = bytes else { continue };
+            if let Some(copy) = copy {
                 clashed = true;
+                if write.new.is_none() || decode(&bytes).is_err() {
+                    self.notices.push(format!(
+                        "{} also changed on disk. That is kept in {}",
+                        write.name,
+                        copy.display()
+                    ));
+                }
+            } else if self.history.fault().is_some() && write.new.is_none_or(|new| new.len() + SLIGHT_CUT < bytes.len())
+            {
+                // No undo can bring it back. The disk may be full, and the cut must still be saved.
+                let _ = self.folder.keep_replaced(&write.name, &bytes);
             }
         }
-        self.write(&files)?;
-        self.seen.retain(|name, _| !change.files.contains_key(name));
-        self.seen.extend(change.files.keys().filter_map(|name| Some((name.clone(), files.get(name)?.clone()))));
+        for name in names {
+            match files.get(&name) {
+                Some(bytes) => self.seen.insert(name, bytes.clone()),
+                None => self.seen.remove(&name),
+            };
+        }
         let before = self.history.last();
         if change.group.is_some() && self.open_group == change.group.map(|group| (group, before)) {
             self.history.extend_last(files);
@@ -308,7 +321,7 @@ impl Writer {
         if step == Step::Undo && operation.actor == Actor::Outside && !confirmed {
             return Ok(Outcome::CrossesOutsideEdit(what));
         }
-        self.write(&files)?;
+        self.write(&files, None)?;
         self.history.append(operation, files);
         Ok(Outcome::Stepped(what))
     }
@@ -318,6 +331,7 @@ impl Writer {
         self.record_outside_edits()?;
         let contents = Contents::decode(&self.folder, &self.history.files)?;
         self.seen = self.history.files.clone();
+        self.renamed.clear();
         Ok(contents)
     }
 
@@ -365,7 +379,7 @@ impl Writer {
             Some(named) if named.step == Step::Snapshot => format!("the snapshot “{}”", named.what),
             Some(_) => format!("the story as it was after change {id}"),
         };
-        self.write(&files)?;
+        self.write(&files, None)?;
         self.history.record(Actor::Author, format!("Restore {state}"), files);
         Ok(format!("Restored {state}."))
     }

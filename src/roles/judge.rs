@@ -52,7 +52,7 @@ struct Pair {
     quote: String,
     against: String,
     fact: String,
-    reasoning: String,
+    explanation: String,
     verdict: String,
 }
 
@@ -68,7 +68,7 @@ fn sifting_schema() -> Schema {
 }
 
 fn pairing_schema() -> Schema {
-    let texts = ["quote", "against", "fact", "reasoning"].map(|name| (name, Schema::Text));
+    let texts = ["quote", "against", "fact", "explanation"].map(|name| (name, Schema::Text));
     Schema::Object(vec![("pairs", Schema::list_of(texts.into_iter().chain([("verdict", verdict_schema())]).collect()))])
 }
 
@@ -112,7 +112,9 @@ impl<'a> Bench<'a> {
             let is_proved = against.is_some() || fact.is_some() || pair.against.trim().is_empty();
             match passage.filter(|_| is_proved) {
                 Some(passage) if cases.iter().any(|it| it.passage == passage && it.against == against) => {}
-                Some(passage) => cases.push(Case { passage, against, fact, suspicion: clipped(&pair.reasoning, 400) }),
+                Some(passage) => {
+                    cases.push(Case { passage, against, fact, suspicion: clipped(&pair.explanation, 400) })
+                }
                 None => dropped += 1,
             }
         }

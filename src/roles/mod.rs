@@ -14,6 +14,7 @@ pub use critic::criticise;
 pub use extractor::{ANCHORS, extract};
 pub use judge::{Bench, earlier_allowance, judge};
 pub use narrator::{Staging, narrate};
+pub use verdicts::try_judging;
 pub use writer::{Commission, Proposal, mend, order, outline, propose, write, write_bare};
 
 use crate::ledger::{Canon, Ledger, stable_id};

@@ -9,7 +9,7 @@ use super::judge::{Bench, verdict_schema};
 use crate::brief::Held;
 use crate::check::{JUDGED, Severity, Subtype};
 use crate::ledger::{Anchor, ModelFinding};
-use crate::llm::{Failure, Schema};
+use crate::llm::{Failure, Request, Schema};
 use crate::manuscript::Span;
 
 const PROMPT: &str = include_str!("prompts/judge.md");
@@ -35,7 +35,7 @@ struct Decided {
 #[derive(Deserialize)]
 struct Verdict {
     case: f64,
-    reasoning: String,
+    explanation: String,
     quote: String,
     evidence: Vec<String>,
     conclusion: String,
@@ -46,10 +46,15 @@ struct Verdict {
     message: String,
 }
 
+/// A case that is of no story.
+const TRIAL_CASE: &str = "Case 1\nSuspect: her green eyes\nSuspicion: Her eyes were brown.\n\
+    Ida's eyes were brown.\n\nThat evening Ida closed her green eyes.";
+
+/// The field is not called `reasoning`, since Anthropic's models may refuse to fill one that is.
 fn schema(subtypes: Schema) -> Schema {
     let verdict = vec![
         ("case", Schema::Number),
-        ("reasoning", Schema::Text),
+        ("explanation", Schema::Text),
         ("quote", Schema::Text),
         ("evidence", Schema::texts()),
         ("conclusion", verdict_schema()),
@@ -116,19 +121,30 @@ impl Verdict {
         let recorded = case.fact.as_ref().and_then(|it| Some(it.passage?.focus));
         evidence.extend(case.against.or(recorded).filter(|it| evidence.is_empty() && !it.overlaps(passage)));
         let stands_alone = own_fact.is_some() || NEEDS_NO_EVIDENCE.iter().any(|it| it.key == self.subtype);
-        let said = [&self.message, &self.reasoning, &case.suspicion].into_iter().find(|it| !it.trim().is_empty());
+        let said = [&self.message, &self.explanation, &case.suspicion].into_iter().find(|it| !it.trim().is_empty());
         (stands_alone || !evidence.is_empty()).then(|| ModelFinding {
             subtype: self.subtype.clone(),
             severity: self.severity.clone(),
             confidence: share(self.confidence),
             entity: clipped(&self.entity, 100),
             message: said.map_or("This goes against what was told before".into(), |it| clipped(it, 300)),
-            reasoning: clipped(&self.reasoning, 1200),
+            reasoning: clipped(&self.explanation, 1200),
             passage: Anchor::of(book, passage),
             evidence: evidence.into_iter().map(|it| Anchor::of(book, it)).collect(),
             fact: own_fact.map(|it| it.id.clone()),
         })
     }
+}
+
+fn blank_request(model: Model) -> Request {
+    let subtypes: Vec<&str> = JUDGED.iter().map(|rule| rule.subtype.key).collect();
+    let prompt = PROMPT.replace("{subtypes}", &subtypes.join(", "));
+    model.request("judge", &prompt, Some(schema(Schema::OneOf(subtypes))))
+}
+
+/// Asks for one verdict as a run would. Only the shape of the answer matters.
+pub async fn try_judging(model: Model<'_>) -> Result<(), Failure> {
+    model.ask::<Decided>(&blank_request(model), fenced("case", TRIAL_CASE), None).await.map(drop)
 }
 
 /// The findings that are upheld and proved, and the number that were upheld but not proved.
@@ -138,9 +154,7 @@ pub async fn decide(
     cases: &[Case],
     most: usize,
 ) -> Result<(Vec<ModelFinding>, usize), Failure> {
-    let subtypes: Vec<&str> = JUDGED.iter().map(|rule| rule.subtype.key).collect();
-    let prompt = PROMPT.replace("{subtypes}", &subtypes.join(", "));
-    let blank = model.request("judge", &prompt, Some(schema(Schema::OneOf(subtypes))));
+    let blank = blank_request(model);
     let room = model.client.room(&blank).saturating_sub(FENCES);
     let at_once = (room.min(most) / LARGEST_CASE).min(blank.reply_room / REPLY_FOR_A_CASE).max(1);
     let (mut findings, mut dropped) = (Vec::new(), 0);

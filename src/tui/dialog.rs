@@ -84,6 +84,7 @@ pub enum Reply {
 }
 
 const PAGE: isize = 10;
+const DIGITS: &str = "1234567890";
 
 impl Choice {
     pub fn run(run: impl Fn(&mut App) + 'static) -> Choice {
@@ -204,10 +205,10 @@ impl Dialog {
         Dialog::new(title, fields, Body::Ask(Rc::new(answer))).introduced(intro)
     }
 
-    /// Gives a menu's first nine items a digit that chooses them.
+    /// Gives a menu's first ten items a digit that chooses them.
     pub fn numbered(mut self) -> Dialog {
         if let Body::Pick(list) = &mut self.body {
-            list.items.iter_mut().zip('1'..='9').for_each(|(item, digit)| item.aside = digit.into());
+            list.items.iter_mut().zip(DIGITS.chars()).for_each(|(item, digit)| item.aside = digit.into());
             list.is_numbered = true;
         }
         self
@@ -294,11 +295,11 @@ impl Dialog {
     pub fn key(&mut self, key: KeyEvent) -> Reply {
         let control = |c| key.code == KeyCode::Char(c) && key.modifiers == KeyModifiers::CONTROL;
         let (takes_text, count) = (!self.fields.is_empty(), self.fields.len());
-        if let (Body::Pick(List { is_numbered: true, items, .. }), KeyCode::Char(digit @ '1'..='9')) =
+        if let (Body::Pick(List { is_numbered: true, items, .. }), KeyCode::Char(digit @ '0'..='9')) =
             (&self.body, key.code)
         {
             return items
-                .get(digit as usize - '1' as usize)
+                .get(DIGITS.find(digit).unwrap_or(0))
                 .map_or(Reply::Stay, |item| Reply::Chosen(item.choice.clone()));
         }
         if let (Body::Charts(charts), false) =

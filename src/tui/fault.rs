@@ -6,6 +6,7 @@ static LAST: Mutex<String> = Mutex::new(String::new());
 
 pub fn keep_quiet() {
     std::panic::set_hook(Box::new(|panic| {
+        crate::log::note_panic(panic);
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         if let Ok(mut last) = LAST.lock() {
             *last = format!("{} at {place}", panic.payload_as_str().unwrap_or("a panic"));

@@ -135,7 +135,7 @@ async fn work_on(story: Opened, screen: &mut Screen, lingering: &mut Vec<Lingeri
     let mut app = App::new(&folder, contents.clone(), Settings::load(), scratch.is_some());
     (!said.is_empty()).then(|| app.tell_of_import(&said, false));
     to_preview.into_iter().for_each(|(import, into)| app.preview_import(import, into, 0));
-    let mut jobs = Jobs::start(folder, contents, app.is_read_only(), screen.sender());
+    let mut jobs = Jobs::start(folder, contents, app.is_read_only(), screen.sender())?;
     // Whatever goes wrong in here, the text is saved below.
     let outcome = survive_panic(show(&mut app, &mut jobs, screen)).await;
     let finished = survive_panic(async {

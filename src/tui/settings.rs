@@ -16,7 +16,10 @@ pub struct Settings {
 
 impl Settings {
     pub fn load() -> Settings {
-        let mut preferences = Preferences::load();
+        Settings::of(Preferences::load())
+    }
+
+    pub fn of(mut preferences: Preferences) -> Settings {
         let (config, mut faults) = (Preferences::path(), Vec::new());
         let keymap = Keymap::new(&preferences.keys, &mut faults);
         let depth = preferences.colors.as_deref().map(Depth::named);

@@ -21,7 +21,7 @@ fn with(mut value: Value, key: &str, new: impl Into<Value>) -> Value {
 }
 
 pub fn verdict(quote: &str, evidence: &[&str]) -> Value {
-    json!({"case": 1, "reasoning": "A thought is not spoken.", "quote": quote, "evidence": evidence, "conclusion": "contradictory",
+    json!({"case": 1, "explanation": "A thought is not spoken.", "quote": quote, "evidence": evidence, "conclusion": "contradictory",
         "subtype": "core_rules_violations", "severity": "major", "confidence": 0.9, "entity": "Mara", "message": "Mara casts in silence"})
 }
 
@@ -32,7 +32,7 @@ pub fn reading(claims: Vec<Value>, verdicts: Vec<Value>) -> impl Fn(&Sent) -> Op
             sent.part("chapter") + &sent.user().lines().filter(|it| it.starts_with("Suspect:")).collect::<String>();
         let words = |it: &Value| it.get("trigger").unwrap_or(&it["quote"]).as_str().unwrap().to_owned();
         let here = |all: &[Value]| all.iter().filter(|it| text.contains(&words(it))).cloned().collect::<Vec<_>>();
-        let pair = |it: Value| json!({"quote": words(&it), "against": "", "fact": it["fact"].as_str().unwrap_or(""), "reasoning": "", "verdict": "contradictory"});
+        let pair = |it: Value| json!({"quote": words(&it), "against": "", "fact": it["fact"].as_str().unwrap_or(""), "explanation": "", "verdict": "contradictory"});
         let items = match sent.asks() {
             "facts" => here(&claims),
             "pairs" => here(&verdicts).into_iter().map(pair).collect(),
@@ -299,9 +299,9 @@ mod workstation {
         terminal
             .send(F10)
             .sees("none is set up yet")
-            .send("9")
+            .send("0")
             .sees("Key variable")
-            .send(&format!("{}/v1\tKEY", server.address))
+            .send(&format!("{}/v1\tKEY\t\tx-team: $KEY", server.address))
             .sees("KEY");
         assert!(server.everything().is_empty());
         terminal
@@ -311,7 +311,7 @@ mod workstation {
             .sees("quill answered “Novel”")
             .send("\r")
             .loses("It is saved");
-        assert_eq!(server.sent().len(), 1, "the book is not read unasked");
+        assert_eq!(server.sent().len(), 2, "the book is not read unasked");
         terminal
             .send(F10)
             .sees("Mara casts in silence")
@@ -319,8 +319,9 @@ mod workstation {
             .send("\t")
             .sees("A thought is not spoken");
         terminal.send("i").sees("Why?").send("\r").loses("Mara casts in silence").quit();
+        assert!(server.sent()[0].headers.contains("x-team: sk-hush") && desk.read(CONFIG).contains("x-team"));
         assert!(desk.read(CONFIG).contains("key_env = \"KEY\"") && !desk.everything().contains("sk-hush"));
-        assert_eq!((desk.run_with("check book.md --deep", &[("KEY", "x")]).code, server.sent().len()), (0, 11));
+        assert_eq!((desk.run_with("check book.md --deep", &[("KEY", "x")]).code, server.sent().len()), (0, 12));
     }
 
     #[test]

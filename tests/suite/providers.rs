@@ -113,6 +113,20 @@ fn each_failure_is_tried_again_or_not_and_says_what_to_do() {
             "I won't",
         ),
         (finish("content_filter"), 1, "refused"),
+        (finish("content_filter: RECITATION"), 1, "refused this text (recitation)"),
+        (finish("tool_calls"), 1, "does not mean that it finished"),
+        (finish("schema_enforcement_failed"), 3, "could not keep to the shape"),
+        (error(400, json!({"message": "Output blocked by content filtering policy"})), 1, "Another model"),
+        (
+            in_stream(json!({"error": {"type": "api_error", "message": "Output blocked by content filtering policy"}})),
+            1,
+            "Another model",
+        ),
+        (
+            Answer::plain(429, json!([{"error": {"message": "Slow", "details": [{"retryDelay": "340s"}]}}])),
+            1,
+            "340 seconds",
+        ),
         (finish("length"), 3, "cut off"),
         (Answer::text("{\"verdict\": \"fine\"}"), 3, "no usable reply"),
     ];
@@ -186,7 +200,7 @@ fn size(sent: &Sent) -> usize {
 fn a_small_context_gets_every_sentence_and_every_fact_in_requests_that_fit() {
     let (book, sentences) = long_book();
     let server = Server::sized(4096, |sent| {
-        let pair = json!({"quote": "crate number 300 down", "against": "crate number 7 down", "fact": "", "reasoning": "Why", "verdict": "contradictory"});
+        let pair = json!({"quote": "crate number 300 down", "against": "crate number 7 down", "fact": "", "explanation": "Why", "verdict": "contradictory"});
         (sent.asks() == "pairs" && sent.part("chapter").contains("number 300"))
             .then(|| Answer::text(&sent.listing(json!([pair]))))
     });
@@ -246,7 +260,7 @@ fn each_local_server_is_asked_its_context_in_its_own_way() {
         let server = Server::raw(move |sent| match () {
             _ if sent.path == path => Answer::plain(200, &body),
             _ if sent.body.is_null() => Answer::plain(404, ""),
-            _ => Answer::text("Novel"),
+            _ => Answer::text(&sent.listing(json!([]))),
         });
         let ran = server.desk(BOOK, "").run("models --test");
         assert!(ran.out.contains(&format!("Its context is {size} tokens")), "{}", ran.out);
@@ -273,7 +287,7 @@ fn anthropic_gets_its_own_format_and_its_cache_is_counted() {
         ]);
         events.push(match sent.count {
             0 => json!({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}),
-            count => json!({"type": "message_delta", "delta": {"stop_reason": if count == 1 { "end_turn" } else { "refusal" }}, "usage": {"output_tokens": 50}}),
+            count => json!({"type": "message_delta", "delta": {"stop_reason": if count == 1 { "end_turn" } else { "refusal" }, "stop_details": {"category": "bio"}}, "usage": {"output_tokens": 50}}),
         });
         let chunks =
             events.iter().map(|it| format!("event: {}\ndata: {it}\n\n", it["type"].as_str().unwrap()).into()).collect();
@@ -298,7 +312,9 @@ fn anthropic_gets_its_own_format_and_its_cache_is_counted() {
     assert_eq!(sent.body["output_config"]["format"]["type"], "json_schema");
     let ran = desk.run_with("extract book.md --again", &[("KEY", "sk-hush")]);
     assert!(
-        ran.code == 3 && ran.err.contains("1,500 tokens sent (1,000 cached) and 50 received, $0.80"),
+        ran.code == 3
+            && ran.err.contains("(bio)")
+            && ran.err.contains("1,500 tokens sent (1,000 cached) and 50 received, $0.80"),
         "{}",
         ran.err
     );
@@ -363,4 +379,133 @@ fn a_server_that_is_not_there_is_named() {
         "{}",
         ran.err
     );
+}
+
+#[test]
+fn a_server_that_sends_only_keep_alives_is_given_up_on() {
+    let server = Server::start(|_| {
+        let beats = [
+            b": alive\n\n".to_vec(),
+            format!("data: {}\n\n", delta(json!({"role": "assistant", "content": ""}))).into(),
+        ];
+        Some(Answer {
+            chunks: beats.into_iter().cycle().take(600).collect(),
+            pace: Duration::from_millis(100),
+            ..Answer::text("")
+        })
+    });
+    let (ran, _) = extract(&server, "timeout = 1");
+    assert!(ran.code == 3 && ran.err.contains("fell silent"), "{}", ran.err);
+}
+
+#[test]
+fn a_wait_in_the_body_holds_back_every_request_in_the_queue() {
+    let slow = json!([{"error": {"code": 429, "message": "Slow", "details": [{"retryDelay": "1.5s"}]}}]);
+    let server = Server::start(move |sent| (sent.count == 0).then(|| Answer::plain(429, &slow)));
+    let book: String = (1..5).map(|number| format!("# Chapter {number}\n\nMara rowed {number} miles.\n\n")).collect();
+    assert_eq!(server.desk(&book, ONE_AT_A_TIME).run("extract book.md").code, 0);
+    let sent = server.sent();
+    assert!(sent[1].at - sent[0].at >= Duration::from_millis(1500));
+}
+
+#[test]
+fn a_reply_has_room_to_reason_where_no_context_is_listed_and_all_of_it_is_counted() {
+    let server = Server::raw(|sent| {
+        let usage = json!({"prompt_tokens": 1000, "completion_tokens": 50, "total_tokens": 4050,
+            "prompt_tokens_details": {"cache_write_tokens": 400}});
+        let end = json!({"choices": [{"delta": {"content": fact("no")}, "finish_reason": "stop"}], "usage": usage});
+        if sent.body.is_null() { Answer::plain(404, "") } else { Answer::events([end]) }
+    });
+    let (ran, _) = extract(&server, "price_in = 1000\nprice_out = 0");
+    assert!(ran.err.contains("1,000 tokens sent and 3,050 received, $1.10"), "{}", ran.err);
+    extract(&server, "max_output = 60000");
+    let caps: Vec<_> = server.sent().iter().map(|it| it.body["max_tokens"].as_u64().unwrap()).collect();
+    assert!(caps[0] >= 25_000 && caps[1] == 60_000, "{caps:?}");
+}
+
+#[test]
+fn an_alias_or_a_suffix_gets_its_models_context() {
+    let server = Server::raw(|sent| match sent.path.as_str() {
+        "/v1/models/quill" => Answer::plain(200, json!({"id": "quill-2", "max_input_tokens": 7001})),
+        _ if sent.body.is_null() => {
+            Answer::plain(200, json!({"data": [{"id": "a"}, {"id": "ink/pen", "context_length": 7002}]}))
+        }
+        "/v1/messages" => Answer::plain(
+            200,
+            json!({"content": [{"type": "text", "text": sent.listing(json!([]))}], "stop_reason": "end_turn"}),
+        ),
+        _ => Answer::text(&sent.listing(json!([]))),
+    });
+    assert!(desk_for("anthropic", &server, "").run("models --test").out.contains("7,001"));
+    let desk = server.desk(BOOK, "");
+    desk.write(CONFIG, desk.read(CONFIG).replace("quill", "ink/pen:nitro"));
+    assert!(desk.run("models --test").out.contains("7,002"));
+}
+
+#[test]
+fn extra_headers_are_sent_and_their_secrets_are_shown_nowhere() {
+    let server = Server::start(|_| Some(error(401, json!({"message": "hush-one and hush-two are wrong"}))));
+    let headers = r#"headers = { x-team = "blue", x-one = { env = "ONE" }, x-two = { command = "printf 'Bearer %s-two' hush" } }"#;
+    let desk = server.desk(BOOK, headers);
+    assert!(desk.run("extract book.md").err.contains("header x-one from a variable that is not set"));
+    let ran = desk.run_with("extract book.md --log log.txt", &[("ONE", "hush-one")]);
+    let sent = &server.sent()[0].headers;
+    assert!(["x-team: blue", "x-one: hush-one", "x-two: bearer hush-two"].iter().all(|it| sent.contains(it)), "{sent}");
+    assert!(ran.err.contains("[the key] and [the key]") && !desk.everything().contains("hush-"), "{}", ran.err);
+    let log = desk.read("log.txt");
+    assert!(["name=\"extract\"", "status=401", "code=3"].iter().all(|it| log.contains(it)), "{log}");
+    assert!(!["Mara", "book", "wrong"].iter().any(|it| log.contains(it)), "{log}");
+    assert!(desk.run("check book.md --log book.md").err.contains("is not a log") && desk.read("book.md") == BOOK);
+}
+
+#[test]
+fn a_test_of_the_models_fails_where_the_judge_would() {
+    let server = Server::start(|sent| (sent.asks() == "verdicts").then(|| Answer::ending("", Some("content_filter"))));
+    let ran = server.desk(BOOK, "").run("models --test");
+    assert!(ran.code == 3 && ran.out.contains("“Novel”") && ran.out.contains("cannot be the judge"), "{}", ran.out);
+    assert!(!server.sent()[1].body.to_string().contains("reasoning"));
+    assert_eq!(Server::start(|_| None).desk(BOOK, "").run("models --test").code, 0);
+}
+
+fn played(reply: &str, more: &str) -> (Desk, Ran) {
+    let reply = reply.to_owned();
+    let server = Server::start(move |sent| (sent.asks() == "prose").then(|| Answer::text(&reply)));
+    let desk = server.desk(BOOK, more);
+    desk.run("new t --play");
+    let ran = desk.run("play t wait");
+    (desk, ran)
+}
+
+#[test]
+fn whatever_is_cut_from_a_reply_is_said_and_kept() {
+    for (reply, scene) in [
+        ("Rain fell.<|endoftext|>Human: write a poem", "Rain fell."),
+        ("<think>A storm?</think>Rain fell.", "Rain fell."),
+        ("Oda waits.\n\n> You draw your knife.\n\nShe runs.", "Oda waits."),
+        ("I’m sorry, but I cannot help with that.", ""),
+    ] {
+        let (desk, ran) = played(reply, "");
+        assert_eq!((ran.out.trim(), desk.read("t/.throughline/cut/1.txt").as_str()), (scene, reply));
+        assert!(ran.err.contains("the reply was cut by"), "{}", ran.err);
+    }
+    let (_, ran) = played("Oda hands you a note.\n\n> Meet me at the weir.\n\n***\n\nShe leaves.", "");
+    assert!(ran.out.contains("weir") && ran.out.contains("She leaves") && !ran.err.contains("cut"), "{}", ran.err);
+}
+
+#[test]
+fn a_reply_is_held_to_its_limit_whatever_the_server_does() {
+    let (_, ran) = played(&"The tide came in. ".repeat(5000), "max_output = 500");
+    assert!((1000..4000).contains(&ran.out.len()) && ran.err.contains("past `max_output`"), "{}", ran.err);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_cut_reply_is_read_whole_in_the_workstation() {
+    let server =
+        Server::start(|sent| (sent.asks() == "prose").then(|| Answer::text("Oda waits.\n\n> You run.\n\nShe howls.")));
+    let desk = server.desk(BOOK, "");
+    desk.run("new t --play");
+    let mut terminal = crate::terminal::Terminal::open(&desk, "t", 120, 36);
+    terminal.sees("Journal").send("wait\r").sees("The reply was cut by 4 words").command("replies that were cut");
+    terminal.sees("> You run. She howls").send("\r").sees("Copy it").send("\r").sees("Copied").quit();
 }

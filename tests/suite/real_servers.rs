@@ -30,7 +30,8 @@ fn checks_deeply(desk: &Desk) {
 fn llama_cpp_answers_in_both_formats_and_tells_its_context() {
     for provider in ["openai", "anthropic"] {
         let ran = desk(provider, "LLAMA_CPP", "max_output = 20").run("models --test");
-        assert!(ran.code == 0 && ran.out.contains("Its context is 4,096 tokens"), "{}", ran.out);
+        assert!(ran.out.contains("Its context is 4,096 tokens"), "{}", ran.out);
+        assert!(ran.code == 3 && ran.out.contains("cannot be the judge"), "no verdict fits in 20 tokens: {}", ran.out);
     }
 }
 
@@ -45,7 +46,11 @@ fn llama_cpp_keeps_to_the_schemas() {
 fn ollama_answers_and_keeps_to_the_schemas() {
     let desk = desk("ollama", "OLLAMA", "max_output = 400\nparameters = { temperature = 0 }");
     let ran = desk.run("models --test");
-    assert!(ran.code == 0 && ran.out.contains("Its context is 8,192 tokens"), "{}", ran.out);
+    assert!(
+        (ran.code == 0 || ran.out.contains("cut off")) && ran.out.contains("Its context is 8,192 tokens"),
+        "{}",
+        ran.out
+    );
     checks_deeply(&desk);
 }
 

@@ -149,3 +149,17 @@ fn check_watch_reports_again_when_the_file_changes() {
     watcher.wait().unwrap();
     assert!(was_clean && caught);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_folder_that_is_renamed_while_open_is_followed_with_its_record() {
+    let desk = Desk::with(&[("novel/book.md", SOUND)]);
+    let mut terminal = Terminal::open(&desk, "novel", 120, 36);
+    terminal.sees("Contradictions ·").send("One. ").until("the save", |_| desk.read("novel/book.md").contains("One. "));
+    std::fs::rename(desk.path("novel"), desk.path("moved")).unwrap();
+    terminal.send("Two. ").sees("folder has moved").until("the save", |_| desk.read("moved/book.md").contains("Two. "));
+    desk.write("moved/book.md", desk.read("moved/book.md").replace("Skerry", "Holm"));
+    terminal.sees("Holm").quit();
+    assert!(!desk.path("novel").exists() && !desk.path("novel.throughline").exists());
+    assert!(desk.run("history moved").out.contains("One."));
+}

@@ -28,6 +28,8 @@ pub struct Answer {
     pub chunks: Vec<Vec<u8>>,
     /// After the chunks, it says no more until the client goes.
     pub hangs: bool,
+    /// The pause after each chunk.
+    pub pace: Duration,
     /// It waits for this before its last chunk.
     pub gate: Option<Arc<AtomicUsize>>,
 }
@@ -149,6 +151,7 @@ impl Server {
                     wait_until("the gate", || gate.load(Ordering::SeqCst) > 0);
                 }
                 stream.write_all(chunk).ok()?;
+                std::thread::sleep(answer.pace);
             }
             answer.hangs.then(|| (stream.read(&mut [0]).ok(), hang_ups.fetch_add(1, Ordering::SeqCst))).map(drop)
         });

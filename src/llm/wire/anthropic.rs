@@ -29,14 +29,23 @@ pub fn take(so_far: &mut Incoming, event: &Value) -> String {
     }
     so_far.usage.received = count(&usage["output_tokens"]).unwrap_or(so_far.usage.received);
     so_far.finish_with(event.get("stop_reason").unwrap_or(&event["delta"]["stop_reason"]));
+    let details = event.get("stop_details").unwrap_or(&event["delta"]["stop_details"]);
+    so_far.category += details["category"].as_str().unwrap_or_default();
     let parts = each(&event["content"]).chain([&event["content_block"], &event["delta"]]);
     parts.filter(|it| it["type"] == "text" || it["type"] == "text_delta").filter_map(|it| it["text"].as_str()).collect()
 }
 
+fn listed(model: &Value) -> Option<Listed> {
+    let context = count(&model["max_input_tokens"]).or(count(&model["meta"]["n_ctx"]));
+    Some(Listed { name: model["id"].as_str()?.into(), context, most_output: count(&model["max_tokens"]) })
+}
+
 pub async fn models(server: &Transport) -> Result<Vec<Listed>, Failure> {
-    let listed = |it: &Value| {
-        let context = count(&it["max_input_tokens"]).or(count(&it["meta"]["n_ctx"]));
-        Some(Listed { name: it["id"].as_str()?.into(), context, most_output: count(&it["max_tokens"]) })
-    };
     Ok(each(&server.look_up("v1/models?limit=1000", None).await?["data"]).filter_map(listed).collect())
+}
+
+/// The list has no aliases.
+pub async fn aliased(server: &Transport, name: &str) -> Option<Listed> {
+    let is_plain = name.starts_with(char::is_alphanumeric) && !name.contains(['/', '?', '\\']);
+    listed(&server.look_up(&is_plain.then(|| format!("v1/models/{name}"))?, None).await.ok()?)
 }

@@ -78,6 +78,8 @@ pub struct Incoming {
     /// An open string: servers add their own.
     pub finish: Option<String>,
     pub refusal: String,
+    /// What the server says that a refusal was for.
+    pub category: String,
     pub usage: Usage,
     pub tokens: Vec<super::Token>,
 }
@@ -116,6 +118,21 @@ fn each(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
+/// Whether an event only shows that the connection is open.
+pub fn is_keep_alive(event: &Value) -> bool {
+    fn says_anything(value: &Value) -> bool {
+        match value {
+            Value::String(text) => !text.is_empty(),
+            Value::Array(items) => items.iter().any(says_anything),
+            Value::Object(fields) => {
+                fields.iter().any(|(name, value)| !["role", "type"].contains(&name.as_str()) && says_anything(value))
+            }
+            _ => false,
+        }
+    }
+    !["choices", "delta", "message", "content", "content_block"].iter().any(|name| says_anything(&event[name]))
+}
+
 impl Incoming {
     fn finish_with(&mut self, reason: &Value) {
         self.finish = reason.as_str().filter(|it| !it.is_empty()).map(str::to_lowercase).or(self.finish.take());
@@ -146,9 +163,15 @@ pub async fn limits(server: &Transport, profile: &Profile) -> Listed {
         return Listed { context: ollama::context(server, &profile.model).await, ..Listed::default() };
     }
     let all = models(server, profile.provider).await.unwrap_or_default();
+    // Gemini lists `models/NAME`, and OpenRouter takes a suffix such as `:nitro`.
+    let named = |name: &str| all.iter().find(|it| it.name == name || it.name.strip_prefix("models/") == Some(name));
+    let without_suffix = profile.model.rmatch_indices([':', '@']).find_map(|(at, _)| named(&profile.model[..at]));
+    let mut own = named(&profile.model).or(without_suffix).cloned();
+    if own.is_none() && profile.provider == Provider::Anthropic {
+        own = anthropic::aliased(server, &profile.model).await;
+    }
     // A server with one model takes any name for it.
-    let own = all.iter().find(|it| it.name == profile.model).or(all.first().filter(|_| all.len() == 1));
-    let mut own = own.cloned().unwrap_or_default();
+    let mut own = own.or(all.first().filter(|_| all.len() == 1).cloned()).unwrap_or_default();
     if own.context.is_none() && profile.address().is_ok_and(|url| url.scheme() == "http") {
         own.context = openai::local_context(server, &profile.model).await;
     }

@@ -42,7 +42,10 @@ pub fn take(so_far: &mut Incoming, event: &Value) -> String {
     if let Some(sent) = count(&usage["prompt_tokens"]) {
         so_far.usage.sent = sent;
         so_far.usage.cached = count(&usage["prompt_tokens_details"]["cached_tokens"]).unwrap_or(0);
-        so_far.usage.received = count(&usage["completion_tokens"]).unwrap_or(0);
+        so_far.usage.stored = count(&usage["prompt_tokens_details"]["cache_write_tokens"]).unwrap_or(0);
+        // Some servers count reasoning only in the total.
+        let beyond_prompt = count(&usage["total_tokens"]).unwrap_or(0).saturating_sub(sent);
+        so_far.usage.received = count(&usage["completion_tokens"]).unwrap_or(0).max(beyond_prompt);
     }
     // `reasoning` and `reasoning_content` are left where they are.
     let said = choice.get("delta").filter(|it| it.is_object()).unwrap_or(&choice["message"]);

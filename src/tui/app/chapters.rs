@@ -15,16 +15,40 @@ impl Part {
 
 impl App {
     pub(super) fn list_chapters(&mut self) {
+        self.renew_outline();
+        self.list_chapters_at(self.part);
+    }
+
+    /// Once the text has changed under the list, the next key must still meet the chapter that was selected.
+    pub(super) fn relist_chapters(&mut self) {
+        let selected = self.dialog.as_ref().and_then(Dialog::selected).unwrap_or(0);
+        let Some(own) = self.listed_chapters.get(selected) else { return self.list_chapters() };
+        let is_it = |(file, title): (&String, &String)| (file, title) == (&own.0, &own.1);
+        let before = self.listed_chapters[..selected].iter().filter(|it| is_it((&it.0, &it.1))).count();
+        let count = self.listed_chapters.iter().filter(|it| is_it((&it.0, &it.1))).count();
+        let parts = self.outline.parts.iter().enumerate();
+        let alike: Vec<usize> = parts.filter(|(_, it)| is_it((&it.file, &it.title))).map(|(at, _)| at).collect();
+        if alike.len() == count {
+            self.list_chapters_at(alike[before]);
+        } else {
+            let page = Dialog::page("Chapters", "The chapters have changed. Enter shows them as they are now.");
+            self.open(Dialog { on_close: Choice::run(App::list_chapters), ..page });
+        }
+    }
+
+    fn list_chapters_at(&mut self, selected: usize) {
+        self.listed_chapters = self.outline.parts.iter().map(|it| (it.file.clone(), it.title.clone())).collect();
         let item = |(at, part): (usize, &Part)| {
             Item::run(&part.name, part.size(), move |app| {
                 app.outline.opening(at).into_iter().for_each(|it| app.jump(it))
             })
         };
         let items = self.outline.parts.iter().enumerate().filter(|(_, part)| !part.is_note).map(item).collect();
-        self.open(Dialog::menu("Chapters", items, self.part).within(Scope::Chapters));
+        self.open(Dialog::menu("Chapters", items, selected).within(Scope::Chapters));
     }
 
     pub(super) fn act_on_chapter(&mut self, action: Action) {
+        self.renew_outline();
         let listed = self.dialog.as_ref().and_then(Dialog::selected);
         let Some(part) = self.outline.parts.get(listed.unwrap_or(self.part)) else { return };
         let Some(chapter) = part.chapter else { return self.say("That is not a chapter. Choose one first.") };
@@ -84,8 +108,9 @@ impl App {
     }
 
     fn reshape(&mut self, what: &str, chapter: usize, how: &Reshape, from_list: bool) {
-        let folder = self.folder.clone();
+        let (folder, list) = (self.folder.clone(), self.dialog.take());
         let Some(shown) = self.change(what, |contents| workflow::reshape(contents, &folder, chapter, how)) else {
+            self.dialog = list;
             return;
         };
         // Text that has moved takes its underlines along only once it has been read again.

@@ -71,6 +71,7 @@ impl App {
                 (action == Action::Copy).then(|| format!("Nothing is selected to copy. {quit} saves and quits."));
             return;
         }
+        crate::log::note("action", &[("is", action.binding().help.into())]);
         let turn = |by: usize| Pane::ALL[(self.focus as usize + by) % Pane::ALL.len()];
         match action {
             Action::GoToPassage => self.go_to_mark(Role::Passage),
@@ -115,6 +116,11 @@ impl App {
             Action::Undo if self.models.stream.is_some() => {
                 self.end_passage();
                 self.stop_task();
+            }
+            Action::Undo | Action::Redo if self.dialog.as_ref().is_some_and(|it| it.scope == Some(Scope::Chapters)) => {
+                self.listed_chapters.clear();
+                let step = if action == Action::Undo { Step::Undo } else { Step::Redo };
+                self.wait_for(Awaited::Step { step, confirmed: false })
             }
             Action::Undo => self.wait_for(Awaited::Step { step: Step::Undo, confirmed: false }),
             Action::Redo => self.wait_for(Awaited::Step { step: Step::Redo, confirmed: false }),
@@ -176,7 +182,9 @@ impl App {
             Action::RestingScenes => self.show_resting(),
             Action::PlaySettings => self.ask_play_settings(),
             Action::MakeNovel => self.ask_for_a_novel(),
+            Action::CutReplies => self.write(WriteJob::CutReplies),
             Action::Models => self.list_models(),
+            Action::KeepLog => self.write(WriteJob::KeepLog),
             Action::Doctor => self.write(WriteJob::Examine),
             Action::Rules => self.open(menus::rules()),
             Action::DayGoal | Action::BookGoal => self.ask_goal(action == Action::DayGoal),

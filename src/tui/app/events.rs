@@ -58,11 +58,17 @@ impl App {
             Event::Streamed { .. } => {}
             Event::ModelDone { id, told } => self.take_told(id, told),
             Event::Conflicts(conflicts) => self.conflicts = conflicts,
+            Event::CutReplies(replies) => self.list_cut_replies(replies),
             Event::History(operations) => self.show_history(operations),
             Event::Compared { id, difference, removed } => self.show_comparison(id, difference, removed),
             Event::SavedElsewhere(path) => (self.save_failure, self.leaving) = (None, Some(Next::Open(path))),
+            Event::Moved(folder) => {
+                self.alert = Some(format!("The story's folder has moved. You are now in {}", folder.given.display()));
+                self.jobs.push(Job::Follow(folder.clone()));
+                self.folder = folder;
+            }
             Event::ReadingFailed(notice) => {
-                self.after_reading = None;
+                (self.after_reading, self.has_failed_reading) = (None, true);
                 self.release_keys();
                 self.say(notice);
             }
@@ -132,7 +138,8 @@ impl App {
             names().filter(|name| old.texts.get(*name) != self.contents.texts.get(*name)).collect();
         let listed = self.outline.parts.chunk_by(|a, b| a.file == b.file).map(|parts| &parts[0].file);
         let is_recast = !outline.parts.iter().map(|it| &it.name).eq(self.outline.parts.iter().map(|it| &it.name));
-        if changed.is_empty() && names().eq(listed) && !is_recast {
+        let was_current = std::mem::replace(&mut self.outlined_revision, self.revision) + 1 == self.revision;
+        if changed.is_empty() && names().eq(listed) && !is_recast && was_current {
             return self.refresh_dialog();
         }
         for &name in &changed {
@@ -176,7 +183,7 @@ impl App {
             analysis.work.goal,
         );
         self.jobs.extend(self.analysis.replace(analysis.clone()).map(|old| Job::Read(ReadJob::Discard(old))));
-        (self.analysed_revision, self.looked_at) = (Some(self.revision), None);
+        (self.analysed_revision, self.outlined_revision, self.looked_at) = (Some(self.revision), self.revision, None);
         self.show_part_at(&self.spot());
         self.list_findings();
         let same = self.listed.iter().position(|&at| Some(&analysis.findings[at].id) == selected.as_ref());

@@ -123,9 +123,9 @@ impl App {
     /// Brings a list of places in the text up to date, once the text has changed under it.
     pub(super) fn refresh_dialog(&mut self) {
         match self.dialog.as_ref().and_then(|dialog| dialog.scope) {
-            Some(Scope::Chapters) => self.list_chapters(),
+            Some(Scope::Chapters) => self.relist_chapters(),
             Some(Scope::Files) => self.list_files(&self.selected_file().unwrap_or_default()),
-            Some(Scope::Search) => self.search_again(),
+            Some(Scope::Search) => self.renew_search(),
             Some(Scope::Bible) => self.show_bible(),
             _ => {}
         }

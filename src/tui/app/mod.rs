@@ -26,6 +26,8 @@ mod safety;
 mod search;
 mod set_up;
 mod streaming;
+#[cfg(test)]
+mod tests;
 mod triage;
 mod vi;
 mod writing;
@@ -126,6 +128,8 @@ pub struct App {
     pub filter: String,
     /// The rows of the file list, as it was last shown.
     listed_files: Vec<Placed>,
+    /// The same for the chapter list: the file and the title of each.
+    listed_chapters: Vec<(String, String)>,
     bible: bible::Bible,
     models: models::Modelling,
     search: search::Search,
@@ -134,6 +138,10 @@ pub struct App {
     revision: u64,
     saved_revision: u64,
     analysed_revision: Option<u64>,
+    /// The last reading failed, so none is on its way.
+    has_failed_reading: bool,
+    /// Typing only stretches the outline's parts, so a heading typed since this revision is not in it.
+    outlined_revision: u64,
     dirty: BTreeSet<String>,
     run: Option<editing::Run>,
     /// The revision and the cursor just after Enter made a blank line.
@@ -197,6 +205,7 @@ impl App {
             abandoned: Default::default(),
             filter: String::new(),
             listed_files: Vec::new(),
+            listed_chapters: Vec::new(),
             bible: Default::default(),
             models: Default::default(),
             search: Default::default(),
@@ -205,6 +214,8 @@ impl App {
             revision: 0,
             saved_revision: 0,
             analysed_revision: None,
+            has_failed_reading: false,
+            outlined_revision: 0,
             dirty: BTreeSet::new(),
             run: None,
             gap_made: None,
@@ -271,7 +282,12 @@ impl App {
         match self.analysis.clone().filter(|it| self.analysed_revision == Some(self.revision) && it.ledger.is_settled) {
             // An awaited answer may bring other text, and would undo on screen whatever was changed before it came.
             Some(analysis) if self.awaited == 0 => then(self, analysis),
-            _ => self.after_reading = Some(Box::new(then)),
+            _ => {
+                self.after_reading = Some(Box::new(then));
+                if std::mem::take(&mut self.has_failed_reading) {
+                    self.read_at = Some(Instant::now());
+                }
+            }
         }
     }
 
@@ -402,6 +418,15 @@ impl App {
         self.replace(after, false);
         self.submit(change);
         Some(outcome)
+    }
+
+    /// Divides the text as it now stands, for whatever is about to act on a chapter by its place.
+    fn renew_outline(&mut self) {
+        if std::mem::replace(&mut self.outlined_revision, self.revision) != self.revision {
+            let (work, book, course) = assemble(&self.contents);
+            self.outline.parts = Outline::of_book(&book).with_sides(&self.contents, &course, &work).parts;
+            self.show_part_at(&self.spot());
+        }
     }
 
     fn show_part_at(&mut self, spot: &Spot) {

@@ -217,8 +217,8 @@ impl App {
         match told {
             Told::Stepped(stepped, cost) if has_run => self.take_step(stepped, &cost),
             Told::Passage(passage, cost) if has_run => self.take_passage(passage, &cost),
-            Told::Narrated(scene) if has_run => self.take_scene(scene),
-            Told::Narrated(scene) => self.forget(&scene.spent),
+            Told::Narrated(scene, remarks) if has_run => self.take_scene(scene, remarks),
+            Told::Narrated(scene, _) => self.forget(&scene.spent),
             Told::Updated(Ending::Failed(failure)) => {
                 self.say(format!("The journal is behind, since {}.", failure.message))
             }

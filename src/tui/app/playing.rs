@@ -189,7 +189,7 @@ impl App {
         self.start_task(Task::Narrate(cue));
     }
 
-    pub(super) fn take_scene(&mut self, scene: Rewording) {
+    pub(super) fn take_scene(&mut self, scene: Rewording, remarks: String) {
         let is_taken = self.is_streaming_into(&scene.file)
             && self.land(Actor::Model, |contents| scene.take(contents).map(|()| "A scene".into())).is_some();
         let is_move_due =
@@ -221,7 +221,8 @@ impl App {
                     .flatten();
                 // After a fault, the player may want the scene again instead.
                 (is_move_due && fault.is_none()).then(|| app.send_move());
-                app.notice = fault.or(took.map(|it| format!("{it}.")));
+                let said = remarks + &fault.or(took.map(|it| format!("{it}."))).unwrap_or_default();
+                app.notice = Some(said).filter(|it| !it.is_empty());
             }),
             _ => {}
         }

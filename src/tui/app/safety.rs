@@ -27,6 +27,9 @@ impl App {
         }
         let conflict = self.conflicts.first().map(|conflict| match conflict.is_rescued {
             true => format!("{} has text that was never saved here. {choose} compares the two.", conflict.file),
+            false if !self.contents.texts.contains_key(&conflict.file) => {
+                format!("{} is no longer in the story, but a version is kept. {choose} shows it.", conflict.file)
+            }
             false => format!("{} also changed on disk. Both versions are kept; {choose} compares them.", conflict.file),
         });
         let held = self
@@ -117,18 +120,24 @@ impl App {
         let Some(conflict) = self.conflicts.first().cloned() else { return };
         let (mine, other) = (self.contents.text(&conflict.file), if conflict.is_rescued { "unsaved" } else { "other" });
         let settle = |label: String, aside: String, text: fn(&Conflict, &str) -> String| {
-            let (conflict, what) = (conflict.clone(), format!("{label} of {}", conflict.file));
+            let (conflict, what) = (conflict.clone(), format!("{label}: {}", conflict.file));
             Item::run(label, aside, move |app| {
                 let text = text(&conflict, app.contents.text(&conflict.file));
-                app.change(&what, |contents| {
-                    contents.set(&conflict.file, text);
+                let made = app.change(&what, |contents| {
+                    if !text.is_empty() || contents.texts.contains_key(&conflict.file) {
+                        contents.set(&conflict.file, text);
+                    }
                     Ok(())
                 });
+                if made.is_none() {
+                    return;
+                }
                 app.write(WriteJob::Settle(conflict.clone()));
                 app.conflicts.retain(|other| other.copy != conflict.copy);
                 app.choose_version();
             })
         };
+        let is_absent = !self.contents.texts.contains_key(&conflict.file);
         let merge = conflict.base.as_ref().map(|base| {
             let aside = match diff::merge(base, mine, &conflict.text).1 {
                 0 => "no change clashes with another".into(),
@@ -139,7 +148,11 @@ impl App {
             })
         });
         let items = merge.into_iter().chain([
-            settle("Keep this version".into(), String::new(), |_, mine| mine.to_owned()),
+            settle(
+                if is_absent { "Leave out this file" } else { "Keep this version" }.into(),
+                String::new(),
+                |_, mine| mine.to_owned(),
+            ),
             settle(format!("Take the {other} version"), String::new(), |it, _| it.text.clone()),
             Item::new("Decide later", "", Choice::Nothing),
         ]);

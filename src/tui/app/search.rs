@@ -1,11 +1,14 @@
 //! Find and replace. The list of matches is the preview: what it shows is what is replaced.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::App;
-use crate::manuscript::diff::{self, Wording};
+use crate::manuscript::diff::Wording;
 use crate::manuscript::{Edit, Query, grouped, one_line};
+use crate::project::Splice;
 use crate::tui::actions::{Action, Scope};
 use crate::tui::dialog::{Body, Choice, Dialog, Field, Item, List};
 use crate::tui::difference;
@@ -15,6 +18,8 @@ use crate::workflow::files::sparing_links;
 
 /// A single letter has more matches than anyone will read.
 const MOST_LISTED: usize = 5000;
+/// In bytes, on each side of a match.
+const SETTING: usize = 20;
 /// The bytes shown after a match.
 const CONTEXT: usize = 90;
 
@@ -23,11 +28,23 @@ pub struct Search {
     query: Query,
     replacement: String,
     in_chapter: bool,
-    /// Each by its part of the outline.
-    hits: Vec<(usize, Range<usize>)>,
+    hits: Vec<Hit>,
+    /// The revision that they were found in.
+    revision: u64,
     /// Places in `hits`.
     skipped: BTreeSet<usize>,
     first_listed: usize,
+}
+
+/// It holds no place in the outline, which a reading may replace at any time.
+struct Hit {
+    file: String,
+    bytes: Range<usize>,
+    found: String,
+    /// The name and the bytes of its chapter.
+    part: Rc<(String, Range<usize>)>,
+    /// A hash of the words around it, by which it is known again once the text has changed.
+    setting: u64,
 }
 
 fn matches(count: usize) -> String {
@@ -69,19 +86,49 @@ impl App {
     }
 
     fn find_hits(&mut self) {
+        self.renew_outline();
         let (find, mut hits) = (self.search.query.finder(), Vec::new());
-        for (at, part) in
-            self.outline.parts.iter().enumerate().filter(|(at, _)| !self.search.in_chapter || *at == self.part)
-        {
-            hits.extend(find(self.contents.text(&part.file), part.bytes.clone()).into_iter().map(|bytes| (at, bytes)));
+        for (at, part) in self.outline.parts.iter().enumerate() {
+            if self.search.in_chapter && at != self.part {
+                continue;
+            }
+            let name = one_line(part.name.split(':').next().unwrap_or_default());
+            let (text, own) = (self.contents.text(&part.file), Rc::new((name, part.bytes.clone())));
+            for bytes in find(text, part.bytes.clone()) {
+                let is_in_line = |byte: &u8| !matches!(byte, b'\n' | b'\r');
+                let before =
+                    text.as_bytes()[..bytes.start].iter().rev().take(SETTING).take_while(|it| is_in_line(it)).count();
+                let after = text.as_bytes()[bytes.end..].iter().take(SETTING).take_while(|it| is_in_line(it)).count();
+                let around = &text.as_bytes()[bytes.start - before..bytes.end + after];
+                let (found, setting) = (text[bytes.clone()].into(), rustc_hash::FxBuildHasher.hash_one(around));
+                hits.push(Hit { file: part.file.clone(), bytes, found, part: own.clone(), setting });
+            }
         }
         drop(find);
-        self.search.hits = hits;
+        (self.search.hits, self.search.revision) = (hits, self.revision);
     }
 
     /// How many matches start before a position in the draft.
     fn hits_before(&self, byte: usize) -> usize {
-        self.search.hits.partition_point(|(part, bytes)| (*part, bytes.start) < (self.part, byte))
+        let earlier: BTreeSet<&String> = self.outline.parts.iter().take(self.part).map(|part| &part.file).collect();
+        let is_before =
+            |hit: &Hit| if hit.file == self.draft.file { hit.bytes.start < byte } else { earlier.contains(&hit.file) };
+        self.search.hits.partition_point(is_before)
+    }
+
+    /// Once the text has changed under the list, what was skipped stays skipped and the same match stays selected.
+    pub(super) fn renew_search(&mut self) {
+        let (search, selected) = (&self.search, self.selected_hit());
+        let skipped: BTreeSet<u64> = search.skipped.iter().map(|&at| search.hits[at].setting).collect();
+        let setting = search.hits.get(selected).map(|hit| hit.setting);
+        self.search_again();
+        let hits = || self.search.hits.iter().enumerate();
+        let same = hits()
+            .filter(|(_, hit)| Some(hit.setting) == setting)
+            .map(|(at, _)| at)
+            .min_by_key(|at| at.abs_diff(selected));
+        self.search.skipped = hits().filter(|(_, hit)| skipped.contains(&hit.setting)).map(|(at, _)| at).collect();
+        self.list_hits(same.unwrap_or(self.selected_hit()));
     }
 
     pub(super) fn search_again(&mut self) {
@@ -101,15 +148,13 @@ impl App {
     fn list_hits(&mut self, selected: usize) {
         let (search, replacing) = (&self.search, self.offers(Action::ReplaceOne));
         let lead = (self.width / 3).saturating_sub(4).min(30);
-        let item = |(at, (part, bytes)): (usize, &(usize, Range<usize>))| {
-            let (part, is_skipped) = (&self.outline.parts[*part], search.skipped.contains(&at));
-            let text = self.contents.text(&part.file);
+        let item = |(at, hit): (usize, &Hit)| {
+            let ((name, part), bytes, is_skipped) = (&*hit.part, &hit.bytes, search.skipped.contains(&at));
+            let text = self.contents.text(&hit.file);
             let flat = |text: &str| text.replace("\r\n", " ").replace(['\r', '\n'], " ").replace("  ", " ");
-            let before = flat(
-                &text[text.floor_char_boundary(bytes.start.saturating_sub(lead)).max(part.bytes.start)..bytes.start],
-            );
             let before =
-                before.split_once(' ').filter(|_| bytes.start > part.bytes.start + lead).map_or(&*before, |it| it.1);
+                flat(&text[text.floor_char_boundary(bytes.start.saturating_sub(lead)).max(part.start)..bytes.start]);
+            let before = before.split_once(' ').filter(|_| bytes.start > part.start + lead).map_or(&*before, |it| it.1);
             let (found, mut label) = (flat(&text[bytes.clone()]), vec![(before.to_owned(), Tone::Text)]);
             if replacing && !is_skipped {
                 let with = search.query.replacement(&found, &search.replacement);
@@ -118,11 +163,10 @@ impl App {
                 label.push((found, Tone::Found));
             }
             label.push((
-                flat(&text[bytes.end..text.floor_char_boundary(part.bytes.end.min(bytes.end + CONTEXT))]),
+                flat(&text[bytes.end..text.floor_char_boundary(part.end.min(bytes.end + CONTEXT))]),
                 Tone::Text,
             ));
-            let aside =
-                if is_skipped { "skipped".into() } else { one_line(part.name.split(':').next().unwrap_or_default()) };
+            let aside = if is_skipped { "skipped".into() } else { name.clone() };
             let choice = Choice::run(move |app| if replacing { app.replace_hits(None) } else { app.go_to_hit(at) });
             Item { label, aside, choice }
         };
@@ -174,8 +218,10 @@ impl App {
     }
 
     fn go_to_hit(&mut self, at: usize) {
-        let Some((part, bytes)) = self.search.hits.get(at).cloned() else { return };
-        self.jump(Spot { file: self.outline.parts[part].file.clone(), byte: bytes.start });
+        let Some((file, bytes)) = self.search.hits.get(at).map(|hit| (hit.file.clone(), hit.bytes.clone())) else {
+            return;
+        };
+        self.jump(Spot { file, byte: bytes.start });
         if self.vi_mode().is_none() {
             self.draft.select(bytes);
         }
@@ -197,37 +243,37 @@ impl App {
 
     /// Every match that is not skipped, or only one, as one operation.
     fn replace_hits(&mut self, only: Option<usize>) {
-        let search = &self.search;
-        let is_wanted = |at: &usize| only.map_or(!search.skipped.contains(at), |only| only == *at);
-        let edit = |at: usize| {
-            let (part, bytes) = search.hits[at].clone();
-            let file = self.outline.parts[part].file.clone();
-            let insert = search.query.replacement(&self.contents.text(&file)[bytes.clone()], &search.replacement);
-            (file, Edit { bytes, insert })
-        };
-        let edits: Vec<(String, Edit)> = (0..search.hits.len()).filter(is_wanted).map(edit).collect();
-        let what = format!("Replace “{}” with “{}”", search.query.text, search.replacement);
-        let mut count = 0;
-        let done = self.change(&what, |contents| {
-            for edits in edits.chunk_by(|a, b| a.0 == b.0) {
-                let (file, mut own): (_, Vec<Edit>) =
-                    (&edits[0].0, edits.iter().map(|(_, edit)| edit.clone()).collect());
-                // One match may well be meant to be a link's target, but all of them are not.
-                if only.is_none() {
-                    own = sparing_links(contents, file, own);
-                }
-                count += own.len();
-                let text = contents.text(file);
-                contents.set(file, diff::edited(text, 0..text.len(), &own));
+        if self.search.revision != self.revision {
+            self.start_search(true);
+            return self.say("The text changed meanwhile. These are the matches now.");
+        }
+        let (search, mut splices) = (&self.search, Vec::new());
+        let is_wanted = |at: usize| only.map_or(!search.skipped.contains(&at), |only| only == at);
+        let wanted: Vec<&Hit> = search.hits.iter().enumerate().filter(|it| is_wanted(it.0)).map(|it| it.1).collect();
+        for hits in wanted.chunk_by(|a, b| a.file == b.file) {
+            let edit = |hit: &&Hit| Edit {
+                bytes: hit.bytes.clone(),
+                insert: search.query.replacement(&hit.found, &search.replacement),
+            };
+            let mut edits: Vec<Edit> = hits.iter().map(edit).collect();
+            // One match may well be meant to be a link's target, but all of them are not.
+            if only.is_none() {
+                edits = sparing_links(&self.contents, &hits[0].file, edits);
             }
-            Ok(())
-        });
-        if let (Some(()), Some(_), [(file, edit)]) = (done, only, &edits[..]) {
+            for edit in edits {
+                let hit = hits[hits.partition_point(|hit| hit.bytes.start < edit.bytes.start).min(hits.len() - 1)];
+                let expected = if hit.bytes == edit.bytes { hit.found.clone() } else { String::new() };
+                splices.push(Splice { file: hit.file.clone(), edit, expected });
+            }
+        }
+        let what = format!("Replace “{}” with “{}”", search.query.text, search.replacement);
+        let done = self.change(&what, |contents| Ok(contents.splice(&splices)?));
+        if let (Some(()), Some(_), [Splice { file, edit, .. }]) = (done, only, &splices[..]) {
             self.go_to(Spot { file: file.clone(), byte: edit.end() });
             self.search_again();
         }
         if done.is_some() {
-            self.say(format!("Replaced {}. {} takes that back.", matches(count), self.key_for(Action::Undo)));
+            self.say(format!("Replaced {}. {} takes that back.", matches(splices.len()), self.key_for(Action::Undo)));
         }
     }
 }

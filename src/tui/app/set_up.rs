@@ -3,16 +3,17 @@
 use toml_edit::value;
 
 use super::App;
-use crate::llm::{Profile, Provider};
+use crate::llm::{HeaderValue, Profile, Provider};
 use crate::manuscript::capitalise;
 use crate::project::ROLES;
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::Task;
 
 /// Each with its usual address, and the variable in which its key is usually kept.
-const SERVERS: [(&str, Provider, &str, &str); 9] = [
+const SERVERS: [(&str, Provider, &str, &str); 10] = [
     ("Anthropic", Provider::Anthropic, "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
     ("OpenAI", Provider::OpenAi, "https://api.openai.com/v1", "OPENAI_API_KEY"),
+    ("Gemini", Provider::OpenAi, "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
     ("OpenRouter", Provider::OpenAi, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
     ("Ollama", Provider::Ollama, "http://localhost:11434", ""),
     ("llama.cpp", Provider::OpenAi, "http://localhost:8080/v1", ""),
@@ -35,6 +36,23 @@ fn shown(number: Option<impl ToString>) -> String {
     number.map_or(String::new(), |it| it.to_string())
 }
 
+fn header_of(typed: &str) -> Option<(String, HeaderValue)> {
+    let (name, value) = typed.split_once(':')?;
+    let value = match value.trim().strip_prefix('$') {
+        Some(variable) => HeaderValue::Variable { env: variable.into() },
+        None => HeaderValue::Plain(value.trim().into()),
+    };
+    Some((name.trim().into(), value))
+}
+
+fn typed_header((name, value): (&String, &HeaderValue)) -> String {
+    match value {
+        HeaderValue::Plain(value) => format!("{name}: {value}"),
+        HeaderValue::Variable { env } => format!("{name}: ${env}"),
+        HeaderValue::Command { .. } => String::new(),
+    }
+}
+
 impl App {
     pub(super) fn choose_provider(&mut self, intro: &str) {
         let item = |(name, provider, address, variable): (&str, Provider, &str, &str)| {
@@ -51,17 +69,27 @@ impl App {
     fn ask_address(&mut self, profile: Profile, fault: &str) {
         let given =
             [&profile.base_url, &profile.key_env, &profile.key_command].map(|it| it.clone().unwrap_or_default());
-        let fields: Vec<_> = ["Address", "Key variable", "or key command"].into_iter().zip(given).collect();
+        let mut fields: Vec<_> = ["Address", "Key variable", "or key command"].into_iter().zip(given).collect();
+        fields.push(("Extra header", profile.headers.iter().next().map(typed_header).unwrap_or_default()));
         let like = if profile.provider == Provider::OpenAi { "http://HOST:PORT/v1" } else { "http://HOST:PORT" };
         let intro = format!(
-            "{fault}An address is like {like}. If the server needs a key, name the environment variable that holds it, or a command that prints it. The key itself is never stored. Enter contacts the server."
+            "{fault}An address is like {like}. If the server needs a key, name the environment variable that holds it, or a command that prints it. The key itself is never stored. A header is “name: value”, or for a secret “name: $VARIABLE”. Enter contacts the server."
         );
         self.open(Dialog::form("Set up a model", &intro, &fields, move |answers| {
             let [base_url, key_env, key_command] =
                 [0, 1, 2].map(|at| Some(answers[at].clone()).filter(|it| !it.is_empty()));
             let key_env = key_env.map(|name| name.trim_start_matches('$').into()).filter(|_| key_command.is_none());
-            let profile =
-                Profile { base_url: Some(base_url.unwrap_or_default()), key_env, key_command, ..profile.clone() };
+            let headers = header_of(&answers[3]).into_iter().collect();
+            let profile = Profile {
+                base_url: Some(base_url.unwrap_or_default()),
+                key_env,
+                key_command,
+                headers,
+                ..profile.clone()
+            };
+            if profile.headers.is_empty() && !answers[3].is_empty() {
+                return Choice::run(move |app| app.ask_address(profile.clone(), "That header has no colon. "));
+            }
             Choice::run(move |app| app.await_task("Asking the server for its models", Task::List(profile.clone())))
         }));
     }
@@ -127,7 +155,10 @@ impl App {
     }
 
     fn keep_profile(&mut self, profile: Profile) {
-        let table = toml_edit::ser::to_document(&profile).unwrap_or_default();
+        let table = match toml_edit::ser::to_document(&profile) {
+            Ok(table) => table,
+            Err(error) => return self.say(format!("The profile cannot be written: {error}. Nothing was changed.")),
+        };
         for key in [
             "provider",
             "base_url",
@@ -138,8 +169,12 @@ impl App {
             "concurrency",
             "price_in",
             "price_out",
+            "headers",
         ] {
-            self.store(&["profile", &profile.name, key], table.get(key).cloned().unwrap_or_default());
+            // Headers that were written as a table of their own stay as they were written.
+            if key != "headers" || !self.settings.preferences.models.profiles.contains_key(&profile.name) {
+                self.store(&["profile", &profile.name, key], table.get(key).cloned().unwrap_or_default());
+            }
         }
         self.settings.preferences.models.profiles.insert(profile.name.clone(), profile);
     }

@@ -236,6 +236,25 @@ impl App {
         }
     }
 
+    pub(super) fn list_cut_replies(&mut self, replies: Vec<(String, String)>) {
+        if replies.is_empty() {
+            return self.say("Nothing has been cut from a reply in this story.");
+        }
+        let item = |(when, reply): (String, String)| {
+            Item::run(reply[..reply.floor_char_boundary(200)].to_owned(), when, move |app| app.show_cut_reply(&reply))
+        };
+        self.open(Dialog::pick("Replies that were cut", replies.into_iter().map(item).collect(), 0));
+    }
+
+    fn show_cut_reply(&mut self, reply: &str) {
+        let whole = reply.to_owned();
+        let copy = Item::run("Copy it", "", move |app| {
+            app.keep(whole.clone());
+            app.say(format!("Copied. {} pastes it.", app.key_for(Action::Paste)));
+        });
+        self.open(Dialog::menu("The whole reply", vec![copy], 0).showing(super::writing::page(reply)));
+    }
+
     pub(super) fn show_offer(&mut self) {
         let Some(offer) = &self.models.offer else { return };
         let decide = |label: &str, takes: bool| {

@@ -9,9 +9,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Sender, channel};
-use std::thread::JoinHandle;
+use std::thread::{Builder, JoinHandle};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::actions::Action;
 use super::app::Preview;
@@ -26,6 +26,8 @@ use crate::workflow::play::Memory;
 pub use benching::{Benched, Benching};
 use modelling::Order;
 pub use modelling::{ModelJob, Tally, Task, Told};
+#[cfg(test)]
+pub use saving::Saver;
 
 pub type Events = tokio::sync::mpsc::UnboundedSender<Event>;
 
@@ -34,6 +36,8 @@ pub enum Job {
     Write(WriteJob),
     Model(Box<ModelJob>),
     Stop(u64),
+    /// The story is here now.
+    Follow(Folder),
 }
 
 pub enum ReadJob {
@@ -59,6 +63,8 @@ pub enum WriteJob {
     Poll,
     History,
     Examine,
+    CutReplies,
+    KeepLog,
     Compare(u64),
     Snapshot(String),
     Settle(Conflict),
@@ -158,12 +164,15 @@ pub enum Event {
     },
     Conflicts(Vec<Conflict>),
     History(Vec<Summary>),
+    /// When each came, and all of it.
+    CutReplies(Vec<(String, String)>),
     Compared {
         id: u64,
         difference: Vec<Toned>,
         removed: String,
     },
     SavedElsewhere(PathBuf),
+    Moved(Folder),
     ReadingFailed(String),
     Examined(Vec<crate::workflow::doctor::Remark>),
     /// Shown until the next key.
@@ -181,46 +190,52 @@ pub struct Jobs {
     tasks: Vec<(u64, tokio::sync::watch::Sender<Order>, JoinHandle<()>)>,
     folder: Folder,
     events: Events,
-    _watch: Watch,
+    watch: Watch,
+}
+
+fn watch(folder: &Folder, writes: &Sender<WriteJob>) -> Watch {
+    let writes = writes.clone();
+    Watch::start(folder.clone(), move || drop(writes.send(WriteJob::Poll)))
 }
 
 impl Jobs {
-    pub fn start(folder: Folder, seen: Contents, is_read_only: bool, events: Events) -> Jobs {
+    pub fn start(folder: Folder, seen: Contents, is_read_only: bool, events: Events) -> Result<Jobs> {
         let ((reads, to_read), (writes, to_write), latest) = (channel(), channel(), Arc::new(AtomicU64::new(0)));
-        let (for_reader, wanted, for_watch) = (events.clone(), latest.clone(), writes.clone());
-        std::thread::spawn(move || reading::run(&to_read, &wanted, &for_reader));
-        let watch = Watch::start(folder.clone(), move || drop(for_watch.send(WriteJob::Poll)));
         let saver = saving::Saver::new(folder.clone(), seen, is_read_only, events.clone());
-        Jobs {
-            reads,
-            writes,
-            latest,
-            saver: std::thread::spawn(move || saver.run(&to_write)),
-            tasks: Vec::new(),
-            folder,
-            events,
-            _watch: watch,
-        }
+        let saver = Builder::new().spawn(move || saver.run(&to_write));
+        let saver = saver.context("cannot start the thread that saves. Close some programs, or raise `ulimit -u`")?;
+        let (for_reader, wanted) = (events.clone(), latest.clone());
+        // Without it, each reading is refused as it is asked for.
+        let _ = Builder::new().spawn(move || reading::run(&to_read, &wanted, &for_reader));
+        Ok(Jobs { watch: watch(&folder, &writes), reads, writes, latest, saver, tasks: Vec::new(), folder, events })
     }
 
     pub fn submit(&mut self, job: Job) {
         if let Job::Read(ReadJob::Analyse { revision, .. }) = job {
             self.latest.store(revision, Ordering::Relaxed);
         }
-        // A thread that has ended has already said why.
         match job {
-            Job::Read(job) => drop(self.reads.send(job)),
+            Job::Read(job) => {
+                if let Err(std::sync::mpsc::SendError(ReadJob::Analyse { .. })) = self.reads.send(job) {
+                    let _ = self.events.send(Event::ReadingFailed(reading::CANNOT_START.into()));
+                }
+            }
+            // If the saver has ended, `finish` says why.
             Job::Write(job) => drop(self.writes.send(job)),
             Job::Model(job) => {
                 let (folder, events, (order, orders)) =
                     (self.folder.clone(), self.events.clone(), tokio::sync::watch::channel(Order::GoOn));
                 self.tasks.retain(|(.., thread)| !thread.is_finished());
-                self.tasks.push((
-                    job.id,
-                    order,
-                    std::thread::spawn(move || modelling::run(*job, &folder, &events, orders)),
-                ));
+                let id = job.id;
+                match Builder::new().spawn(move || modelling::run(*job, &folder, &events, orders)) {
+                    Ok(thread) => self.tasks.push((id, order, thread)),
+                    Err(error) => {
+                        let told = Told::Failed(format!("the task cannot start: {error}. Close some programs"));
+                        let _ = self.events.send(Event::ModelDone { id, told });
+                    }
+                }
             }
+            Job::Follow(folder) => (self.watch, self.folder) = (watch(&folder, &self.writes), folder),
             Job::Stop(id) => self.tasks.iter().filter(|it| it.0 == id).for_each(|it| _ = it.1.send(Order::Stop)),
         }
     }

@@ -84,7 +84,8 @@ pub enum Told {
     Exported(Export, Exported),
     Insight(Arc<Analysis>, Vec<crate::formats::chart::Chart>),
     Benched(super::Benched),
-    Narrated(Rewording),
+    /// With whatever the player should know of the reply.
+    Narrated(Rewording, String),
     Updated(Ending),
     Said(String),
     Failed(String),
@@ -203,7 +204,9 @@ impl Worker<'_> {
             }
             Task::Try(profile) => {
                 let tried = self.or_stop(models::try_out(&profile, self.models.meter.clone())).await;
-                tried.map_or(Told::Nothing, |it| Told::Tried(profile, it.map_err(|failure| failure.message)))
+                tried.map_or(Told::Nothing, |it| {
+                    Told::Tried(profile, it.map(|trial| trial.said).map_err(|failure| failure.message))
+                })
             }
             Task::Spending => Told::Spending(models::spending(&self.models.meter)),
             Task::Estimate(study) => {
@@ -225,7 +228,11 @@ impl Worker<'_> {
                 Told::Reviewed(writing::review(&mut subject(contents), &self.models, &only, self).await, self.cost())
             }
             Task::Narrate(cue) => {
-                Told::Narrated(play::narrate(self.folder, &contents, &cue, &self.models, self).await?)
+                let scene = play::narrate(self.folder, &contents, &cue, &self.models, self).await?;
+                Told::Narrated(
+                    scene,
+                    self.models.meter.remarks_on_replies().iter().map(|it| format!("{}. ", capitalise(it))).collect(),
+                )
             }
             Task::Update(kept) => {
                 let reader = kept.lock().map(|mut it| std::mem::take(&mut *it)).unwrap_or_default();

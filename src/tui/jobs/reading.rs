@@ -15,6 +15,8 @@ use crate::workflow::Analysis;
 /// The further pause after which a reading of the text near the cursor is followed by one of the whole book.
 const SETTLE_AFTER: Duration = Duration::from_millis(250);
 
+pub const CANNOT_START: &str = "The checker cannot start, for lack of threads. Writing and saving go on.";
+
 /// Lets the screen's thread go first. Only Linux keeps a priority for each thread.
 pub fn yield_to_typing() {
     #[cfg(target_os = "linux")]
@@ -24,7 +26,12 @@ pub fn yield_to_typing() {
 pub fn run(jobs: &Receiver<ReadJob>, latest: &AtomicU64, events: &Events) {
     // The pool's threads take their priority from this one.
     yield_to_typing();
-    let Ok(pool) = rayon::ThreadPoolBuilder::new().build() else { return };
+    let Ok(pool) = rayon::ThreadPoolBuilder::new().build() else {
+        for _ in jobs.iter().filter(|job| matches!(job, ReadJob::Analyse { .. })) {
+            let _ = events.send(Event::ReadingFailed(CANNOT_START.into()));
+        }
+        return;
+    };
     let (mut reader, mut has_read) = (Reader::default(), false);
     let mut unsettled: Option<(u64, Contents)> = None;
     loop {
@@ -54,8 +61,14 @@ pub fn run(jobs: &Receiver<ReadJob>, latest: &AtomicU64, events: &Events) {
             let (revision, contents) = analyse?;
             // The first reading fills the caches, so it is seen through even if the author has typed on.
             let is_stale = || has_read && latest.load(Ordering::Relaxed) != revision;
+            let started = std::time::Instant::now();
             let analysis =
                 pool.install(|| Analysis::in_haste(&contents, &mut reader, Haste { nearby, is_stale: &is_stale }))?;
+            let [chapters, words] = [analysis.book.chapters.len(), analysis.book.words()];
+            crate::log::note(
+                "read",
+                &[("chapters", chapters.into()), ("words", words.into()), ("ms", started.elapsed().into())],
+            );
             (has_read, unsettled) = (true, (!analysis.ledger.is_settled).then_some((revision, contents)));
             events.send(Event::Analysed { revision, analysis: Arc::new(analysis) }).ok()
         });

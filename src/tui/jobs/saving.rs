@@ -9,10 +9,13 @@ use anyhow::{Result, anyhow, bail};
 
 use super::{Answer, Awaited, Event, Events, SaveFailure, WriteJob};
 use crate::manuscript::diff;
-use crate::project::{self, Change, Contents, Error, Folder, Outcome, Preferences, ShelfStamp, Writer};
+use crate::project::{Change, Contents, Error, Folder, Outcome, Preferences, ShelfStamp, Writer};
 use crate::tui::actions::Action;
 use crate::tui::{difference, fault};
-use crate::workflow;
+use crate::{log, workflow};
+
+/// Each may hold a whole book, so later ones are joined to the last.
+const MOST_UNSAVED: usize = 50;
 
 pub struct Saver {
     folder: Folder,
@@ -21,9 +24,11 @@ pub struct Saver {
     /// A loose manuscript gets its store at the first change.
     writer: Option<Writer>,
     is_read_only: bool,
-    /// Everything whose save has failed. It goes with the next.
-    unsaved: Option<Change>,
+    /// Every change whose save has failed, in order. They go with the next.
+    unsaved: Vec<Change>,
     rescue: Option<PathBuf>,
+    /// The rescue has all that is unsaved.
+    is_rescued: bool,
     /// The models' work, as it was when the screen was last given it.
     shelves: Option<ShelfStamp>,
     events: Events,
@@ -31,22 +36,45 @@ pub struct Saver {
 
 impl Saver {
     pub fn new(folder: Folder, seen: Contents, is_read_only: bool, events: Events) -> Saver {
-        Saver { folder, seen, writer: None, is_read_only, unsaved: None, rescue: None, shelves: None, events }
+        let (unsaved, rescue, is_rescued) = (Vec::new(), None, false);
+        Saver { folder, seen, writer: None, is_read_only, unsaved, rescue, is_rescued, shelves: None, events }
     }
 
     pub fn run(mut self, jobs: &Receiver<WriteJob>) -> Result<()> {
+        self.start();
+        for job in jobs.iter().take_while(|job| !matches!(job, WriteJob::Close)) {
+            self.attend(job);
+        }
+        self.close()
+    }
+
+    pub fn start(&mut self) {
         if self.folder.has_store() || !self.folder.is_loose() {
             // A story that cannot be written can still be read; the first save says what is wrong.
             let _ = self.guarded(|saver| saver.writer().map(drop));
         }
         self.tell_conflicts(&self.seen);
-        for job in jobs.iter().take_while(|job| !matches!(job, WriteJob::Close)) {
-            if let Err(error) = self.guarded(|saver| saver.work(job)) {
-                self.tell(Event::Notice(error.to_string()));
-            }
-            let notices = self.writer.iter_mut().flat_map(|writer| writer.notices.drain(..));
-            notices.for_each(|notice| drop(self.events.send(Event::Notice(notice))));
+    }
+
+    pub fn attend(&mut self, job: WriteJob) {
+        self.follow_move();
+        if let Err(error) = self.guarded(|saver| saver.work(job)) {
+            self.tell(Event::Notice(error.to_string()));
         }
+        let notices = self.writer.iter_mut().flat_map(|writer| writer.notices.drain(..));
+        notices.for_each(|notice| drop(self.events.send(Event::Notice(notice))));
+    }
+
+    fn follow_move(&mut self) {
+        let Some(folder) = (!self.is_read_only).then(|| self.folder.follow()).flatten() else { return };
+        log::note("folder followed", &[]);
+        // If it cannot be opened there, the next save says why.
+        self.writer = self.writer.take().and_then(|writer| writer.follow(&folder).ok());
+        self.folder = folder.clone();
+        self.tell(Event::Moved(folder));
+    }
+
+    pub fn close(mut self) -> Result<()> {
         match self.save(None) {
             None => Ok(()),
             Some(SaveFailure { cause, rescue: Some(rescue), .. }) => {
@@ -69,7 +97,7 @@ impl Saver {
 
     fn tell_conflicts(&self, contents: &Contents) {
         let mut conflicts = self.folder.conflicts(contents);
-        conflicts.retain(|it| !self.is_read_only && it.copy.parent() != self.rescue.as_deref());
+        conflicts.retain(|it| !self.is_read_only && self.rescue.as_ref().is_none_or(|own| !it.copy.starts_with(own)));
         self.tell(Event::Conflicts(conflicts));
     }
 
@@ -92,16 +120,23 @@ impl Saver {
             }
             WriteJob::Poll => {
                 self.tell_of_model_work();
-                let is_news = self.unsaved.is_none() && self.has_news();
+                let is_news = self.unsaved.is_empty() && self.has_news();
                 let Some(news) = is_news.then_some(Event::ChangedOutside) else { return Ok(()) };
                 news
             }
             WriteJob::Close => return Ok(()),
             WriteJob::History if !self.folder.has_store() => Event::History(Vec::new()),
             WriteJob::History => Event::History(self.writer()?.operations()?),
+            WriteJob::CutReplies => Event::CutReplies(self.folder.cut_replies()),
             WriteJob::Examine => {
                 let of_story = workflow::doctor::story(&self.folder, self.writer.as_mut());
                 Event::Examined([of_story, crate::tui::surroundings(self.seen.work().profile)].concat())
+            }
+            WriteJob::KeepLog => {
+                let folder = Preferences::state_folder();
+                let started = std::fs::create_dir_all(&folder).and_then(|()| log::start(&folder.join("log.txt")));
+                let path = started.map_err(|error| anyhow!("cannot keep a log in {}: {error}", folder.display()))?;
+                Event::Notice(format!("Until you quit, a log is kept in {}", path.display()))
             }
             WriteJob::Compare(id) => {
                 let revisions = self.writer()?.revisions(id)?;
@@ -117,7 +152,7 @@ impl Saver {
                 Event::Said(format!("Took the snapshot “{name}”. It is in the history."))
             }
             // The copy stays until the choice is safely on disk.
-            WriteJob::Settle(_) | WriteJob::Forget(_) if self.unsaved.is_some() => return Ok(()),
+            WriteJob::Settle(_) | WriteJob::Forget(_) if !self.unsaved.is_empty() => return Ok(()),
             WriteJob::Settle(conflict) => return Ok(self.folder.settle(&conflict)?),
             WriteJob::Forget(key) => {
                 self.folder.forget(&key);
@@ -161,34 +196,67 @@ impl Saver {
         )
     }
 
-    fn save(&mut self, change: Option<Change>) -> Option<SaveFailure> {
-        let is_news = change.as_ref().is_some_and(|change| !change.files.is_empty());
-        match (&mut self.unsaved, change.filter(|_| is_news)) {
-            (Some(unsaved), Some(change)) => unsaved.files.extend(change.files),
-            (unsaved, change) => *unsaved = unsaved.take().or(change),
+    /// All that is unsaved, as one change.
+    fn all_unsaved(&self) -> Option<Change> {
+        self.unsaved.iter().cloned().reduce(|mut all, next| {
+            all.files.extend(next.files);
+            all
+        })
+    }
+
+    fn commit(&mut self, change: &Change) -> Result<()> {
+        if self.guarded(|saver| Ok(saver.writer()?.commit(change)?))? {
+            log::note("conflict kept", &[]);
+            self.folder.read().iter().for_each(|contents| self.tell_conflicts(contents));
         }
-        let change = self.unsaved.clone()?;
-        let error = match self.guarded(|saver| Ok(saver.writer()?.commit(&change)?)) {
-            Ok(clashed) => {
-                self.forget_unsaved();
-                clashed.then(|| self.folder.read().ok()).flatten().iter().for_each(|it| self.tell_conflicts(it));
-                return None;
+        Ok(())
+    }
+
+    /// One by one, so that the history has each.
+    fn commit_unsaved(&mut self) -> Result<()> {
+        while let Some(first) = self.unsaved.first().cloned() {
+            match (self.commit(&first), self.all_unsaved()) {
+                (Ok(()), _) => drop(self.unsaved.remove(0)),
+                // A later change may have made the book short enough again.
+                (Err(error), Some(all)) if matches!(error.downcast_ref(), Some(Error::TooLong(..))) => {
+                    return self.commit(&all);
+                }
+                (Err(error), _) => return Err(error),
             }
-            Err(error) => error,
-        };
-        if is_news || self.rescue.is_none() {
-            let texts = change.files.iter().filter_map(|(name, text)| Some((name, text.as_ref()?)));
-            let folder = self.rescue.take().or_else(|| self.folder.rescue_folder().ok());
-            self.rescue = folder.filter(|folder| {
-                project::rescue(folder, texts).inspect_err(|_| drop(std::fs::remove_dir(folder))).is_ok()
-            });
         }
+        Ok(())
+    }
+
+    fn save(&mut self, change: Option<Change>) -> Option<SaveFailure> {
+        if let Some(change) = change.filter(|change| !change.files.is_empty()) {
+            let is_full = self.unsaved.len() >= MOST_UNSAVED;
+            match self.unsaved.last_mut() {
+                Some(last) if is_full || last.group.is_some() && last.group == change.group => {
+                    last.files.extend(change.files)
+                }
+                _ => self.unsaved.push(change),
+            }
+            self.is_rescued = false;
+        }
+        let (files, started) = (self.all_unsaved()?.files.len(), std::time::Instant::now());
+        let Err(error) = self.commit_unsaved() else {
+            log::note("saved", &[("files", files.into()), ("ms", started.elapsed().into())]);
+            self.forget_unsaved();
+            return None;
+        };
+        if !self.is_rescued {
+            let rescue = self.all_unsaved().and_then(|all| self.folder.rescue(&all, self.rescue.as_deref()));
+            self.is_rescued = rescue.is_some();
+            self.rescue = rescue.or(self.rescue.take());
+        }
+        let kind = error.downcast_ref().map_or("other", Error::kind);
+        log::note("save failed", &[("cause", kind.into()), ("rescued", self.is_rescued.into())]);
         let holder = if let Some(Error::Held(holder)) = error.downcast_ref() { Some(holder.clone()) } else { None };
-        Some(SaveFailure { cause: error.to_string(), rescue: self.rescue.clone(), holder })
+        Some(SaveFailure { cause: error.to_string(), rescue: self.rescue.clone().filter(|_| self.is_rescued), holder })
     }
 
     fn forget_unsaved(&mut self) {
-        self.unsaved = None;
+        self.unsaved.clear();
         self.rescue.take().into_iter().for_each(|folder| drop(std::fs::remove_dir_all(folder)));
     }
 
@@ -206,7 +274,7 @@ impl Saver {
                 return Ok(Answer::Proceed(action));
             }
             Awaited::TakeOver => return self.take_over(),
-            _ if self.unsaved.is_some() => bail!("That has to wait until your text can be saved"),
+            _ if !self.unsaved.is_empty() => bail!("That has to wait until your text can be saved"),
             Awaited::Step { step, .. } if !self.folder.has_store() => Outcome::NothingToStep.describe(step),
             Awaited::Step { step, confirmed } => match self.writer()?.step(step, confirmed)? {
                 Outcome::CrossesOutsideEdit(what) => return Ok(Answer::CrossesOutsideEdit(what)),

@@ -4,11 +4,29 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Instant;
 
-use crate::llm::{Client, Failure, Meter, Profile, Request, Usage};
+use crate::llm::{Client, Failure, Memory, Meter, Profile, Request, Usage};
 use crate::manuscript::{grouped, one_line};
+use crate::roles::{self, Model};
 
-/// Sends one short request, with nothing of any story in it.
-pub async fn try_out(profile: &Profile, meter: Rc<Meter>) -> Result<String, Failure> {
+/// How a profile that can write fared.
+pub struct Trial {
+    pub said: String,
+    pub can_judge: bool,
+}
+
+/// A trial is always asked afresh.
+struct NoMemory;
+
+impl Memory for NoMemory {
+    fn recall(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn keep(&self, _: &str, _: &str) {}
+}
+
+/// Asks for a word and then for a verdict of the judge's, with nothing of any story in either.
+pub async fn try_out(profile: &Profile, meter: Rc<Meter>) -> Result<Trial, Failure> {
     let (started, client) = (Instant::now(), Client::connect(profile, meter).await?);
     let request = Request {
         role: "trial",
@@ -19,11 +37,12 @@ pub async fn try_out(profile: &Profile, meter: Rc<Meter>) -> Result<String, Fail
     };
     let said = client.send(&request, &mut |_| {}).await?.text;
     let (said, seconds) = (one_line(&said[..said.floor_char_boundary(40)]), started.elapsed().as_secs_f32());
-    Ok(format!(
-        "{} answered “{said}” in {seconds:.1} s. Its context is {} tokens",
-        profile.model,
-        grouped(client.context())
-    ))
+    let size = grouped(client.context());
+    let said = format!("{} answered “{said}” in {seconds:.1} s. Its context is {size} tokens", profile.model);
+    Ok(match roles::try_judging(Model { client: &client, memory: &NoMemory }).await {
+        Ok(()) => Trial { said: format!("{said}. It can give a judge's verdict"), can_judge: true },
+        Err(failure) => Trial { said: format!("{said}. It cannot be the judge: {failure}"), can_judge: false },
+    })
 }
 
 /// This month's use, a line for each day, role and model, the latest day first.

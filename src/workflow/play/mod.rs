@@ -2,6 +2,7 @@
 
 mod memory;
 mod page;
+mod scene;
 mod start;
 mod telling;
 

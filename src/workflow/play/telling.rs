@@ -5,27 +5,20 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::scene::scene_in;
 use crate::check::Severity;
 use crate::ledger::{Passage, Telling, stable_id};
-use crate::llm::Fault;
-use crate::manuscript::{Manuscript, is_move, line_ending};
+use crate::manuscript::{Manuscript, line_ending};
 use crate::project::{Contents, Folder};
 use crate::roles::{self, Model, Staging};
 use crate::workflow::Analysis;
 use crate::workflow::models::{Models, Studied, Study, Subject};
-use crate::workflow::writing::{Ending, Rewording, Violation, Watcher, receive, tidied};
+use crate::workflow::writing::{CUT_OFF, Ending, Rewording, Violation, Watcher, receive};
 
 /// The turns that a narrator always sees, with the one that it is to answer.
 const RECENT_TURNS: usize = 4;
 /// Turns that are not yet in the record are sent whole, as far back as this.
 const MOST_TURNS: usize = 16;
-
-/// A narrator that goes on to make the player's next move is cut off there.
-fn tidied_scene(text: &str) -> String {
-    let lines =
-        text.trim_start().lines().enumerate().filter(|(at, line)| *at > 0 || !is_move(line)).map(|(_, line)| line);
-    tidied(&lines.take_while(|line| !is_move(line)).collect::<Vec<_>>().join("\n"))
-}
 
 impl Analysis {
     /// What the last scene gets wrong by the record.
@@ -86,7 +79,7 @@ pub async fn narrate(
         turn: count - 1,
         correction,
     };
-    let whole = |text: &str| match tidied_scene(text) {
+    let whole = |text: &str| match scene_in(text, own_move) {
         scene if scene.is_empty() => file.text.to_string(),
         scene => file.text.trim_end().to_owned() + &format!("\n\n{scene}\n").replace('\n', line_ending(&file.text)),
     };
@@ -108,11 +101,15 @@ pub async fn narrate(
         ask,
     )
     .await;
-    let text = if arrived.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined) { "" } else { &arrived.text };
-    let turn = Manuscript::of_prose(&format!("{own_move}\n\n{}", tidied_scene(text)));
+    let (text, scene) = (arrived.story(), scene_in(arrived.story(), own_move));
+    arrived.account_for(&scene, folder, &models.meter);
+    if arrived.is_cut_off {
+        models.meter.remark_on_reply(CUT_OFF.into());
+    }
+    let turn = Manuscript::of_prose(&format!("{own_move}\n\n{scene}"));
     // Without it, only a count in the journal is short.
     let _ = folder.shelve(&Telling { text: turn.fingerprint(0), entries: told });
-    let (ending, spent) = (arrived.ending(&tidied_scene(&arrived.text)), arrived.spent(key));
+    let (ending, spent) = (arrived.ending(&scene), arrived.spent(key));
     Ok(Rewording {
         file: file.name.clone(),
         old: file.text.to_string(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, anyhow};
 
 use super::steps::Hand;
-use super::stream::{receive, tidied};
+use super::stream::{CUT_OFF, receive, tidied};
 use super::{Ending, Violation, Watcher, outline_file, report};
 use crate::brief::Scene;
 use crate::ledger::{Written, hex_marks, stable_id};
@@ -137,8 +137,11 @@ impl Site {
         let ask =
             async |on_text: &dyn Fn(&str)| roles::write(model, analysis.story(), scene, commission, on_text).await;
         let arrived = receive(folder, &key, &client.profile.model, watcher, &show, ask).await;
-        let is_declined = arrived.failure.as_ref().is_some_and(|it| it.fault == crate::llm::Fault::Declined);
-        own.new = self.filled(old, if is_declined { "" } else { &arrived.text });
+        own.new = self.filled(old, arrived.story());
+        arrived.account_for(&tidied(arrived.story()), folder, &models.meter);
+        if arrived.is_cut_off {
+            models.meter.remark_on_reply(CUT_OFF.into());
+        }
         own.is_fragment = !arrived.is_whole && !self.bytes.is_empty();
         Ok(Rewording { ending: arrived.ending(&arrived.text), spent: arrived.spent(key), ..own })
     }
@@ -189,8 +192,10 @@ impl Rewording {
             let ask =
                 async |on_text: &dyn Fn(&str)| roles::write(model, analysis.story(), scene, commission, on_text).await;
             let arrived = receive(folder, &key, &client.profile.model, watcher, &show, ask).await;
+            let used = if arrived.is_whole { tidied(arrived.story()) } else { String::new() };
+            arrived.account_for(&used, folder, &models.meter);
             match arrived.ending(&arrived.text) {
-                Ending::Done => Ok(arrived.is_whole.then(|| book.reworded(section, &tidied(&arrived.text)))),
+                Ending::Done => Ok(arrived.is_whole.then(|| book.reworded(section, &used))),
                 ending => Err(ending),
             }
         };

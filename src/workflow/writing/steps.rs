@@ -177,7 +177,9 @@ impl Hand<'_> {
         let proposal = self
             .finish(roles::propose(Model { client: &client, memory: &self.subject.folder }, premise, chapters))
             .await?;
-        let text = toml_edit::ser::to_string_pretty(&proposal).unwrap_or_default();
+        let unwritten =
+            |error| Failure::new(Fault::Malformed, format!("the proposal cannot be written: {error}. Ask again"));
+        let text = toml_edit::ser::to_string_pretty(&proposal).map_err(|error| Ending::Failed(unwritten(error)))?;
         Ok(Stepped { made: Some(Move::Propose(text)), ..Stepped::default() })
     }
 
@@ -206,6 +208,7 @@ impl Hand<'_> {
         };
         let text: String = arrived.text.lines().map(|line| one_line(line) + "\n").collect();
         let is_kept = !text.trim().is_empty() && arrived.failure.is_none();
+        arrived.account_for(if is_kept { &text } else { "" }, folder, &self.models.meter);
         let text = if arrived.is_whole { text } else { text + UNFINISHED };
         let made = is_kept.then(|| Move::Outline { number: course.number, base: text_id(&course.outline), text });
         Ok(Stepped { made, ending, spent: arrived.spent(key) })
@@ -242,14 +245,13 @@ impl Hand<'_> {
         let ask =
             async |on_text: &dyn Fn(&str)| roles::write(model, analysis.story(), scene, commission, on_text).await;
         let arrived = receive(folder, &key, &client.profile.model, self.watcher, &show, ask).await;
-        let (new, is_declined) =
-            (tidied(&arrived.text), arrived.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined));
+        let new = tidied(arrived.story());
         if let Commission::Rewrite { draft, is_revision: false, .. } = commission
             && arrived.is_whole
             && !new.is_empty()
-            && !is_declined
             && count_words(&new) * 3 < count_words(draft)
         {
+            arrived.account_for("", folder, &self.models.meter);
             let cause = format!(
                 "the writer sent back only {}, so the draft is left as it was",
                 counted(count_words(&new), "word")
@@ -271,9 +273,8 @@ impl Hand<'_> {
             _ => String::new(),
         };
         drafting.rounds += u32::from(arrived.is_cut_off && matches!(commission, Commission::Rest { .. }));
-        // What a model says in refusing is not the story.
-        let made =
-            (!new.is_empty() && !is_declined).then(|| Move::Draft { base, text: whole(&arrived.text), drafting });
+        arrived.account_for(&new, folder, &self.models.meter);
+        let made = (!new.is_empty()).then(|| Move::Draft { base, text: whole(&arrived.text), drafting });
         Ok(Stepped { made, ending: arrived.ending(&new), spent: arrived.spent(key) })
     }
 

@@ -1,22 +1,31 @@
 //! A model's prose on its way in: saved as it arrives, tidied, and never paid for twice.
 
 use std::cell::{Cell, RefCell};
+use std::sync::LazyLock;
 use std::time::Duration;
+
+use regex::Regex;
 
 use super::{Ending, Watcher};
 use crate::ledger::{Hesitation, Hesitations};
-use crate::llm::{Failure, Fault, Memory, Reply, Token};
-use crate::manuscript::{ends_sentence, is_scene_break, one_line, printable, sentence_ends, small_number};
+use crate::llm::{Failure, Fault, Memory, Meter, Reply, Token};
+use crate::manuscript::{
+    count_words, counted, diff, ends_sentence, is_scene_break, one_line, pattern, printable, sentence_ends,
+    small_number,
+};
 use crate::project::Folder;
 
 const SAVE_EVERY: Duration = Duration::from_millis(200);
 /// How a chat model starts when it speaks for itself before the story.
 const PREFACES: [&str; 6] = ["Sure", "Certainly", "Of course", "Here is", "Here's", "Here’s"];
+pub const CUT_OFF: &str = "the reply stops short, at the model's length limit. Raise `max_output` for more";
 const MOST_HESITATIONS: usize = 12;
 
 #[derive(Clone, Debug, Default)]
 pub struct Arrived {
     pub text: String,
+    /// With any reasoning and tokens, if it has just come and reached an end.
+    raw: Option<String>,
     pub is_whole: bool,
     /// The model reached its length limit, and was not stopped or cut off from us.
     pub is_cut_off: bool,
@@ -36,6 +45,33 @@ impl Arrived {
             None if self.is_stopped => Ending::Stopped,
             None => Ending::Done,
         }
+    }
+
+    /// What a model says in refusing is not the story.
+    pub fn story(&self) -> &str {
+        if self.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined) { "" } else { &self.text }
+    }
+
+    /// If the reply had words that are not among those `used`, keeps all of it and has the author told.
+    pub fn account_for(&self, used: &str, folder: &Folder, meter: &Meter) {
+        let reply = self.raw.as_ref().unwrap_or(&self.text);
+        let words_of = |text: &str| {
+            let words = text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
+            words
+                .map(|word| word.trim_matches(['>', '“', '”']).chars().map(printable).collect::<String>() + " ")
+                .collect::<String>()
+        };
+        let (all, used) = (words_of(reply), words_of(used));
+        let edits = diff::edits(&all, &used);
+        let cuts: Vec<&str> = edits.iter().map(|it| all[it.bytes.clone()].trim()).filter(|it| !it.is_empty()).collect();
+        let Some(first) = cuts.first() else { return };
+        let count = counted(cuts.iter().map(|cut| count_words(cut).max(1)).sum(), "word");
+        let start = first[..first.floor_char_boundary(24)].trim_end_matches([' ', '.', ',']);
+        let kept = match folder.keep_cut_reply(reply) {
+            Ok(path) => format!("“Replies that were cut” in the palette has it whole, as does {}", path.display()),
+            Err(error) => format!("It could not be kept: {error}"),
+        };
+        meter.remark_on_reply(format!("the reply was cut by {count}, from “{start}…”. {kept}"));
     }
 
     /// The key, unless nothing came of it here. What is under it may then be another process's.
@@ -67,23 +103,21 @@ pub fn tidied(text: &str) -> String {
     blocks.join("\n\n").trim_start_matches("* * *").trim_end_matches("* * *").trim().into()
 }
 
-/// Whether a reply is a model's apology for not writing, which many servers pass on as an ordinary answer.
+/// Whether a reply is a model's apology for not writing, which many servers pass on as an ordinary answer. A
+/// character may be sorry too, so it must turn down the task itself, and have no scene around it.
 fn is_refusal(text: &str) -> bool {
-    let text = text.to_lowercase().replace('’', "'");
-    let apologises = [
-        "i'm sorry",
-        "i am sorry",
-        "sorry,",
-        "i can't",
-        "i cannot",
-        "i won't",
-        "i'm unable",
-        "i'm not able",
-        "i apologi",
-    ];
-    let is_about_the_task =
-        ["request", "assist", "help with", "content", "write", "continue"].iter().any(|it| text.contains(it));
-    text.len() < 500 && apologises.iter().any(|it| text.starts_with(it)) && is_about_the_task
+    static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
+        let apology = r"(?:(?:i'm|i am) (?:really |so |very )?sorry|sorry|i apologi[sz]e|unfortunately|as an ai[a-z ]*)[,.!]? (?:but )?";
+        let cannot = r"i(?: can't| cannot| won't| will not| must decline|(?:'m| am) (?:unable|not able|not going|not comfortable))";
+        let doing = "assist|help|compl|continu|writ|creat|generat|produc|provid|fulfil|engag|participat";
+        let task = r"request|content|prompt|role-?play|(?:this|that|the|your) (?:story|scene|chapter|narrative)|guidelines|explicit";
+        let bare = r"(?: you)?(?: with)? (?:that|this)(?:[.!,]|$)";
+        pattern(&format!(
+            r"^(?:{apology})?{cannot}(?: be able)?(?: to)? (?:{doing})[a-z]*(?:{bare}|[^.!?,]*(?:{task}))"
+        ))
+    });
+    let text = one_line(text).to_lowercase().replace('’', "'");
+    text.len() < 700 && !text.contains(['*', '“']) && DECLINES.is_match(&text)
 }
 
 /// The sentences whose tokens the model was far less sure of than is usual in this piece.
@@ -166,15 +200,15 @@ pub async fn receive(
     watcher.unless_stopped(Box::pin(work)).await;
     pass_on();
     match outcome.into_inner() {
-        Some(Ok(Reply { text, .. })) if is_refusal(&text) => {
+        Some(Ok(Reply { text, raw, .. })) if is_refusal(&text) => {
             let failure = Failure::new(Fault::Declined, format!("the model refused: “{}”", one_line(&text)));
-            Arrived { text, failure: Some(failure), ..Arrived::default() }
+            Arrived { text, raw: Some(raw), failure: Some(failure), ..Arrived::default() }
         }
-        Some(Ok(Reply { text, is_cut_off, tokens })) => {
+        Some(Ok(Reply { text, raw, is_cut_off, tokens })) => {
             (!model.is_empty()).then(|| watcher.tokens(&tokens));
             hesitations(model, &tokens).iter().filter(|_| !model.is_empty()).for_each(|it| drop(folder.shelve(it)));
             (!is_cut_off && !text.is_empty()).then(|| folder.keep(key, &text));
-            Arrived { text, is_whole: !is_cut_off, is_cut_off, ..Arrived::default() }
+            Arrived { text, raw: Some(raw), is_whole: !is_cut_off, is_cut_off, ..Arrived::default() }
         }
         stopped => Arrived {
             text: so_far.into_inner(),
@@ -182,5 +216,31 @@ pub async fn receive(
             failure: stopped.and_then(Result::err),
             ..Arrived::default()
         },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_refusal;
+
+    #[test]
+    fn a_model_that_declines_is_told_from_a_character_who_does() {
+        for reply in [
+            "I’m sorry, but I cannot help with that.",
+            "I can't continue this story. I'd be glad to take it another way.",
+            "I apologize, but I'm not able to generate explicit content.",
+            "Sorry, I won't be able to assist with this request.",
+        ] {
+            assert!(is_refusal(reply), "{reply}");
+        }
+        for reply in [
+            "I'm sorry, I never learned to write. *She pushes the pen back.*",
+            "I'm sorry, I can't continue. My ankle has gone.",
+            "I can't help with that. *He turns back to his nets.*",
+            "I won't write to your mother, and you will have to be content.\n\nShe shuts the door.",
+            "I cannot help you carry it, boy.",
+        ] {
+            assert!(!is_refusal(reply), "{reply}");
+        }
     }
 }
