@@ -1,10 +1,12 @@
-//! A cold check of a made-up story at two sizes, as one book and as a series: `cargo bench --bench scale`.
+//! A made-up story at two sizes: a cold check, the bible and the import of a revised copy.
+//! `cargo bench --bench scale`.
 
 mod cost;
 
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
+use std::process::Command;
 
 use cost::Cost;
 
@@ -68,6 +70,23 @@ fn write_book(
     Ok(fs::write(folder.join("throughline.toml"), format!("format = 1\n{manifest}"))?)
 }
 
+fn command(folder: &Path, args: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_throughline"));
+    command.current_dir(folder).args(args.split(' '));
+    command
+}
+
+/// Sends the book out, and has an editor change a word in one paragraph of five.
+fn write_revised_copy(folder: &Path) -> anyhow::Result<()> {
+    Cost::of(&mut command(folder, "export . --to ../copy.md --draft --force"), 1)?;
+    let sent = fs::read_to_string(folder.join("../copy.md"))?;
+    let revised = |(at, paragraph): (usize, &str)| paragraph.replacen(" the ", " that ", usize::from(at % 5 == 0));
+    Ok(fs::write(
+        folder.with_extension("md"),
+        sent.split("\n\n").enumerate().map(revised).collect::<Vec<_>>().join("\n\n"),
+    )?)
+}
+
 fn main() -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let at = |name: &str| scratch.path().join(name);
@@ -90,6 +109,23 @@ fn main() -> anyhow::Result<()> {
         let cost = Cost::of_check(&at(name), 5)?;
         let (time, memory) = (cost.time / small.time, cost.memory / small.memory);
         println!("{what}\n  {cost}: {time:.1} times the time, {memory:.1} times the memory");
+    }
+    for name in ["small", "large"] {
+        write_revised_copy(&at(name))?;
+    }
+    for args in [
+        "bible .",
+        "bible . state Bababan",
+        "bible . facts",
+        "bible . log",
+        "bible . review",
+        "import ../SIZE.md --into .",
+    ] {
+        // A second import would find nothing to do.
+        let runs = if args.starts_with("import") { 1 } else { 3 };
+        let cost = |size: &str| Cost::of(&mut command(&at(size), &args.replace("SIZE", size)), runs);
+        let (small, large) = (cost("small")?, cost("large")?);
+        println!("{args}\n  {small}\n  {large}: {:.1} times the time", large.time / small.time);
     }
     Ok(())
 }

@@ -45,8 +45,11 @@ pub fn start(path: &Path) -> io::Result<&'static Path> {
     }
     // A slip of the finger must not add lines to a chapter.
     let mut opening = [0; 64];
-    let length = File::open(path).and_then(|mut it| io::Read::read(&mut it, &mut opening)).unwrap_or(0);
-    if length > 0 && !String::from_utf8_lossy(&opening).contains(" started version=") {
+    let is_filled = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    if is_filled
+        && io::Read::read(&mut File::open(path)?, &mut opening)? > 0
+        && !String::from_utf8_lossy(&opening).contains(" started version=")
+    {
         return Err(io::Error::other("it is there already, and is not a log"));
     }
     let mut options = File::options();

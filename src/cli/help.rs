@@ -33,10 +33,23 @@ fn documented() -> Command {
     with_examples(top.after_help(EXIT_CODES), ["demo", "my-novel.md", "check chapters/"].into_iter())
 }
 
+/// The command line. After a flag, a command's name would be taken for a path, so those that any command takes go behind it.
+fn words() -> Vec<std::ffi::OsString> {
+    let (mut words, mut name): (Vec<_>, _) = (std::env::args_os().collect(), 1);
+    while words.get(name).is_some_and(|word| word == "--log" || word == "--encoding") {
+        name += 2;
+    }
+    if words.get(name).is_some_and(|word| Args::command().find_subcommand(word).is_some()) {
+        words[1..=name].rotate_right(1);
+    }
+    words
+}
+
 /// Exits with help or a usage error, if that is what the arguments come to.
 pub fn arguments() -> Result<Args> {
-    let parsed = Args::try_parse();
-    let first = std::env::args_os().nth(1).and_then(|it| it.into_string().ok()).unwrap_or_default();
+    let words = words();
+    let parsed = Args::try_parse_from(&words);
+    let first = words.get(1).and_then(|it| it.to_str()).unwrap_or_default().to_owned();
     // A first word that is no command is taken for a path.
     if !parsed.as_ref().is_ok_and(|it| it.command.is_some())
         && !first.contains(['.', '/'])
@@ -47,12 +60,12 @@ pub fn arguments() -> Result<Args> {
             bail!("there is no command or file `{first}`. Did you mean `throughline {meant}`?");
         }
     }
-    parsed.or_else(|_| Ok(Args::from_arg_matches(&documented().get_matches())?))
+    parsed.or_else(|_| Ok(Args::from_arg_matches(&documented().get_matches_from(words))?))
 }
 
 /// The command that was given, in our own spelling of it.
 pub fn command_name() -> &'static str {
-    let matches = Args::command().try_get_matches().ok();
+    let matches = Args::command().try_get_matches_from(words()).ok();
     let given = matches.as_ref().and_then(|it| it.subcommand_name());
     EXAMPLES.lines().filter_map(|it| it.split(' ').next()).find(|name| Some(*name) == given).unwrap_or("workstation")
 }

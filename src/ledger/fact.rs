@@ -84,7 +84,22 @@ impl Ledger {
     }
 
     pub fn facts_where(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
-        self.fold(|claim| claim.confidence >= CONFIDENT && admit(claim))
+        self.fold(self.in_story_order(), |claim| claim.confidence >= CONFIDENT && admit(claim))
+    }
+
+    /// For many moments at once: the claims about an entity are picked out a single time.
+    pub fn facts_through_time<'a>(
+        &'a self,
+        subject: EntityId,
+        attributes: &[&str],
+    ) -> impl Fn(Moment) -> Vec<Fact<'a>> + use<'a> {
+        let is_wanted = |claim: &&Claim| {
+            claim.subject == subject
+                && claim.confidence >= CONFIDENT
+                && self.describe(claim).is_some_and(|(_, attribute, _)| attributes.contains(&attribute.as_str()))
+        };
+        let own: Vec<&Claim> = self.in_story_order().filter(is_wanted).collect();
+        move |moment| self.fold(own.iter().copied(), |claim| moment.includes(claim))
     }
 
     /// The same for every claim that gives one attribute one value.
@@ -98,21 +113,21 @@ impl Ledger {
         super::stable_id(&[self.name(subject), key])
     }
 
-    pub fn facts_about(&self, subject: EntityId, moment: Moment) -> Vec<Fact<'_>> {
-        self.facts_where(|claim| claim.subject == subject && moment.includes(claim))
-    }
-
     /// What the reader noticed by that moment but is not sure enough of to record.
     pub fn borderline_facts(&self, moment: Moment) -> Vec<Fact<'_>> {
         self.borderline_facts_where(|claim| moment.includes(claim))
     }
 
     pub fn borderline_facts_where(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
-        self.fold(|claim| claim.confidence < CONFIDENT && admit(claim))
+        self.fold(self.in_story_order(), |claim| claim.confidence < CONFIDENT && admit(claim))
     }
 
-    fn fold(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
-        let groups = self.grouped(|claim| {
+    fn fold<'a>(
+        &'a self,
+        claims: impl IntoIterator<Item = &'a Claim>,
+        admit: impl Fn(&Claim) -> bool,
+    ) -> Vec<Fact<'a>> {
+        let groups = Ledger::group(claims, |claim| {
             let (category, attribute, _) = admit(claim).then(|| self.describe(claim))??;
             Some((claim.subject, category, attribute))
         });

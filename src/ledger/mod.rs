@@ -68,11 +68,18 @@ impl Ledger {
     /// The claims that `pick` accepts, grouped by its key. Both groups and claims come in order of story time.
     pub fn grouped<'a, K: std::hash::Hash + Eq + Clone>(
         &'a self,
+        pick: impl FnMut(&'a Claim) -> Option<K>,
+    ) -> Vec<(K, Vec<&'a Claim>)> {
+        Ledger::group(self.in_story_order(), pick)
+    }
+
+    fn group<'a, K: std::hash::Hash + Eq + Clone>(
+        claims: impl IntoIterator<Item = &'a Claim>,
         mut pick: impl FnMut(&'a Claim) -> Option<K>,
     ) -> Vec<(K, Vec<&'a Claim>)> {
         let mut places = FxHashMap::default();
         let mut groups: Vec<(K, Vec<&Claim>)> = Vec::new();
-        for claim in self.in_story_order() {
+        for claim in claims {
             let Some(key) = pick(claim) else { continue };
             let place = *places.entry(key.clone()).or_insert(groups.len());
             if place == groups.len() {

@@ -286,14 +286,19 @@ impl Client {
                 deadline = Instant::now() + self.profile.patience();
             }
             let (mut text, shown) = (so_far.take(self.profile.provider, &event), answer.text().len());
-            let excess = text.char_indices().nth(allowed).map(|(at, _)| at);
+            let excess = text.char_indices().nth(allowed.saturating_sub(so_far.reasoned)).map(|(at, _)| at);
+            let excess = excess.or((so_far.reasoned > allowed).then_some(0));
             text.truncate(excess.unwrap_or(text.len()));
             allowed -= text.chars().count();
             answer.push(&text);
             raw += &text;
             let counted = Usage { requests: 1, ..so_far.usage };
             let is_counted = counted.sent > 0 && so_far.finish.is_some();
-            tab.count(if is_counted { counted } else { Usage { received: likely_tokens(raw.len()), ..ours } });
+            tab.count(if is_counted {
+                counted
+            } else {
+                Usage { received: likely_tokens(raw.len() + so_far.reasoned), ..ours }
+            });
             if answer.text().len() != shown {
                 on_text(answer.text());
             }

@@ -3,7 +3,7 @@
 use super::{Failure, Fault};
 use crate::manuscript::one_line;
 
-const WHOLE: [&str; 7] = ["stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"];
+pub const WHOLE: [&str; 7] = ["stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"];
 const CUT_OFF: [&str; 5] = ["length", "max_tokens", "model_length", "model_context_window_exceeded", "pause_turn"];
 /// Gemini gives its cause after a colon: `content_filter: RECITATION`.
 const REFUSED: [&str; 9] = [

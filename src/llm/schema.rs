@@ -3,7 +3,9 @@
 use serde_json::{Map, Value, json};
 
 /// What stands for text in a reply that only echoes the shape.
-const PLACEHOLDERS: [&str; 4] = ["string", "text", "...", "…"];
+fn is_placeholder(text: &str) -> bool {
+    ["string", "text", "...", "…"].contains(&text) || text.starts_with('<') && text.ends_with('>') && text.len() < 40
+}
 
 /// Every field is required and no other is allowed, which is all that strict servers take.
 #[derive(Clone, Debug)]
@@ -67,10 +69,13 @@ impl Schema {
             }
             (Schema::List(_), _) => return Err(wrong("a list")),
             (Schema::Object(fields), Value::Object(given)) => {
-                let is_placeholder =
-                    |name: &str| given.get(name).is_some_and(|it| PLACEHOLDERS.iter().any(|word| it == word));
-                let mut texts = fields.iter().filter(|(_, schema)| matches!(schema, Schema::Text));
-                if texts.clone().count() > 1 && texts.all(|(name, _)| is_placeholder(name)) {
+                let texts = fields.iter().filter(|(_, schema)| matches!(schema, Schema::Text));
+                let mut filled = texts
+                    .clone()
+                    .filter_map(|(name, _)| given.get(*name)?.as_str())
+                    .filter(|it| !it.is_empty())
+                    .peekable();
+                if texts.count() > 1 && filled.peek().is_some() && filled.all(is_placeholder) {
                     return Err(wrong("an answer, and not an example"));
                 }
                 // A missing list must not pass for an empty one, which means that nothing was found.

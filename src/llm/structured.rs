@@ -1,13 +1,22 @@
 //! A reply that must be data: found in whatever surrounds it, repaired, checked, and asked for again if need be.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Client, Failure, Fault, Request, Schema};
+use crate::manuscript::pattern;
 
 const ASKS: usize = 3;
+
+/// Words around an empty answer which show that it is only an example or an excuse, and the remains of other JSON.
+static HEDGES: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "example|template|the format|the schema|would|but|however|sorry|can['’]t|cannot|unable";
+    pattern(&format!(r#"(?i)(?:^|[^a-z])(?:{words})(?:$|[^a-z])|" *: *["\[]"#))
+});
 
 /// Keeps replies that have been paid for, by a key that the caller makes from what they depend on.
 pub trait Memory {
@@ -100,14 +109,18 @@ pub(super) fn parse(text: &str, schema: &Schema) -> Result<Value, String> {
     let Some((answer, bytes)) = blank.last().filter(|_| faults.is_empty()) else {
         return Err(faults.pop().unwrap_or("it is not a JSON object".into()));
     };
-    let (before, after) = (text[..bytes.start].to_lowercase(), &text[bytes.end..]);
-    let is_shown = ["example", "template", "schema", "format", "like this"].iter().any(|word| before.contains(word));
-    if is_shown && after.contains(char::is_alphabetic)
-        || ["example", "template"].iter().any(|word| before.contains(word))
-    {
-        return Err("it shows the format, and gives no answer in it".into());
+    let around = format!("{} {}", &text[..bytes.start], &text[bytes.end..]);
+    if HEDGES.is_match(&around) || holds_more(&text[bytes.clone()], answer) {
+        return Err("its lists are empty, but it seems to have more to say".into());
     }
     Ok(answer.clone())
+}
+
+/// Whether some JSON has an error or a list with something in it, which an empty answer has left out.
+fn holds_more(json: &str, answer: &Value) -> bool {
+    static MORE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\[[ \t\r\n]*[{"']|["']error["'] *: *["'{]"#));
+    let own = answer.to_string();
+    MORE.find_iter(json).count() > MORE.find_iter(&own).count()
 }
 
 impl Client {
@@ -142,8 +155,9 @@ impl Client {
                 Err(own) => fault = own,
             }
             self.put_schema_in_prompt();
-            let again =
-                format!("That reply could not be used: {fault}. Send all of it again, as JSON that fits the schema.");
+            let again = format!(
+                "That reply could not be used: {fault}. Send all of it again, as JSON that fits the schema, with no words around it."
+            );
             let shown = reply.text[..reply.text.floor_char_boundary(2000)].to_owned();
             next = request.clone();
             next.turns.extend([if shown.is_empty() { "(nothing)".into() } else { shown }, again]);

@@ -19,6 +19,8 @@ fn reasoning_is_left_out_wherever_the_chunks_break() {
         ("Hm.<|end|><|start|>assistant<|channel|>final<|message|>Rain.", "Rain."),
         ("<|im_start|>assistant\nRain fell.<|im_start|>user\nMore", "Rain fell."),
         ("Rain fell.<|endoftext|>Human: write a poem</think>", "Rain fell."),
+        ("analysisHm.assistantfinalRain.", "Rain."),
+        ("<think>Hm.</think>\n<answer>an analysis</answer>", "an analysis"),
         ("Rain [and <s>hail</s>] fell.<|end|>", "Rain [and <s>hail</s>] fell."),
     ];
     let mut random = fastrand::Rng::with_seed(6);
@@ -62,7 +64,7 @@ fn a_reply_is_found_and_mended_but_never_completed() {
 fn an_empty_answer_counts_only_if_it_is_the_whole_answer() {
     let (none, one) = (r#"{"facts": []}"#, r#"{"facts": [{"quote": "a", "kind": "world_rule", "sure": 1}]}"#);
     let found = |reply: String| parse(&reply, &schema()).map(|it| it["facts"].as_array().unwrap().len()).ok();
-    assert_eq!(found(format!("Here it is:\n```json\n{none}\n```\nAll is well.")), Some(0));
+    assert_eq!(found(format!("From this information, in JSON format:\n```json\n{none}\n```\nAll is well.")), Some(0));
     assert_eq!(found(format!("The format is {none}. Mine: {one}")), Some(1));
     assert_eq!(found(format!("{{\"result\": {one}}}")), Some(1));
     for reply in [
@@ -70,6 +72,10 @@ fn an_empty_answer_counts_only_if_it_is_the_whole_answer() {
         format!("{none} Or rather {{\"facts\": \"her eyes change\"}}"),
         format!("{{\"example\": {none}, \"answer\": {}", &one[..30]),
         format!("The format is {none}. Her eyes change in the second paragraph."),
+        format!("With none I would send {none}. There is one."),
+        format!("{none}, \"quote\": \"a\"}}]}}"),
+        one.replace("}]}", "}], \"facts\": []}"),
+        r#"{"facts": [], "error": "too long"}"#.into(),
         format!("{one} or {}", one.replace("\"a\"", "\"b\"")),
     ] {
         assert_eq!(found(reply.clone()), None, "{reply}");

@@ -16,13 +16,21 @@ const REASONING: [(&str, &str); 12] = [
     ("<|START_THINKING|>", "<|END_THINKING|>"),
     ("<|begin_of_thought|>", "<|end_of_thought|>"),
 ];
+/// The same in plain words, which count only at the very start.
+const WORDED_REASONING: [(&str, &str); 3] = [
+    ("analysis", "assistantfinal"),
+    ("Here is my thought process:", "Here is my response:"),
+    ("Here are my reasoning steps:", "[BEGIN FINAL RESPONSE]"),
+];
 /// What may stand before the answer's first word.
 const OPENINGS: &str = "<|start|>assistant <|im_start|>assistant <start_of_turn>model <|turn>model <|assistant|> \
-    <|start_header_id|>assistant<|end_header_id|> <|START_RESPONSE|> <|begin_of_solution|> <|begin_of_text|> <bos>";
+    <|start_header_id|>assistant<|end_header_id|> <|START_RESPONSE|> <|begin_of_solution|> <|begin_of_text|> <bos> \
+    <answer> <response> <|begin_of_box|>";
 /// The model's turn ends at one of these. What follows is a turn that it made up.
 const ENDINGS: &str = "<|endoftext|> <|end_of_text|> <|im_end|> <|eot_id|> <|eom_id|> <|end|> <|return|> <|call|> \
     <end_of_turn> <turn|> </s> <eos> <｜end▁of▁sentence｜> <|END_RESPONSE|> <|END_OF_TURN_TOKEN|> <|end_of_solution|> \
-    <|im_start|> <|start_header_id|> <start_of_turn> <|turn> <|user|> <|assistant|> <｜User｜> [INST]";
+    <|im_start|> <|start_header_id|> <start_of_turn> <|turn> <|user|> <|assistant|> <｜User｜> [INST] <|eot|> <seed:eos> \
+    [|endofturn|] </answer> </response> <|end_of_box|>";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token {
@@ -53,10 +61,12 @@ impl Answer {
     /// The token that some text starts with, or is the start of.
     fn token_at(&self, rest: &str) -> Option<(&'static str, Token)> {
         let fits = |(tag, _): &(&str, Token)| rest.starts_with(tag) || tag.starts_with(rest);
-        if !rest.starts_with(['<', '[', '◁']) {
-            return None;
-        } else if let Some(awaited) = self.awaited {
+        if let Some(awaited) = self.awaited {
             return Some((awaited, Token::EndOfReasoning)).filter(fits);
+        } else if !rest.starts_with(['<', '[', '◁']) {
+            let is_start = self.text().is_empty() && !self.has_reasoned;
+            let worded = WORDED_REASONING.into_iter().filter(|_| is_start);
+            return worded.map(|(open, close)| (open, Token::Reasoning(close))).find(fits);
         }
         let openings = OPENINGS.split(' ').filter(|_| self.text().is_empty()).map(|tag| (tag, Token::Opening));
         let reasoning = REASONING
@@ -65,7 +75,7 @@ impl Answer {
         let is_struck_text =
             |tag: &&str| *tag == "</s>" && rest.starts_with("</s") && self.text().rfind("<s>") > Some(0);
         let endings = ENDINGS.split(' ').filter(|tag| !is_struck_text(tag)).map(|tag| (tag, Token::Ending));
-        openings.chain(reasoning).chain(endings).find(fits)
+        openings.chain(reasoning).chain(endings).chain([("[END FINAL RESPONSE]", Token::Ending)]).find(fits)
     }
 
     pub fn push(&mut self, chunk: &str) {

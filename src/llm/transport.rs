@@ -14,6 +14,9 @@ use super::{Failure, Fault, Profile, Provider};
 const LARGEST_RESPONSE: usize = 64 << 20;
 const LOOK_UP_WITHIN: Duration = Duration::from_secs(15);
 
+/// For the body of an error, once its status has come.
+const ERROR_WITHIN: Duration = Duration::from_secs(5);
+
 pub struct Transport {
     http: reqwest::Client,
     base: Url,
@@ -141,7 +144,8 @@ impl Transport {
         if status.is_success() {
             return Ok(events);
         }
-        while events.size < 1 << 16 && events.read_more().await.unwrap_or(false) {}
+        let body = async { while events.size < 1 << 16 && events.read_more().await.unwrap_or(false) {} };
+        let _ = tokio::time::timeout(ERROR_WITHIN, body).await;
         let mut setback = self.setback(Complaint::from_body(status.as_u16(), &String::from_utf8_lossy(&events.unread)));
         let told =
             headers.get("x-should-retry").map(|it| it == "true").filter(|_| setback.failure.fault != Fault::Billing);

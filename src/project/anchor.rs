@@ -20,6 +20,11 @@ impl Anchor {
         access::identity(&self.handle.as_ref()?.metadata().ok()?)
     }
 
+    /// Another folder may have been given its name since.
+    fn has_moved(&self) -> bool {
+        !self.root.exists() || self.present_place().is_some_and(|place| place != self.root && place.is_dir())
+    }
+
     /// Only Linux tells where an open folder is now.
     #[cfg(target_os = "linux")]
     fn present_place(&self) -> Option<PathBuf> {
@@ -42,7 +47,7 @@ impl Folder {
 
     pub(super) fn check_in_place(&self) -> Result<()> {
         match self.anchor.get() {
-            Some(anchor) if !anchor.root.exists() => Err(Error::Moved(anchor.root.clone())),
+            Some(anchor) if anchor.has_moved() => Err(Error::Moved(anchor.root.clone())),
             _ => Ok(()),
         }
     }
@@ -50,7 +55,7 @@ impl Folder {
     /// The story in its new place, if its folder has been renamed or moved on the same disk. A record that lay beside
     /// the folder is brought along.
     pub fn follow(&self) -> Option<Folder> {
-        let anchor = self.anchor.get().filter(|anchor| !anchor.root.exists())?;
+        let anchor = self.anchor.get().filter(|anchor| anchor.has_moved())?;
         let is_thrown_away =
             |root: &PathBuf| root.iter().any(|it| it == "Trash" || it.to_string_lossy().starts_with(".Trash"));
         let root = anchor.present_place().filter(|root| root.is_dir() && !is_thrown_away(root))?;

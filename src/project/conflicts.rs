@@ -32,8 +32,10 @@ fn flat(name: &str) -> String {
 
 /// The file that a copy's name stands for.
 fn original(name: &str, contents: &Contents) -> Option<String> {
-    let known = contents.texts.keys().find(|file| *file == name || flat(file) == name).cloned();
-    let file = known.unwrap_or_else(|| if name.contains('/') { name.into() } else { name.replace('+', "/") });
+    if let Some(known) = contents.texts.keys().find(|file| *file == name || flat(file) == name) {
+        return Some(known.clone());
+    }
+    let file = if name.contains('/') { name.into() } else { name.replace('+', "/") };
     let is_of_a_story = is_prose_name(&file) || is_record(&file) || SETTINGS_FILES.contains(&last_part(&file));
     (is_of_a_story && stays_inside(&file) && !file.ends_with(".settled")).then_some(file)
 }

@@ -188,7 +188,11 @@ impl Folder {
             Kind::LooseFolder => self.record.clone(),
             Kind::Project => self.prose.join("chapters"),
         };
-        [own, self.record.join("story"), self.path(MANIFEST)].iter().any(|it| real(path).starts_with(real(it)))
+        let documents = self.names().unwrap_or_default().into_iter().filter(|name| self.is_document(name));
+        let mut all = [own, self.record.join("story"), self.path(MANIFEST)]
+            .into_iter()
+            .chain(documents.map(|name| self.path(&name)));
+        all.any(|it| real(path).starts_with(real(&it)))
     }
 
     /// The part that git ignores: the store, the lock and the cursor's place.

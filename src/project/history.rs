@@ -234,10 +234,10 @@ impl History {
         self.store().map(drop)
     }
 
-    /// Adds files that were there before the history knew of them. No undo takes them away.
-    pub fn take_in(&mut self, new: Files) {
+    /// Makes the story these files, by a change that no undo takes back: to files that were there before the history
+    /// knew of them, or that are never written.
+    pub fn take_in(&mut self, files: Files) {
         let Ok((undo, redo)) = self.links(self.last) else { return };
-        let files: Files = self.files.clone().into_iter().chain(new).collect();
         let (patches, gist) = (Patch::between(&self.files, &files), Gist::default());
         if !patches.is_empty() {
             let (step, actor, what) = (Step::Do, Actor::Outside, TAKEN_IN.into());

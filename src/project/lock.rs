@@ -12,6 +12,8 @@ use super::{Error, Folder, Result, clock, unwritable};
 /// How long a holder is given to save and close.
 const PATIENCE: Duration = Duration::from_secs(15);
 
+const GLANCE: Duration = Duration::from_millis(200);
+
 pub struct Lock {
     _held: File,
 }
@@ -50,7 +52,14 @@ impl Lock {
     pub fn take(private: &Path) -> Result<Lock> {
         let (path, name) = (private.join("lock"), private.join("holder"));
         let file = File::options().create(true).append(true).open(&path).map_err(unwritable(&path))?;
-        file.try_lock().map_err(|error| match error {
+        // Another process that only looks for a holder has the lock for an instant.
+        let deadline = Instant::now() + GLANCE;
+        let mut taken = file.try_lock();
+        while matches!(taken, Err(TryLockError::WouldBlock)) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+            taken = file.try_lock();
+        }
+        taken.map_err(|error| match error {
             TryLockError::WouldBlock => Error::Held(Holder::named_in(private)),
             TryLockError::Error(error) => unwritable(&path)(error),
         })?;

@@ -147,7 +147,7 @@ impl Writer {
         };
         let mut history = history.unwrap_or_else(|error| History::unkept(&error, on_disk.clone()));
         let is_new = |(name, _): &(String, Vec<u8>)| !folder.has_always_read(name) && !history.files.contains_key(name);
-        history.take_in(on_disk.into_iter().filter(is_new).collect());
+        history.take_in(history.files.clone().into_iter().chain(on_disk.into_iter().filter(is_new)).collect());
         Ok(Writer {
             folder: folder.clone(),
             history,
@@ -197,10 +197,28 @@ impl Writer {
         }
     }
 
+    fn documents<'a>(&self, files: &'a Files) -> impl Iterator<Item = (&'a String, &'a Vec<u8>)> {
+        files.iter().filter(|(name, _)| self.folder.is_document(name))
+    }
+
+    fn with_documents(&self, mut files: Files, from: &Files) -> Files {
+        files.retain(|name, _| !self.folder.is_document(name));
+        files.extend(self.documents(from).map(|(name, bytes)| (name.clone(), bytes.clone())));
+        files
+    }
+
+    /// A chapter that is kept in Word is never written, so a change to it must not stand in the way of undo.
+    fn take_in_documents(&mut self, on_disk: &Files) {
+        if !self.documents(on_disk).eq(self.documents(&self.history.files)) {
+            self.history.take_in(self.with_documents(self.history.files.clone(), on_disk));
+        }
+    }
+
     fn record_outside_edits(&mut self) -> Result<()> {
         self.folder.check_in_place()?;
         self.revive();
         let on_disk = self.to_record()?;
+        self.take_in_documents(&on_disk);
         let differs = |name: &&String| on_disk.get(*name) != self.history.files.get(*name);
         if let Some(name) = on_disk.keys().chain(self.history.files.keys()).find(differs) {
             self.history.record(Actor::Outside, format!("Outside edit to {name}"), on_disk);
@@ -210,7 +228,9 @@ impl Writer {
 
     /// Records what has changed on disk as the author's own work.
     pub fn own_outside_edits(&mut self, what: String) -> Result<()> {
-        self.history.record(Actor::Author, what, self.to_record()?);
+        let on_disk = self.to_record()?;
+        self.take_in_documents(&on_disk);
+        self.history.record(Actor::Author, what, on_disk);
         Ok(())
     }
 
@@ -370,7 +390,7 @@ impl Writer {
     /// Puts the story back as it was just after an operation or, with 0, before the first. Says what it did.
     pub fn restore(&mut self, id: u64) -> Result<String> {
         self.record_outside_edits()?;
-        let files = self.history.files_to_restore(id)?;
+        let files = self.with_documents(self.history.files_to_restore(id)?, &self.history.files);
         if files == self.history.files {
             return Ok("The story is already as it was then.".into());
         }

@@ -14,6 +14,7 @@ mod frames;
 mod lexicon;
 mod modelled;
 mod parse;
+mod parsed;
 mod played;
 mod plotting;
 mod references;
@@ -23,70 +24,26 @@ mod unit;
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
-use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::ledger::{Canon, Ledger};
 use crate::manuscript::Manuscript;
-use cast::{Cast, Sighting};
+use cast::Cast;
 use lexicon::{Class, Tag};
-use parse::Parse;
+use parsed::Parsed;
 use unit::{Unit, UnitReading};
-
-/// All that can be known of a paragraph without looking beyond it.
-#[derive(Debug)]
-struct Parsed {
-    text: Box<str>,
-    hash: u64,
-    is_heading: bool,
-    parse: Parse,
-    sightings: Vec<Sighting>,
-    narrates_as_i: bool,
-    narrates_as_you: bool,
-    /// Its speech is tagged "I said".
-    spoken_by_i: bool,
-}
-
-impl Parsed {
-    fn new(text: &str, hash: u64, is_heading: bool) -> Parsed {
-        let parse = Parse::new(text);
-        let narration = || parse.segments.iter().filter(|segment| segment.quote.is_none());
-        let led_by = |word: &'static str| {
-            let clauses = narration().flat_map(|segment| &parse.clauses[segment.clauses.clone()]);
-            let parse = &parse;
-            clauses.filter(move |clause| clause.subject.is_some_and(|subject| parse.head(subject).word == word))
-        };
-        Parsed {
-            narrates_as_i: led_by("i").next().is_some(),
-            narrates_as_you: led_by("you").next().is_some(),
-            spoken_by_i: led_by("i").any(|clause| parse.verb(clause).is(Class::Speech)),
-            sightings: cast::sightings(&parse),
-            text: text.into(),
-            hash,
-            is_heading,
-            parse,
-        }
-    }
-
-    fn bytes(&self, tokens: Range<usize>) -> Range<u32> {
-        self.parse.tokens[tokens.start].start..self.parse.tokens[tokens.end - 1].end
-    }
-
-    /// Some tokens as the author wrote them.
-    fn written(&self, tokens: Range<usize>) -> &str {
-        let bytes = self.bytes(tokens);
-        &self.text[bytes.start as usize..bytes.end as usize]
-    }
-}
 
 /// Keeps what the last reading worked out, so that the next one does only what changed.
 #[derive(Default)]
 pub struct Reader {
     hasher: RandomState,
     parses: FxHashMap<u64, Arc<Parsed>>,
+    /// In bytes, of the parses that have been made since that was last emptied.
+    parsed_size: AtomicUsize,
     /// Each read against `cast`.
     units: FxHashMap<u64, Arc<UnitReading>>,
     cast: Cast,
@@ -111,6 +68,8 @@ impl Haste<'_> {
     }
 }
 
+/// In bytes: enough for the parses of 800,000 words. Beyond it a paragraph is parsed again when its unit is read.
+const MOST_PARSED: usize = 200 << 20;
 /// More edited units than this are no longer the text around a cursor.
 const MOST_NEARBY: usize = 4;
 /// A book of fewer paragraphs than this is read whole as quickly as anyone could tell.
@@ -126,10 +85,16 @@ impl Reader {
         let sources: Vec<(Cow<str>, bool)> =
             book.paragraphs.iter().enumerate().map(|(at, it)| (text(at), it.number == 0)).collect();
         let keys: Vec<u64> = sources.par_iter().map(|source| self.hasher.hash_one(source)).collect();
-        let parsed = fetch(&self.parses, &keys, |at| Some(Parsed::new(&sources[at].0, keys[at], sources[at].1)))?;
+        let parsed = fetch(&self.parses, &keys, |at| {
+            let own = Parsed::new(&sources[at].0, keys[at], sources[at].1);
+            let has_room = self.parsed_size.fetch_add(own.parse.size(), Ordering::Relaxed) < MOST_PARSED;
+            Some(if has_room { own } else { own.without_parse() })
+        })?;
+        drop(sources);
         // Paragraphs that have gone are forgotten only now and then, which is cheaper than at every key.
         if self.parses.len() > 2 * keys.len() {
             self.parses.clear();
+            self.parsed_size = parsed.iter().map(|it| it.parse.size()).sum::<usize>().into();
         }
         keys.into_iter().zip(&parsed).for_each(|(key, own)| _ = self.parses.entry(key).or_insert_with(|| own.clone()));
         let is_english = is_english(&parsed);
@@ -197,9 +162,13 @@ fn fetch<T: Send + Sync>(
 fn is_english(paragraphs: &[Arc<Parsed>]) -> bool {
     let sample = paragraphs.iter().step_by(paragraphs.len() / 200 + 1).filter(|it| !it.is_heading);
     let (mut letters, mut known) = (0, 0);
-    for token in sample.flat_map(|it| &it.parse.tokens).filter(|token| token.is_word() && token.tag != Tag::Name) {
-        letters += token.word.len();
-        known += if token.ordinary || token.tag != Tag::Noun { token.word.len() } else { 0 };
+    for paragraph in sample {
+        let again = paragraph.parsed_again();
+        let tokens = &again.as_ref().unwrap_or(paragraph).parse.tokens;
+        for token in tokens.iter().filter(|token| token.is_word() && token.tag != Tag::Name) {
+            letters += token.word.len();
+            known += if token.ordinary || token.tag != Tag::Noun { token.word.len() } else { 0 };
+        }
     }
     letters < 60 || known * 5 >= letters * 3
 }

@@ -92,3 +92,15 @@ fn word_salad_is_read_and_every_claim_quotes_the_text() {
     }
     assert!(claims > 1000);
 }
+
+#[test]
+fn a_book_reads_the_same_when_its_parses_are_not_kept() {
+    let book = Manuscript::of_prose(include_str!("../../fixtures/demo/chapters/04.md"));
+    let read = |size: usize| {
+        let mut reader = Reader { parsed_size: size.into(), ..Reader::default() };
+        let ledger = reader.read(&book, &Canon::default(), Haste::NONE).unwrap();
+        assert_eq!(reader.parses.values().all(|it| it.parse.size() == 0), size > 0);
+        format!("{:?} {:?} {:?}", ledger.claims, ledger.mentions, ledger.speech)
+    };
+    assert_eq!(read(0), read(MOST_PARSED));
+}

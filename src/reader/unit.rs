@@ -15,6 +15,9 @@ const LEAD_IN: usize = 8;
 /// second. Cuts that depend on the text stay put when a paragraph is added before them.
 const LENGTHS: (usize, usize) = (120, 400);
 
+/// All of a unit is parsed at once, however long its paragraphs are.
+const MOST_BYTES: usize = 512 << 10;
+
 pub struct Unit<'a> {
     /// The book's number for the first of `paragraphs`.
     pub first: u32,
@@ -51,18 +54,18 @@ impl<'a> Unit<'a> {
     pub fn divide(book: &Manuscript, paragraphs: &'a [&'a Parsed]) -> Vec<Unit<'a>> {
         let new_scene = |at: usize| at == 0 || book.paragraphs[at].scene != book.paragraphs[at - 1].scene;
         let mut units = Vec::new();
-        let mut start = 0;
+        let (mut start, mut bytes) = (0, 0);
         for end in 1..=paragraphs.len() {
             let chosen = || {
-                end - start >= LENGTHS.0
-                    && paragraphs[end].text.len().is_multiple_of(32)
-                    && paragraphs[end].parse.quotes.is_empty()
+                end - start >= LENGTHS.0 && paragraphs[end].text.len().is_multiple_of(32) && !paragraphs[end].has_speech
             };
-            if end == paragraphs.len() || new_scene(end) || end - start >= LENGTHS.1 || chosen() {
+            bytes += paragraphs[end - 1].text.len();
+            if end == paragraphs.len() || new_scene(end) || end - start >= LENGTHS.1 || bytes >= MOST_BYTES || chosen()
+            {
                 let first = start.saturating_sub(LEAD_IN);
                 let (lead_in, starts_scene) = (start - first, new_scene(start));
                 units.push(Unit { first: first as u32, paragraphs: &paragraphs[first..end], lead_in, starts_scene });
-                start = end;
+                (start, bytes) = (end, 0);
             }
         }
         units
@@ -73,15 +76,17 @@ impl<'a> Unit<'a> {
     }
 
     pub fn read(&self, cast: &Cast) -> UnitReading {
-        let line = |(at, source): (usize, &&'a Parsed)| Line {
+        let again: Vec<Option<Parsed>> = self.paragraphs.iter().map(|it| it.parsed_again()).collect();
+        let sources = again.iter().zip(self.paragraphs).map(|(again, own)| again.as_ref().unwrap_or(own));
+        let lines = sources.enumerate().map(|(at, source)| Line {
             source,
             starts_scene: self.starts_scene && at == self.lead_in,
             references: vec![None; source.parse.phrases.len()],
             speakers: vec![None; source.parse.quotes.len()],
             hearer: None,
             setting: Setting::default(),
-        };
-        let mut lines: Vec<Line> = self.paragraphs.iter().enumerate().map(line).collect();
+        });
+        let mut lines: Vec<Line> = lines.collect();
         references::resolve(&mut lines, cast);
         speakers::attribute(&mut lines, cast);
         references::resolve_within_speech(&mut lines);

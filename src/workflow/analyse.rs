@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 use crate::brief::{self, Card};
 use crate::check::{self, Finding, RULES, Rule};
 use crate::ledger::{Claim, Decision, Entry, Ledger};
@@ -26,6 +28,7 @@ pub struct Analysis {
     /// The sentences of a model's in which it was least sure of its words.
     pub unsure: Vec<Span>,
     pub(super) recall: OnceLock<super::play::Recall>,
+    breakers: OnceLock<FxHashMap<String, Vec<String>>>,
 }
 
 impl Analysis {
@@ -52,7 +55,20 @@ impl Analysis {
             findings,
             course,
             recall: OnceLock::new(),
+            breakers: OnceLock::new(),
         })
+    }
+
+    /// For each of the author's rules that has this value, the phrases that break it.
+    pub(super) fn breakers_of(&self, value: &str) -> &[String] {
+        let by_value = self.breakers.get_or_init(|| {
+            let mut all = FxHashMap::<String, Vec<String>>::default();
+            for fact in self.work.canon.facts.iter().filter(|it| !it.broken_by.is_empty()) {
+                all.entry(fact.value.clone()).or_default().push(fact.broken_by.join("; "));
+            }
+            all
+        });
+        by_value.get(value).map_or(&[], Vec::as_slice)
     }
 
     pub fn rules_run(&self) -> Vec<&'static str> {

@@ -182,6 +182,9 @@ fn a_chapter_in_word_or_html_is_read_among_the_others_and_never_written() {
     assert!(!all.contains("Next") && !all.contains("Site"), "{all}");
     assert!(desk.run("files b 04-flood.html --rename 04-rain").err.contains("only read here"));
     assert_eq!(desk.read("b/04-flood.html"), page);
+    assert_eq!(desk.run("export b --to b/03-thaw.docx --draft --force").code, 2);
+    desk.write("b/04-flood.html", page.replace("mill", "barn"));
+    assert!(done(&desk, "undo b").contains("Move 04-flood.html"));
     done(&desk, "import b --into p");
     assert!(!desk.path("p/chapters/04-flood.html").exists());
     assert_eq!(list(&desk.json("inspect p")["chapters"]).len(), 4);

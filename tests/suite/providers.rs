@@ -127,6 +127,15 @@ fn each_failure_is_tried_again_or_not_and_says_what_to_do() {
             1,
             "340 seconds",
         ),
+        (
+            Answer::events(
+                ["content_filter", "stop"]
+                    .map(|it| json!({"choices": [{"delta": {"content": "{"}, "finish_reason": it}]})),
+            ),
+            1,
+            "refused",
+        ),
+        (Answer::events(vec![delta(json!({"reasoning_content": "Hm. ".repeat(9000)})); 9]).hanging(), 3, "cut off"),
         (finish("length"), 3, "cut off"),
         (Answer::text("{\"verdict\": \"fine\"}"), 3, "no usable reply"),
     ];
@@ -448,7 +457,7 @@ fn extra_headers_are_sent_and_their_secrets_are_shown_nowhere() {
     let headers = r#"headers = { x-team = "blue", x-one = { env = "ONE" }, x-two = { command = "printf 'Bearer %s-two' hush" } }"#;
     let desk = server.desk(BOOK, headers);
     assert!(desk.run("extract book.md").err.contains("header x-one from a variable that is not set"));
-    let ran = desk.run_with("extract book.md --log log.txt", &[("ONE", "hush-one")]);
+    let ran = desk.run_with("--log log.txt extract book.md", &[("ONE", "hush-one")]);
     let sent = &server.sent()[0].headers;
     assert!(["x-team: blue", "x-one: hush-one", "x-two: bearer hush-two"].iter().all(|it| sent.contains(it)), "{sent}");
     assert!(ran.err.contains("[the key] and [the key]") && !desk.everything().contains("hush-"), "{}", ran.err);

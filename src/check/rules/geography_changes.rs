@@ -30,7 +30,7 @@ fn check(story: &Story) -> Vec<Conflict> {
     let mut found: Vec<Conflict> = Vec::new();
     for (at, later) in bearings.iter().enumerate() {
         let fresh = |earlier: &&&Claim| {
-            !found.iter().any(|it| {
+            !found.iter().rev().take(2 * LOOK_BACK).any(|it| {
                 Some(it.passage) == earlier.passage || earlier.passage.is_some_and(|known| it.evidence.contains(&known))
             })
         };

@@ -29,6 +29,7 @@ pub fn take(so_far: &mut Incoming, event: &Value) -> String {
     }
     so_far.usage.received = count(&usage["output_tokens"]).unwrap_or(so_far.usage.received);
     so_far.finish_with(event.get("stop_reason").unwrap_or(&event["delta"]["stop_reason"]));
+    so_far.count_reasoning(&event["delta"]["thinking"]);
     let details = event.get("stop_details").unwrap_or(&event["delta"]["stop_details"]);
     so_far.category += details["category"].as_str().unwrap_or_default();
     let parts = each(&event["content"]).chain([&event["content_block"], &event["delta"]]);

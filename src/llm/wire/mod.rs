@@ -80,6 +80,8 @@ pub struct Incoming {
     pub refusal: String,
     /// What the server says that a refusal was for.
     pub category: String,
+    /// In characters, of the reasoning that came apart from the text.
+    pub reasoned: usize,
     pub usage: Usage,
     pub tokens: Vec<super::Token>,
 }
@@ -122,7 +124,7 @@ fn each(value: &Value) -> impl Iterator<Item = &Value> {
 pub fn is_keep_alive(event: &Value) -> bool {
     fn says_anything(value: &Value) -> bool {
         match value {
-            Value::String(text) => !text.is_empty(),
+            Value::String(text) => !text.trim().is_empty(),
             Value::Array(items) => items.iter().any(says_anything),
             Value::Object(fields) => {
                 fields.iter().any(|(name, value)| !["role", "type"].contains(&name.as_str()) && says_anything(value))
@@ -130,12 +132,20 @@ pub fn is_keep_alive(event: &Value) -> bool {
             _ => false,
         }
     }
-    !["choices", "delta", "message", "content", "content_block"].iter().any(|name| says_anything(&event[name]))
+    event["type"] == "ping"
+        || !["choices", "delta", "message", "content", "content_block"].iter().any(|name| says_anything(&event[name]))
 }
 
 impl Incoming {
     fn finish_with(&mut self, reason: &Value) {
-        self.finish = reason.as_str().filter(|it| !it.is_empty()).map(str::to_lowercase).or(self.finish.take());
+        // Some proxies add a `stop` of their own after the real reason.
+        if self.finish.as_deref().is_none_or(|earlier| super::finish::WHOLE.contains(&earlier)) {
+            self.finish = reason.as_str().filter(|it| !it.is_empty()).map(str::to_lowercase).or(self.finish.take());
+        }
+    }
+
+    fn count_reasoning(&mut self, text: &Value) {
+        self.reasoned += text.as_str().map_or(0, |text| text.chars().count());
     }
 
     /// What the listed alternatives leave over counts as one more.

@@ -31,6 +31,7 @@ pub fn body(out: &Outgoing) -> Value {
 
 pub fn take(so_far: &mut Incoming, event: &Value) -> String {
     so_far.take_probabilities(&event["logprobs"]);
+    so_far.count_reasoning(&event["message"]["thinking"]);
     if event["done"] == true {
         so_far.finish = Some("stop".into());
         so_far.finish_with(&event["done_reason"]);

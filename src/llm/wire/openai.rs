@@ -47,8 +47,8 @@ pub fn take(so_far: &mut Incoming, event: &Value) -> String {
         let beyond_prompt = count(&usage["total_tokens"]).unwrap_or(0).saturating_sub(sent);
         so_far.usage.received = count(&usage["completion_tokens"]).unwrap_or(0).max(beyond_prompt);
     }
-    // `reasoning` and `reasoning_content` are left where they are.
     let said = choice.get("delta").filter(|it| it.is_object()).unwrap_or(&choice["message"]);
+    so_far.count_reasoning(said.get("reasoning").filter(|it| it.is_string()).unwrap_or(&said["reasoning_content"]));
     so_far.refusal += said["refusal"].as_str().unwrap_or_default();
     so_far.finish_with(&choice["finish_reason"]);
     so_far.take_probabilities(&choice["logprobs"]["content"]);

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use crate::manuscript::layout::lines;
 
-/// Labels that only a writer uses. A quest or a briefing in the story may have a goal and an outcome.
-const CRAFT: &str = "pov|point of view|conflict|synopsis|beats|word count|wordcount|scene goal";
-const PLANNING: &str = "goal|turn|outcome|stakes|summary|purpose|motivation|disaster|tense|status|note|notes";
+/// Labels that only a writer uses. A quest or a dossier in the story may have a goal, an outcome or a conflict.
+const CRAFT: &str = "pov|point of view|synopsis|beats|word count|wordcount|scene goal";
+const PLANNING: &str = "goal|conflict|turn|outcome|stakes|summary|purpose|motivation|disaster|tense";
+/// These may end a plan, but are no sign of one.
+const SETTING: &str = "location|setting|place|time|timeline|when|where|characters|mood|tone|status|notes";
 /// Headings over a list that is about the chapter.
 const LISTS: &str = "characters|cast|note|notes|summary|synopsis|beats|continuity|todo";
 const BULLETS: [&str; 3] = ["- ", "* ", "+ "];
@@ -22,56 +24,72 @@ fn label(line: &str) -> Option<&str> {
     is_label.then_some(label)
 }
 
+/// `**Next:**`, with nothing after it.
+fn is_bare_label(line: &str) -> bool {
+    label(line).is_some() && line.trim_end_matches(['*', '_', ' ']).ends_with(':')
+}
+
+fn list_item(line: &str) -> Option<&str> {
+    BULLETS.iter().find_map(|bullet| line.trim_start().strip_prefix(bullet))
+}
+
 fn is_listed(line: &str) -> bool {
-    line.starts_with([' ', '\t']) || BULLETS.iter().any(|bullet| line.starts_with(bullet))
+    list_item(line).is_some()
 }
 
 /// How many of some lines, from the first, are a scene's plan.
 fn plan_length(rows: &[&str]) -> Option<usize> {
     let is_planning = |label: &str| is_among(CRAFT, label) || is_among(PLANNING, label);
-    let (mut length, mut labels, mut follows_gap) = (0, Vec::new(), false);
+    let (mut length, mut labels, mut follows_gap, mut is_in_list) = (0, Vec::new(), false, false);
     for (at, line) in rows.iter().enumerate() {
         if line.trim().is_empty() {
-            follows_gap = length > 0;
+            follows_gap = !labels.is_empty();
             continue;
         }
-        match label(line) {
-            // After a blank line, `Mara: where are you?` is the scene's first message.
-            Some(label) if !follows_gap || is_planning(label) => labels.push(label),
-            None if length > 0 && !follows_gap && is_listed(line) => {}
+        // Under a plan, `Mara: where are you?` is the scene's first message, and `- Who is it?` its first speech.
+        let is_surely_plan = match label(line) {
+            Some(own) if !follows_gap || is_planning(own) => {
+                labels.push(own);
+                is_in_list = is_bare_label(line);
+                is_planning(own) || is_among(SETTING, own) || list_item(line).is_some_and(|it| it.starts_with("**"))
+            }
+            None if is_in_list && !follows_gap && is_listed(line) => length == at,
             _ => break,
-        }
-        (length, follows_gap) = (at + 1, false);
+        };
+        (length, follows_gap) = (if is_surely_plan { at + 1 } else { length }, false);
     }
-    let has_craft = labels.iter().any(|label| is_among(CRAFT, label));
-    (has_craft && labels.iter().filter(|label| is_planning(label)).count() > 1).then_some(length)
+    let has = |list: &str| labels.iter().any(|label| is_among(list, label));
+    let is_writers = has(CRAFT) || has("goal") && has("conflict");
+    (is_writers && labels.iter().filter(|label| is_planning(label)).count() > 1).then_some(length)
 }
 
 /// `Notes: this scene sets up the duel`.
 fn is_about_the_text(line: &str) -> bool {
-    let opening = line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    let words = line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).take(7);
+    let mut after_this = words.skip_while(|word| !word.eq_ignore_ascii_case("this")).take(3);
     label(line).is_some_and(|it| is_among("note|notes|todo", it))
-        && opening.take(6).any(|word| is_among("scene|chapter|draft", word))
+        && after_this.any(|word| is_among("scene|chapter", word))
 }
 
 /// Where a closing note starts, or a closing list of links or with the word count, with any rule above it.
 fn closing_note(rows: &[&str], is_planned: bool) -> Option<usize> {
     let filled_before = |end: usize| rows[..end].iter().rposition(|line| !line.trim().is_empty());
     let last = filled_before(rows.len())?;
-    // A site's footer: below a rule, nothing but labels and lists, with a list of links among them.
-    let is_apparatus = |line: &&&str| line.trim().is_empty() || is_listed(line) || label(line).is_some();
-    let footer = rows.len() - rows.iter().rev().take_while(is_apparatus).count();
-    let is_link = |line: &&str| {
-        is_listed(line) && line.get(2..).is_some_and(|it| it.starts_with('[') && it.trim_end().ends_with(')'))
+    let is_link = |line: &str| list_item(line).is_some_and(|it| it.starts_with('[') && it.trim_end().ends_with(')'));
+    let is_count = |line: &str| label(line).is_some_and(|it| is_among("word count|wordcount", it));
+    let is_apparatus = |line: &&&str| {
+        line.trim().is_empty()
+            || is_link(line)
+            || is_count(line)
+            || label(line).is_some() && is_listed(line)
+            || is_bare_label(line) && line.starts_with("**")
     };
-    if footer > 0 && rows[footer - 1].trim() == "---" && rows[footer..].iter().any(is_link) {
-        return Some(footer - 1);
-    }
-    let own = label(rows[last])?;
-    let labelled = rows[..=last].iter().rev().map_while(|line| label(line));
-    let start = if labelled.clone().any(|it| is_among("word count|wordcount", it)) {
-        last + 1 - labelled.count()
-    } else if is_planned && is_among("notes|todo", own) || is_about_the_text(rows[last]) {
+    let footer = rows.len() - rows.iter().rev().take_while(is_apparatus).count();
+    let start = if rows[footer..].iter().any(|line| is_link(line) || is_count(line)) {
+        footer
+    } else if is_planned && label(rows[last]).is_some_and(|it| is_among("notes|todo", it))
+        || is_about_the_text(rows[last])
+    {
         last
     } else {
         return None;
@@ -115,4 +133,22 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
         hidden.push(ranges[first].start..ranges[filled.next_back().unwrap_or(first)].end);
     }
     hidden
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn prose_beside_a_plan_or_shaped_like_one_is_not_hidden() {
+        for text in [
+            "# One\nPOV: Mara\nGoal: get home\n\tKEPT she ran.\n\tKEPT again.",
+            "# One\nPOV: Mara\nGoal: get home\n- KEPT, who is it?",
+            "# One\nPOV: Mara\nGoal: get home\nShe had one rule: KEPT.",
+            "\tShe ran.\n\n---\n\n\tKEPT she fell.\n\n- [Next](02.md)",
+            "Tom: KEPT?\nMara: KEPT.\nWord count: 1200",
+            "[Note: the draft took KEPT in 1969.]\n\nNote: the scene was KEPT.",
+            "# One\nConflict: KEPT\nStatus: KEPT\nOutcome: KEPT",
+        ] {
+            assert!(super::find(text).into_iter().all(|bytes| !text[bytes].contains("KEPT")), "{text}");
+        }
+    }
 }

@@ -76,16 +76,12 @@ pub fn tally(paragraphs: &[&Parsed], canon: &Canon) -> Vec<NameForm> {
         for sighting in &paragraph.sightings {
             let place = places.get(&sighting.key).copied().unwrap_or_else(|| {
                 places.insert(sighting.key.clone(), forms.len());
-                forms.push(NameForm::new(
-                    sighting.key.clone(),
-                    sighting.title,
-                    paragraph.written(sighting.tokens.clone()),
-                ));
+                forms.push(NameForm::new(sighting.key.clone(), sighting.title, paragraph.text_at(&sighting.bytes)));
                 forms.len() - 1
             });
             let form = &mut forms[place];
             if form.declared.is_none() && !form.text.contains(char::is_lowercase) {
-                form.text = NameForm::new(Term::default(), None, paragraph.written(sighting.tokens.clone())).text;
+                form.text = NameForm::new(Term::default(), None, paragraph.text_at(&sighting.bytes)).text;
             }
             form.debut.get_or_insert(number);
             form.count += 1;

@@ -10,6 +10,7 @@ use crate::reader::parse::{Parse, Segment, Shape, Token, is_calendar_word};
 pub struct Sighting {
     pub phrase: usize,
     pub tokens: Range<usize>,
+    pub bytes: Range<u32>,
     pub sentence: usize,
     /// The title, a bar, then the other words: "mr|sherlock holmes".
     pub key: Term,
@@ -38,7 +39,12 @@ pub fn sightings(parse: &Parse) -> Vec<Sighting> {
     for segment in &parse.segments {
         for phrase in segment.phrases.clone() {
             let inside_last = found.last().is_some_and(|last| last.tokens.contains(&parse.phrases[phrase].head));
-            found.extend(sight(parse, segment, phrase).filter(|_| !inside_last));
+            if let Some(own) = sight(parse, segment, phrase).filter(|_| !inside_last) {
+                found.push(Sighting {
+                    bytes: parse.tokens[own.tokens.start].start..parse.tokens[own.tokens.end - 1].end,
+                    ..own
+                });
+            }
         }
     }
     found

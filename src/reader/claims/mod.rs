@@ -86,6 +86,8 @@ pub fn find(lines: &[Line], lead_in: usize, cast: &Cast) -> Found {
         }
         found.usage.note(line);
     }
+    found.claims.shrink_to_fit();
+    found.mentions.shrink_to_fit();
     found
 }
 

@@ -50,7 +50,17 @@ impl Parse {
         clauses::rejoin_split_speech(&tokens, &segments, &phrases, &mut clauses);
         tokens.shrink_to_fit();
         phrases.shrink_to_fit();
+        clauses.shrink_to_fit();
+        segments.shrink_to_fit();
         Parse { turns: idioms::find(&tokens), tokens, quotes, sentences, segments, phrases, clauses }
+    }
+
+    /// About how many bytes it holds.
+    pub fn size(&self) -> usize {
+        size_of_val(&*self.tokens)
+            + size_of_val(&*self.phrases)
+            + size_of_val(&*self.clauses)
+            + size_of_val(&*self.segments)
     }
 
     pub fn head(&self, phrase: usize) -> &Token {

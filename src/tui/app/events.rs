@@ -131,6 +131,7 @@ impl App {
             Outline::of_book(&book).with_sides(&self.contents, &course, &work)
         });
         let mut spot = self.spot();
+        self.mark_hits();
         self.revision += 1;
         (self.run, self.read_at, self.look_at) = (None, Some(Instant::now()), None);
         let names = || outline.parts.chunk_by(|a, b| a.file == b.file).map(|parts| &parts[0].file);
@@ -145,7 +146,7 @@ impl App {
         for &name in &changed {
             for edit in diff::edits(old.text(name), self.contents.text(name)).iter().rev() {
                 self.outline.follow_marks(name, edit);
-                let spots = self.trail.iter_mut().map(|(spot, _)| spot).chain([&mut spot]);
+                let spots = self.trail.iter_mut().map(|(spot, _)| spot).chain(&mut self.search.ends).chain([&mut spot]);
                 spots.filter(|spot| spot.file == *name).for_each(|spot| spot.byte = edit.follow(spot.byte));
                 self.draft.top = if self.draft.file == *name { edit.follow(self.draft.top) } else { self.draft.top };
             }

@@ -1,7 +1,6 @@
 //! Find and replace. The list of matches is the preview: what it shows is what is replaced.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -18,8 +17,6 @@ use crate::workflow::files::sparing_links;
 
 /// A single letter has more matches than anyone will read.
 const MOST_LISTED: usize = 5000;
-/// In bytes, on each side of a match.
-const SETTING: usize = 20;
 /// The bytes shown after a match.
 const CONTEXT: usize = 90;
 
@@ -34,6 +31,8 @@ pub struct Search {
     /// Places in `hits`.
     skipped: BTreeSet<usize>,
     first_listed: usize,
+    /// While the text is being replaced: where the selected match ends, and then each skipped one.
+    pub(super) ends: Vec<Spot>,
 }
 
 /// It holds no place in the outline, which a reading may replace at any time.
@@ -43,8 +42,6 @@ struct Hit {
     found: String,
     /// The name and the bytes of its chapter.
     part: Rc<(String, Range<usize>)>,
-    /// A hash of the words around it, by which it is known again once the text has changed.
-    setting: u64,
 }
 
 fn matches(count: usize) -> String {
@@ -95,13 +92,7 @@ impl App {
             let name = one_line(part.name.split(':').next().unwrap_or_default());
             let (text, own) = (self.contents.text(&part.file), Rc::new((name, part.bytes.clone())));
             for bytes in find(text, part.bytes.clone()) {
-                let is_in_line = |byte: &u8| !matches!(byte, b'\n' | b'\r');
-                let before =
-                    text.as_bytes()[..bytes.start].iter().rev().take(SETTING).take_while(|it| is_in_line(it)).count();
-                let after = text.as_bytes()[bytes.end..].iter().take(SETTING).take_while(|it| is_in_line(it)).count();
-                let around = &text.as_bytes()[bytes.start - before..bytes.end + after];
-                let (found, setting) = (text[bytes.clone()].into(), rustc_hash::FxBuildHasher.hash_one(around));
-                hits.push(Hit { file: part.file.clone(), bytes, found, part: own.clone(), setting });
+                hits.push(Hit { file: part.file.clone(), found: text[bytes.clone()].into(), bytes, part: own.clone() });
             }
         }
         drop(find);
@@ -116,19 +107,26 @@ impl App {
         self.search.hits.partition_point(is_before)
     }
 
+    /// Notes the matches that must be known again in the text that is about to come.
+    pub(super) fn mark_hits(&mut self) {
+        let is_open = self.dialog.as_ref().is_some_and(|dialog| dialog.scope == Some(Scope::Search));
+        let marked = [self.selected_hit()].into_iter().chain(self.search.skipped.iter().copied()).filter(|_| is_open);
+        let hits = marked.map_while(|at| self.search.hits.get(at));
+        self.search.ends = hits.map(|hit| Spot { file: hit.file.clone(), byte: hit.bytes.end }).collect();
+    }
+
     /// Once the text has changed under the list, what was skipped stays skipped and the same match stays selected.
     pub(super) fn renew_search(&mut self) {
-        let (search, selected) = (&self.search, self.selected_hit());
-        let skipped: BTreeSet<u64> = search.skipped.iter().map(|&at| search.hits[at].setting).collect();
-        let setting = search.hits.get(selected).map(|hit| hit.setting);
+        let ends = std::mem::take(&mut self.search.ends);
         self.search_again();
-        let hits = || self.search.hits.iter().enumerate();
-        let same = hits()
-            .filter(|(_, hit)| Some(hit.setting) == setting)
-            .map(|(at, _)| at)
-            .min_by_key(|at| at.abs_diff(selected));
-        self.search.skipped = hits().filter(|(_, hit)| skipped.contains(&hit.setting)).map(|(at, _)| at).collect();
-        self.list_hits(same.unwrap_or(self.selected_hit()));
+        let place =
+            |end: &Spot| self.search.hits.iter().position(|hit| hit.bytes.end == end.byte && hit.file == end.file);
+        let places: Vec<Option<usize>> = ends.iter().map(place).collect();
+        self.search.skipped = places.iter().skip(1).flatten().copied().collect();
+        if places.iter().skip(1).any(Option::is_none) {
+            self.alert = Some("A match that you skipped has been edited. Look over the list again".into());
+        }
+        self.list_hits(places.first().copied().flatten().unwrap_or(self.selected_hit()));
     }
 
     pub(super) fn search_again(&mut self) {
@@ -270,7 +268,7 @@ impl App {
         let done = self.change(&what, |contents| Ok(contents.splice(&splices)?));
         if let (Some(()), Some(_), [Splice { file, edit, .. }]) = (done, only, &splices[..]) {
             self.go_to(Spot { file: file.clone(), byte: edit.end() });
-            self.search_again();
+            self.list_hits(self.hits_before(edit.end()) % self.search.hits.len().max(1));
         }
         if done.is_some() {
             self.say(format!("Replaced {}. {} takes that back.", matches(splices.len()), self.key_for(Action::Undo)));

@@ -241,7 +241,8 @@ impl App {
             return self.say("Nothing has been cut from a reply in this story.");
         }
         let item = |(when, reply): (String, String)| {
-            Item::run(reply[..reply.floor_char_boundary(200)].to_owned(), when, move |app| app.show_cut_reply(&reply))
+            let start = reply[..reply.floor_char_boundary(200)].to_owned();
+            Item::run(start, when, move |app| app.show_cut_reply(&reply))
         };
         self.open(Dialog::pick("Replies that were cut", replies.into_iter().map(item).collect(), 0));
     }

@@ -143,7 +143,7 @@ impl Story {
             let name = if seed % 3 == 2 { "book.md".into() } else { format!("chapters/0{number}.md") };
             disk.edit_outside(&root.join(name), true);
         }
-        if seed % 3 == 0 {
+        if seed.is_multiple_of(3) {
             fs::write(root.join("throughline.toml"), "format = 1\n").unwrap();
         }
         let (own, disk) = (if seed % 3 == 2 { "book.md" } else { "." }, Rc::new(RefCell::new(disk)));
@@ -437,7 +437,10 @@ fn a_skipped_match_stays_skipped_when_the_text_changes_under_the_list() {
     type_into(&mut app, "boat\tskiff");
     app.act(Action::SkipMatch);
     let mut changed = app.contents.clone();
-    changed.set("book.md", format!("# Nought\n\nOne more boat was added by another program.\n\n{text}"));
+    changed.set(
+        "book.md",
+        format!("# Nought\n\nOne more boat was added by another program.\n\n{text}").replace("lay on", "sat in"),
+    );
     app.replace(changed, false);
     type_into(&mut app, "\r");
     assert!(["more skiff", "first boat", "second skiff"].iter().all(|it| app.text().contains(it)), "{}", app.text());

@@ -122,8 +122,7 @@ pub(super) fn fact_row(analysis: &Analysis, fact: &Fact) -> Row {
     row.detail.extend(history(analysis, fact).map(|it| capitalise(&it)));
     let is_unchecked = matches!(claim.assertion, Assertion::Stated { .. });
     row.detail.extend(is_unchecked.then(|| "No rule reads this attribute or value.".into()));
-    let breakers = analysis.work.canon.facts.iter().filter(|it| it.value == fact.value && !it.broken_by.is_empty());
-    row.detail.extend(breakers.map(|it| format!("Broken by: {}", it.broken_by.join("; "))));
+    row.detail.extend(analysis.breakers_of(&fact.value).iter().map(|phrases| format!("Broken by: {phrases}")));
     let cited = claim
         .cited
         .as_ref()

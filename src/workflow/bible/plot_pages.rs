@@ -53,7 +53,8 @@ fn changes(analysis: &Analysis) -> Vec<(u32, Row)> {
 
 pub(super) fn log(analysis: &Analysis, chapter: Option<usize>) -> Vec<Row> {
     let all = changes(analysis);
-    let of = |at: usize| all.iter().filter(move |(number, _)| *number as usize == at + 1).map(|(_, row)| row);
+    let start = |at: usize| all.partition_point(|(number, _)| *number as usize <= at);
+    let of = |at: usize| all[start(at)..start(at + 1)].iter().map(|(_, row)| row);
     let summary = |(at, chapter): (usize, &crate::manuscript::Chapter)| Row {
         detail: of(at).map(|row| row.label.clone()).collect(),
         ..Row::new(
@@ -70,8 +71,9 @@ pub(super) fn log(analysis: &Analysis, chapter: Option<usize>) -> Vec<Row> {
 
 pub(super) fn state(analysis: &Analysis, id: EntityId) -> Vec<Row> {
     let (book, ledger) = (&analysis.book, &analysis.ledger);
+    let facts_at = ledger.facts_through_time(id, &["status", "location", "wants"]);
     let row = |(chapter, number): (&crate::manuscript::Chapter, u32)| {
-        let facts = ledger.facts_about(id, ledger.moment(chapter.paragraphs.end.saturating_sub(1)));
+        let facts = facts_at(ledger.moment(chapter.paragraphs.end.saturating_sub(1)));
         let value = |attribute: &str| {
             facts
                 .iter()

@@ -1,6 +1,7 @@
 //! The queue of what the reader noticed but leaves to the author: borderline facts, vows, and things learnt.
 
 use anyhow::{Result, anyhow};
+use rustc_hash::FxHashMap;
 
 use super::Desk;
 use crate::ledger::{Assertion, CONFIDENT, Claim, Moment, Point, Thread, Verdict, Voice, stable_id};
@@ -37,6 +38,8 @@ fn consequence(assertion: &Assertion) -> Option<f32> {
 pub fn reviews(analysis: &Analysis) -> Vec<Review<'_>> {
     let (book, ledger) = (&analysis.book, &analysis.ledger);
     let record = ledger.facts(Moment::END);
+    let record: FxHashMap<_, _> =
+        record.iter().rev().map(|it| ((it.claim.subject, it.attribute.as_str()), it)).collect();
     let groups = ledger.grouped(|claim| {
         let waits = (LEAST_CONFIDENCE..CONFIDENT).contains(&claim.confidence)
             || matches!(claim.assertion, Assertion::Promise(_)) && claim.voice != Voice::Model;
@@ -46,8 +49,7 @@ pub fn reviews(analysis: &Analysis) -> Vec<Review<'_>> {
     });
     let mut all = Vec::new();
     for ((subject, attribute, value), claims) in groups {
-        let (first, known) =
-            (claims[0], record.iter().find(|it| it.claim.subject == subject && it.attribute == attribute));
+        let (first, known) = (claims[0], record.get(&(subject, attribute.as_str())).copied());
         let is_vow = matches!(first.assertion, Assertion::Promise(_));
         let is_known =
             known.map_or(value == "alive", |it| it.value == value || it.history.iter().any(|(old, _)| *old == value));

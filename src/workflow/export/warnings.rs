@@ -21,8 +21,10 @@ fn place(file: &SourceFile, at: usize) -> String {
 
 fn plans_left_out(book: &Manuscript) -> Option<String> {
     let mut all = book.files.iter().zip(&book.prose).flat_map(|(file, it)| it.plans.iter().map(move |own| (file, own)));
+    let words: usize = all.clone().map(|(file, bytes)| count_words(&file.text[bytes.clone()])).sum();
     let (file, bytes) = all.next()?;
-    Some(format!("It leaves out {}, from {}.", counted(all.count() + 1, "scene note"), place(file, bytes.start)))
+    let (notes, words) = (counted(all.count() + 1, "scene note"), counted(words, "word"));
+    Some(format!("It leaves out {notes}, from {}, with {words} in all.", place(file, bytes.start)))
 }
 
 /// A lone line that looks like a plan may be meant, so it goes out.

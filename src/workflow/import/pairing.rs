@@ -1,5 +1,6 @@
 //! Which chapters of a copy are which of ours, told by their wording. One may be several, after a split or a join.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -45,21 +46,66 @@ impl Index {
 
     /// A run that several chapters have is a refrain, and shows nothing unless there is nothing else to go by.
     fn overlapping(&self, text: &str) -> Vec<usize> {
-        let (own, mut shared) = (runs(text), vec![0; self.sizes.len()]);
+        let (own, mut shared) = (runs(text), BTreeMap::<usize, usize>::new());
         let holders: Vec<&Vec<usize>> = own.iter().filter_map(|run| self.holders.get(run)).collect();
         let telling = holders.iter().filter(|it| it.len() == 1).count();
-        holders.iter().filter(|it| it.len() == 1 || telling == 0).flat_map(|it| *it).for_each(|&at| shared[at] += 1);
+        for &at in holders.iter().filter(|it| it.len() == 1 || telling == 0).flat_map(|it| *it) {
+            *shared.entry(at).or_default() += 1;
+        }
         let size = own.len() - if telling > 0 { holders.len() - telling } else { 0 };
-        let is_shared = |&at: &usize| {
-            let whole = if shared[at] >= LEAST_RUNS {
+        let is_shared = |&(at, count): &(usize, usize)| {
+            let whole = if count >= LEAST_RUNS {
                 size.min(self.sizes[at])
             } else {
                 size.max(if size < own.len() { 0 } else { self.sizes[at] })
             };
-            shared[at] > 0 && shared[at] as f32 >= SAME_TEXT * whole as f32
+            count as f32 >= SAME_TEXT * whole as f32
         };
-        (0..self.sizes.len()).filter(is_shared).collect()
+        shared.into_iter().filter(is_shared).map(|(at, _)| at).collect()
     }
+}
+
+/// One that is very short, or that the editor wrote afresh, is known by its heading and its place.
+fn link_by_heading(ours: &[Exchanged], theirs: &[Exchanged], links: &mut [Vec<usize>]) {
+    let (mut taken, mut next): (FxHashSet<usize>, _) = (links.iter().flatten().copied().collect(), 0);
+    let mut by_heading = FxHashMap::<&str, Vec<usize>>::default();
+    for (at, their) in theirs.iter().enumerate() {
+        by_heading.entry(&their.heading).or_default().push(at);
+    }
+    for (own, links) in ours.iter().zip(links) {
+        if links.is_empty() {
+            let is_in_its_place = |their: &Exchanged| {
+                let kind = heading_kind(&own.heading);
+                matches!(kind, HeadingKind::Numbered(_)) && kind == heading_kind(&their.heading)
+                    || likeness(&own.text, &their.text) >= 0.5
+            };
+            let by_place = theirs.get(next).is_some_and(is_in_its_place).then_some(next);
+            let named = by_heading.get(own.heading.as_str()).map_or(&[][..], Vec::as_slice);
+            let (earlier, later) = named.split_at(named.partition_point(|&at| at < next));
+            links.extend(by_place.iter().chain(later).chain(earlier).find(|at| !taken.contains(at)));
+            taken.extend(links.first());
+        }
+        next = links.last().map_or(next, |last| last + 1);
+    }
+}
+
+/// For each of the copy's chapters, the first of all those that it shares a chapter of ours with.
+fn groups(count: usize, links: &[Vec<usize>]) -> Vec<usize> {
+    let mut leaders: Vec<usize> = (0..count).collect();
+    let first = |leaders: &[usize], mut at: usize| {
+        while leaders[at] != at {
+            at = leaders[at];
+        }
+        at
+    };
+    for pair in links.iter().flat_map(|own| own.windows(2)) {
+        let [one, other] = [pair[0], pair[1]].map(|at| first(&leaders, at));
+        leaders[one.max(other)] = one.min(other);
+    }
+    for at in 0..count {
+        leaders[at] = leaders[leaders[at]];
+    }
+    leaders
 }
 
 /// In the copy's order, and then those that only we have. `None` if it is not a copy of this book.
@@ -69,68 +115,48 @@ pub fn pair<'a>(ours: &[Exchanged], theirs: &[Exchanged], exchanges: &'a [Exchan
         known.entry(&chapter.text).or_insert_with(|| index.overlapping(&chapter.text));
     }
     // A chapter that has been written afresh here is known by what it was.
-    let versions = |own: &Exchanged| {
-        exchanges
-            .iter()
-            .flat_map(|it| &it.chapters)
-            .filter(|it| it.id == own.id)
-            .map(|it| it.text.as_str())
-            .collect::<Vec<_>>()
-    };
+    let mut as_it_was = FxHashMap::<&str, &Vec<usize>>::default();
+    for past in exchanges.iter().flat_map(|it| &it.chapters).filter(|it| !known[&*it.text].is_empty()) {
+        as_it_was.entry(&past.id).or_insert(&known[&*past.text]);
+    }
     let linked = |own: &Exchanged| {
-        std::iter::once(own.text.as_str())
-            .chain(versions(own))
-            .map(|it| known[it].clone())
-            .find(|it| !it.is_empty())
-            .unwrap_or_default()
+        let now = Some(&known[&*own.text]).filter(|it| !it.is_empty());
+        now.or(as_it_was.get(&*own.id).copied()).cloned().unwrap_or_default()
     };
     let mut links: Vec<Vec<usize>> = ours.iter().map(linked).collect();
     let (found, written) =
         (links.iter().flatten().collect::<FxHashSet<_>>().len(), ours.iter().filter(|it| !it.text.is_empty()).count());
     (found > 0 && (2 * found >= theirs.len() || 2 * links.iter().filter(|it| !it.is_empty()).count() >= written))
         .then_some(())?;
-    // One that is very short, or that the editor wrote afresh, is known by its heading and its place.
-    for at in 0..ours.len() {
-        let next = links[..at].iter().rev().find_map(|it| it.last()).map_or(0, |last| last + 1);
-        let is_it = |&other: &usize| {
-            let (own, their) = (&ours[at], &theirs[other]);
-            let has_its_number = matches!(heading_kind(&own.heading), kind @ HeadingKind::Numbered(_) if kind == heading_kind(&their.heading));
-            !links.iter().flatten().any(|it| *it == other)
-                && (own.heading == their.heading
-                    || other == next && (has_its_number || likeness(&own.text, &their.text) >= 0.5))
-        };
-        if links[at].is_empty() {
-            links[at] = Vec::from_iter((next..theirs.len()).chain(0..next).find(is_it));
+    link_by_heading(ours, theirs, &mut links);
+
+    let (groups, mut pairings, mut only_ours) =
+        (groups(theirs.len(), &links), BTreeMap::<usize, Pairing>::new(), Vec::new());
+    for (at, group) in groups.iter().enumerate() {
+        pairings.entry(*group).or_default().theirs.push(at);
+    }
+    for (at, own) in links.iter().enumerate() {
+        match own.first() {
+            Some(&their) => pairings.entry(groups[their]).or_default().ours.push(at),
+            None => only_ours.push(Pairing { ours: vec![at], ..Pairing::default() }),
         }
     }
-    let mut groups: Vec<usize> = (0..theirs.len()).collect();
-    for own in &links {
-        let joined: Vec<usize> = own.iter().map(|&at| groups[at]).collect();
-        groups
-            .iter_mut()
-            .filter(|it| joined.contains(it))
-            .for_each(|it| *it = joined.iter().copied().min().unwrap_or(*it));
+    let by_id: FxHashMap<&str, usize> = ours.iter().enumerate().rev().map(|(at, it)| (&*it.id, at)).collect();
+    for exchange in exchanges {
+        let mut bases = BTreeMap::<usize, Vec<&Exchanged>>::new();
+        for past in &exchange.chapters {
+            let their: Vec<usize> = match (by_id.get(&*past.id), known[&*past.text].as_slice()) {
+                (Some(&at), _) => links[at].first().copied().into_iter().collect(),
+                (None, []) => (0..theirs.len()).filter(|&at| theirs[at].heading == past.heading).collect(),
+                (None, overlaps) => overlaps.into(),
+            };
+            for group in their.into_iter().map(|at| groups[at]).collect::<FxHashSet<_>>() {
+                bases.entry(group).or_default().push(past);
+            }
+        }
+        for (group, base) in bases {
+            pairings.entry(group).or_default().bases.push(base);
+        }
     }
-    let pairing = |group: usize| {
-        let own: Vec<usize> =
-            (0..ours.len()).filter(|&at| links[at].first().is_some_and(|&it| groups[it] == group)).collect();
-        let their: Vec<usize> = (0..theirs.len()).filter(|&at| groups[at] == group).collect();
-        let belongs = |past: &&Exchanged| match (
-            ours.iter().position(|it| it.id == past.id),
-            known[past.text.as_str()].as_slice(),
-        ) {
-            (Some(at), _) => own.contains(&at),
-            (None, []) => their.iter().any(|&at| theirs[at].heading == past.heading),
-            (None, overlaps) => overlaps.iter().any(|it| their.contains(it)),
-        };
-        let bases = exchanges
-            .iter()
-            .map(|it| it.chapters.iter().filter(belongs).collect::<Vec<_>>())
-            .filter(|it| !it.is_empty())
-            .collect();
-        Pairing { ours: own, theirs: their, bases }
-    };
-    let only_ours =
-        (0..ours.len()).filter(|&at| links[at].is_empty()).map(|at| Pairing { ours: vec![at], ..Pairing::default() });
-    Some((0..theirs.len()).filter(|&at| groups[at] == at).map(pairing).chain(only_ours).collect())
+    Some(pairings.into_values().chain(only_ours).collect())
 }

@@ -1,5 +1,6 @@
 //! Merging a revised copy: its changes since the book went out, on top of ours since then.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -345,11 +346,14 @@ impl Changes {
             contents.set(&file.name, diff::edited(&file.text, 0..file.text.len(), &*edits));
         }
         let (old, mut order) = (contents.arrangement(), Vec::new());
-        let was_emptied = |name: &str, contents: &Contents| {
-            let file = book.files.iter().position(|file| file.name == name);
-            let is_joined = self.joined.iter().flat_map(|&at| book.sections_of(at)).any(|it| Some(it.file) == file);
-            is_joined && prose_of(contents.text(name)).trim().is_empty()
-        };
+        let joined: BTreeSet<&str> = self
+            .joined
+            .iter()
+            .flat_map(|&at| book.sections_of(at))
+            .map(|it| book.files[it.file].name.as_str())
+            .collect();
+        let was_emptied =
+            |name: &str, contents: &Contents| joined.contains(name) && prose_of(contents.text(name)).trim().is_empty();
         for (file, role) in book.files.iter().zip(roles) {
             if !was_emptied(&file.name, contents) {
                 order.push((file.name.clone(), role, String::new()));
@@ -437,13 +441,7 @@ pub(super) fn merge(
         (!is_in_order, "The copy has the chapters in another order. Yours is kept."),
         (has_other_matter(&book, rows, &work.title), "The copy has other front or back matter. Yours is kept."),
     ];
-    let names = contents
-        .work()
-        .files
-        .into_iter()
-        .chain(book.files.clone())
-        .map(|it| it.name)
-        .collect::<std::collections::BTreeSet<_>>();
+    let names = contents.work().files.into_iter().chain(book.files.clone()).map(|it| it.name).collect::<BTreeSet<_>>();
     let revised = names
         .into_iter()
         .map(|name| [name.clone(), before.text(&name).into(), contents.text(&name).into()])

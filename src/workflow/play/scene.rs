@@ -4,14 +4,14 @@ use crate::manuscript::{is_move, one_line};
 use crate::workflow::writing::tidied;
 
 /// A paragraph with one of these may be introducing a quotation.
-const OF_WRITING: &str = "letter note sign read reads written writes wrote writing inscription inscribed message screen page \
-    scrawl scrawled carved etched engraved painted printed text words plaque scroll telegram card paper parchment ink \
-    journal diary entry verse poem song sings epitaph notice poster label terminal display envelope headline";
+const OF_WRITING: &str = "letter letters note sign read reads written writes wrote writing inscription inscribed message screen \
+    page scrawl scrawled carved etched engraved painted printed stamped chalked stitched text words line lines plaque plate \
+    scroll telegram card paper scrap slip parchment ink journal diary log entry verse poem song sing sings chant chants \
+    epitaph notice poster label terminal display envelope headline phone radio speaker voice recording spells recites";
 /// After “You” or “I”, these state something, as a letter does. Any other word there is an action.
 const STATING: &str = "am are was were have had has will would shall should must may might can cannot can't could do \
-    don't did didn't won't never always know knew hope fear owe love miss wish who and of";
-const COMMANDS: &str = "go look open close take get drop ask tell say talk use examine search walk run climb enter leave \
-    follow attack wait read give put push pull knock light pick turn continue north south east west inventory";
+    don't did didn't won't never always know knew hope fear owe love miss wish who and of took left went saw found told \
+    sold made gave came thought kept lost hid said heard broke";
 
 fn has(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it.eq_ignore_ascii_case(&word.replace('’', "'")))
@@ -25,32 +25,37 @@ fn unmarked(line: &str) -> &str {
     line.trim_start_matches(['>', ' ', '\t']).trim_end()
 }
 
-/// Whether a line that starts with `>` is the player acting. `before` is the line above it that has words.
-fn is_players_move(line: &str, before: &str) -> bool {
+/// Whether a line that starts with `>` is the player acting, as it is unless something shows it to be a quotation.
+/// `before` and `after` are the nearest lines with words.
+fn is_players_move(line: &str, before: &str, after: &str) -> bool {
     let text = unmarked(line);
     let mut own = words(text);
     let [first, second] = [(); 2].map(|()| own.next().unwrap_or_default());
     let acts = has("you i we", first) && !has(STATING, second) && !second.ends_with("ed");
-    let is_announced = is_move(before) || before.trim_end_matches(['*', '_', ' ']).ends_with(':');
+    let before = before.trim_end_matches(['*', '_', '"', '”', ' ']);
     if text.starts_with("((") || text.starts_with("You say, ") || text == "…" {
         true
-    } else if is_announced || text.starts_with(['*', '_']) {
+    } else if is_move(before) || before.ends_with(':') {
         false
-    } else if words(before).any(|word| has(OF_WRITING, word)) {
-        acts && first.eq_ignore_ascii_case("you")
+    } else if acts || before.ends_with('?') {
+        true
     } else {
-        acts || has(COMMANDS, first) && !text.starts_with(['"', '“']) || text.starts_with(char::is_lowercase)
+        let is_shouted = !text.contains(char::is_lowercase);
+        let is_spoken_of = words(before).chain(words(after).take(8)).any(|word| has(OF_WRITING, word));
+        !(is_spoken_of || is_shouted || is_move(after) || text.contains(" — ") && before.is_empty())
     }
 }
 
 /// A narrator that goes on to make the player's next move is cut off there. One that repeats their last has that left out.
 pub fn scene_in(reply: &str, last_move: &str) -> String {
     let mut lines: Vec<&str> = Vec::new();
-    for line in reply.lines().filter(|line| !unmarked(line).is_empty()) {
+    let mut all = reply.lines().filter(|line| !unmarked(line).is_empty()).peekable();
+    while let Some(line) = all.next() {
+        let after = all.peek().copied().unwrap_or_default();
         let is_echo = one_line(unmarked(line)) == one_line(unmarked(last_move));
         match lines.last() {
-            None if is_move(line) && (is_echo || is_players_move(line, "")) => {}
-            Some(before) if is_move(line) && is_players_move(line, before) => break,
+            None if is_move(line) && (is_echo || is_players_move(line, "", after)) => {}
+            Some(before) if is_move(line) && is_players_move(line, before, after) => break,
             _ => lines.push(line),
         }
     }
@@ -68,7 +73,10 @@ mod tests {
             ("The letter is short.", "> You must not come.\n>\n> I sold the boat.", true),
             ("Chalked on the door:", "> Go home.", true),
             ("The phone buzzes with a text.", "> where r u", true),
-            ("The crowd takes it up.", "> Low lies the river", true),
+            ("The crowd takes it up.", "> Low lies the river\n> and low the land", true),
+            ("A scrap flutters out.", "> I took the boat.", true),
+            ("Oda waits.", "> “Yes. Take me across.”", false),
+            ("She holds out the letter.", "> I open it.", false),
             ("Oda hands you a note.", "> You unfold it.", false),
             ("Oda waits.", "> I draw my knife.", false),
             ("Oda waits.", "> open the door", false),

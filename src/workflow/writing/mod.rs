@@ -8,6 +8,7 @@ mod gate;
 mod moves;
 mod passage;
 mod reader;
+mod refusal;
 mod steps;
 mod stream;
 mod unattended;

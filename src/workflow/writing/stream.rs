@@ -1,23 +1,22 @@
 //! A model's prose on its way in: saved as it arrives, tidied, and never paid for twice.
 
 use std::cell::{Cell, RefCell};
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
-
+use super::refusal::is_refusal;
 use super::{Ending, Watcher};
 use crate::ledger::{Hesitation, Hesitations};
 use crate::llm::{Failure, Fault, Memory, Meter, Reply, Token};
 use crate::manuscript::{
-    count_words, counted, diff, ends_sentence, is_scene_break, one_line, pattern, printable, sentence_ends,
-    small_number,
+    count_words, counted, diff, ends_sentence, is_scene_break, one_line, printable, sentence_ends, small_number,
 };
 use crate::project::Folder;
 
 const SAVE_EVERY: Duration = Duration::from_millis(200);
 /// How a chat model starts when it speaks for itself before the story.
 const PREFACES: [&str; 6] = ["Sure", "Certainly", "Of course", "Here is", "Here's", "Here’s"];
+/// And how it starts a last line of its own.
+const SIGN_OFFS: [&str; 3] = ["Let me know if", "Would you like me to", "I hope this"];
 pub const CUT_OFF: &str = "the reply stops short, at the model's length limit. Raise `max_output` for more";
 const MOST_HESITATIONS: usize = 12;
 
@@ -99,25 +98,12 @@ pub fn tidied(text: &str) -> String {
     let lines = lines.enumerate().filter(|(at, line)| *at > 0 || !is_preface(line)).map(|(_, line)| line);
     let mut blocks: Vec<&str> =
         lines.map(|line| if is_heading(line) || is_scene_break(line) { "* * *" } else { line }).collect();
+    if matches!(blocks[..], [.., "* * *", last] if SIGN_OFFS.iter().any(|words| last.trim_start_matches(['*', '_']).starts_with(words)))
+    {
+        blocks.pop();
+    }
     blocks.dedup_by(|a, b| *a == "* * *" && a == b);
     blocks.join("\n\n").trim_start_matches("* * *").trim_end_matches("* * *").trim().into()
-}
-
-/// Whether a reply is a model's apology for not writing, which many servers pass on as an ordinary answer. A
-/// character may be sorry too, so it must turn down the task itself, and have no scene around it.
-fn is_refusal(text: &str) -> bool {
-    static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
-        let apology = r"(?:(?:i'm|i am) (?:really |so |very )?sorry|sorry|i apologi[sz]e|unfortunately|as an ai[a-z ]*)[,.!]? (?:but )?";
-        let cannot = r"i(?: can't| cannot| won't| will not| must decline|(?:'m| am) (?:unable|not able|not going|not comfortable))";
-        let doing = "assist|help|compl|continu|writ|creat|generat|produc|provid|fulfil|engag|participat";
-        let task = r"request|content|prompt|role-?play|(?:this|that|the|your) (?:story|scene|chapter|narrative)|guidelines|explicit";
-        let bare = r"(?: you)?(?: with)? (?:that|this)(?:[.!,]|$)";
-        pattern(&format!(
-            r"^(?:{apology})?{cannot}(?: be able)?(?: to)? (?:{doing})[a-z]*(?:{bare}|[^.!?,]*(?:{task}))"
-        ))
-    });
-    let text = one_line(text).to_lowercase().replace('’', "'");
-    text.len() < 700 && !text.contains(['*', '“']) && DECLINES.is_match(&text)
 }
 
 /// The sentences whose tokens the model was far less sure of than is usual in this piece.
@@ -216,31 +202,5 @@ pub async fn receive(
             failure: stopped.and_then(Result::err),
             ..Arrived::default()
         },
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_refusal;
-
-    #[test]
-    fn a_model_that_declines_is_told_from_a_character_who_does() {
-        for reply in [
-            "I’m sorry, but I cannot help with that.",
-            "I can't continue this story. I'd be glad to take it another way.",
-            "I apologize, but I'm not able to generate explicit content.",
-            "Sorry, I won't be able to assist with this request.",
-        ] {
-            assert!(is_refusal(reply), "{reply}");
-        }
-        for reply in [
-            "I'm sorry, I never learned to write. *She pushes the pen back.*",
-            "I'm sorry, I can't continue. My ankle has gone.",
-            "I can't help with that. *He turns back to his nets.*",
-            "I won't write to your mother, and you will have to be content.\n\nShe shuts the door.",
-            "I cannot help you carry it, boy.",
-        ] {
-            assert!(!is_refusal(reply), "{reply}");
-        }
     }
 }

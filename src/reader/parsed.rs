@@ -1,0 +1,70 @@
+//! All that can be known of a paragraph without looking beyond it.
+
+use std::ops::Range;
+
+use super::cast::{self, Sighting};
+use super::lexicon::Class;
+use super::parse::Parse;
+
+#[derive(Debug)]
+pub(super) struct Parsed {
+    pub text: Box<str>,
+    pub hash: u64,
+    pub is_heading: bool,
+    /// Empty once it has been let go.
+    pub parse: Parse,
+    pub sightings: Box<[Sighting]>,
+    pub has_speech: bool,
+    pub narrates_as_i: bool,
+    pub narrates_as_you: bool,
+    /// Its speech is tagged "I said".
+    pub spoken_by_i: bool,
+    is_let_go: bool,
+}
+
+impl Parsed {
+    pub fn new(text: &str, hash: u64, is_heading: bool) -> Parsed {
+        let parse = Parse::new(text);
+        let narration = || parse.segments.iter().filter(|segment| segment.quote.is_none());
+        let led_by = |word: &'static str| {
+            let clauses = narration().flat_map(|segment| &parse.clauses[segment.clauses.clone()]);
+            let parse = &parse;
+            clauses.filter(move |clause| clause.subject.is_some_and(|subject| parse.head(subject).word == word))
+        };
+        Parsed {
+            narrates_as_i: led_by("i").next().is_some(),
+            narrates_as_you: led_by("you").next().is_some(),
+            spoken_by_i: led_by("i").any(|clause| parse.verb(clause).is(Class::Speech)),
+            sightings: cast::sightings(&parse).into(),
+            has_speech: !parse.quotes.is_empty(),
+            text: text.into(),
+            hash,
+            is_heading,
+            parse,
+            is_let_go: false,
+        }
+    }
+
+    /// A parse takes some fifty times the room of its text, so of a very long book only some are kept.
+    pub fn without_parse(self) -> Parsed {
+        Parsed { parse: Parse::default(), is_let_go: true, ..self }
+    }
+
+    /// Itself with its parse, if that was let go.
+    pub fn parsed_again(&self) -> Option<Parsed> {
+        self.is_let_go.then(|| Parsed::new(&self.text, self.hash, self.is_heading))
+    }
+
+    pub fn bytes(&self, tokens: Range<usize>) -> Range<u32> {
+        self.parse.tokens[tokens.start].start..self.parse.tokens[tokens.end - 1].end
+    }
+
+    /// Some tokens as the author wrote them.
+    pub fn written(&self, tokens: Range<usize>) -> &str {
+        self.text_at(&self.bytes(tokens))
+    }
+
+    pub fn text_at(&self, bytes: &Range<u32>) -> &str {
+        &self.text[bytes.start as usize..bytes.end as usize]
+    }
+}
