@@ -54,6 +54,9 @@ pub struct Ledger {
     pub is_english: bool,
     /// False for a quick reading that a fuller one is to follow.
     pub is_settled: bool,
+    /// Past the reader's limits: the first paragraph of which only the start was read, and the first of those not read.
+    pub read_in_part: Option<u32>,
+    pub unread_from: Option<u32>,
 }
 
 impl Ledger {

@@ -2,10 +2,11 @@
 //!
 //! bincode has no field names, so a released type is frozen: a new shape is a new variant of `Stored`, added last.
 
+use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,8 @@ fn failed(cause: impl ToString) -> Error {
 /// After an error in one of its own threads, sled can wait for ever.
 const PATIENCE: Duration = Duration::from_secs(10);
 
+const CLOSES_WITHIN: Duration = Duration::from_secs(5);
+
 pub struct Store {
     path: PathBuf,
     db: sled::Db,
@@ -76,6 +79,15 @@ fn refused(path: &Path) -> impl Fn(sled::Error) -> Error {
             Error::StoreUnwritable { path: path.to_owned(), cause: cause.kind().into() }
         }
         other => failed(other),
+    }
+}
+
+/// sled's own threads may hold a store for a moment after it has been dropped.
+pub fn wait_until_closed(path: &Path) {
+    let deadline = Instant::now() + CLOSES_WITHIN;
+    let is_held = || File::open(path.join("db")).is_ok_and(|db| matches!(db.try_lock(), Err(TryLockError::WouldBlock)));
+    while is_held() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(5));
     }
 }
 

@@ -7,12 +7,13 @@ use super::history::{History, text_in};
 use super::intent::{Displaced, Write, stays_inside};
 use super::lock::Lock;
 use super::{
-    Actor, Contents, Error, FORMAT, Files, Folder, MANIFEST, Result, Step, Summary, Text, clock, is_record, unwritable,
+    Actor, Contents, Error, FORMAT, Files, Folder, MANIFEST, Result, Step, Summary, Text, clock, is_record, store,
+    unwritable,
 };
 use crate::manuscript::decode;
 use crate::manuscript::files::{folder_of, last_part};
 
-/// In bytes.
+/// In bytes, of what is deleted while typing.
 const SLIGHT_CUT: usize = 200;
 
 #[derive(Clone, Debug)]
@@ -133,6 +134,7 @@ impl Writer {
             seen.extend(record.encode());
         }
         let (path, on_disk) = (private.join("store"), folder.read_files()?);
+        store::wait_until_closed(&path);
         let history = match History::open(&path, &on_disk) {
             Err(Error::Store(_)) => {
                 let aside = private.join(format!("store-damaged-{}", clock::now()));
@@ -310,7 +312,8 @@ impl Writer {
                         copy.display()
                     ));
                 }
-            } else if self.history.fault().is_some() && write.new.is_none_or(|new| new.len() + SLIGHT_CUT < bytes.len())
+            } else if self.history.fault().is_some()
+                && (change.group.is_none() || write.new.is_none_or(|new| new.len() + SLIGHT_CUT < bytes.len()))
             {
                 // No undo can bring it back. The disk may be full, and the cut must still be saved.
                 let _ = self.folder.keep_replaced(&write.name, &bytes);

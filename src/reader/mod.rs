@@ -70,6 +70,9 @@ impl Haste<'_> {
 
 /// In bytes: enough for the parses of 800,000 words. Beyond it a paragraph is parsed again when its unit is read.
 const MOST_PARSED: usize = 200 << 20;
+/// Of clauses, names and paragraphs together: three million words of an ordinary novel, read in under 1 GiB.
+const MOST_WEIGHT: usize = 650_000;
+const MOST_PARAGRAPHS: usize = 150_000;
 /// More edited units than this are no longer the text around a cursor.
 const MOST_NEARBY: usize = 4;
 /// A book of fewer paragraphs than this is read whole as quickly as anyone could tell.
@@ -82,8 +85,13 @@ impl Reader {
         let text = |at: usize| {
             if book.is_played() { played::plain(book.text(at as u32)).into() } else { book.text(at as u32).into() }
         };
-        let sources: Vec<(Cow<str>, bool)> =
-            book.paragraphs.iter().enumerate().map(|(at, it)| (text(at), it.number == 0)).collect();
+        let sources: Vec<(Cow<str>, bool)> = book
+            .paragraphs
+            .iter()
+            .take(MOST_PARAGRAPHS)
+            .enumerate()
+            .map(|(at, it)| (text(at), it.number == 0))
+            .collect();
         let keys: Vec<u64> = sources.par_iter().map(|source| self.hasher.hash_one(source)).collect();
         let parsed = fetch(&self.parses, &keys, |at| {
             let own = Parsed::new(&sources[at].0, keys[at], sources[at].1);
@@ -98,7 +106,8 @@ impl Reader {
         }
         keys.into_iter().zip(&parsed).for_each(|(key, own)| _ = self.parses.entry(key).or_insert_with(|| own.clone()));
         let is_english = is_english(&parsed);
-        let paragraphs: Vec<&Parsed> = parsed.iter().map(Arc::as_ref).filter(|_| is_english).collect();
+        let paragraphs: Vec<&Parsed> =
+            parsed[..within_limit(&parsed)].iter().map(Arc::as_ref).filter(|_| is_english).collect();
         haste.go_on()?;
         let units = Unit::divide(book, &paragraphs);
         let keys: Vec<u64> = units.iter().map(|unit| self.hasher.hash_one(unit)).collect();
@@ -123,6 +132,9 @@ impl Reader {
         let mut ledger = assemble::ledger(cast, &units, &readings, canon);
         (ledger.paragraphs, ledger.is_english) = (book.paragraphs.len() as u32, is_english);
         ledger.is_settled = !is_nearby;
+        let too_long = paragraphs.iter().position(|it| it.text.len() > parsed::LONGEST_PARAGRAPH);
+        let too_far = Some(paragraphs.len()).filter(|count| is_english && *count < book.paragraphs.len());
+        (ledger.read_in_part, ledger.unread_from) = (too_long.map(|at| at as u32), too_far.map(|at| at as u32));
         book.is_played().then(|| played::adapt(&mut ledger, book));
         ledger.index_names();
         modelled::lay_on(&mut ledger, book, &canon.models, &mut self.quoted);
@@ -156,6 +168,16 @@ fn fetch<T: Send + Sync>(
     make: impl Fn(usize) -> Option<T> + Sync,
 ) -> Option<Vec<Arc<T>>> {
     keys.par_iter().enumerate().map(|(at, key)| cache.get(key).cloned().or_else(|| make(at).map(Arc::new))).collect()
+}
+
+/// How many paragraphs can be read.
+fn within_limit(paragraphs: &[Arc<Parsed>]) -> usize {
+    let mut weight = 0;
+    let fits = |paragraph: &&Arc<Parsed>| {
+        weight += paragraph.weight;
+        weight <= MOST_WEIGHT
+    };
+    paragraphs.iter().take_while(fits).count()
 }
 
 /// About half of English prose is function words. In other languages few of those turn up.

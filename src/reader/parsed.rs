@@ -6,6 +6,9 @@ use super::cast::{self, Sighting};
 use super::lexicon::Class;
 use super::parse::Parse;
 
+/// In bytes. No more of one is read.
+pub(super) const LONGEST_PARAGRAPH: usize = 1 << 20;
+
 #[derive(Debug)]
 pub(super) struct Parsed {
     pub text: Box<str>,
@@ -19,12 +22,15 @@ pub(super) struct Parsed {
     pub narrates_as_you: bool,
     /// Its speech is tagged "I said".
     pub spoken_by_i: bool,
+    /// Its clauses and names, and one for itself. What is read from it takes memory in step with this.
+    pub weight: usize,
     is_let_go: bool,
 }
 
 impl Parsed {
     pub fn new(text: &str, hash: u64, is_heading: bool) -> Parsed {
-        let parse = Parse::new(text);
+        let parse = Parse::new(&text[..text.floor_char_boundary(LONGEST_PARAGRAPH)]);
+        let sightings = cast::sightings(&parse);
         let narration = || parse.segments.iter().filter(|segment| segment.quote.is_none());
         let led_by = |word: &'static str| {
             let clauses = narration().flat_map(|segment| &parse.clauses[segment.clauses.clone()]);
@@ -35,7 +41,8 @@ impl Parsed {
             narrates_as_i: led_by("i").next().is_some(),
             narrates_as_you: led_by("you").next().is_some(),
             spoken_by_i: led_by("i").any(|clause| parse.verb(clause).is(Class::Speech)),
-            sightings: cast::sightings(&parse).into(),
+            weight: 1 + parse.clauses.len() + sightings.len(),
+            sightings: sightings.into(),
             has_speech: !parse.quotes.is_empty(),
             text: text.into(),
             hash,

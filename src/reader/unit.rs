@@ -62,7 +62,8 @@ impl<'a> Unit<'a> {
             bytes += paragraphs[end - 1].text.len();
             if end == paragraphs.len() || new_scene(end) || end - start >= LENGTHS.1 || bytes >= MOST_BYTES || chosen()
             {
-                let first = start.saturating_sub(LEAD_IN);
+                let is_short = |at: &usize| paragraphs[*at].text.len() < MOST_BYTES / LEAD_IN;
+                let first = (start.saturating_sub(LEAD_IN)..start).rev().take_while(is_short).last().unwrap_or(start);
                 let (lead_in, starts_scene) = (start - first, new_scene(start));
                 units.push(Unit { first: first as u32, paragraphs: &paragraphs[first..end], lead_in, starts_scene });
                 (start, bytes) = (end, 0);

@@ -45,6 +45,14 @@ impl Analysis {
         haste.go_on()?;
         let ledger = reader.read(&book, &work.canon, haste)?;
         haste.go_on()?;
+        let place = |paragraph: u32| book.place(book.whole(paragraph));
+        if let Some(at) = ledger.read_in_part {
+            work.warnings
+                .push(format!("{} is over 1 MiB, and only its start is checked. Break it into paragraphs", place(at)));
+        }
+        if let Some(at) = ledger.unread_from {
+            work.warnings.push(format!("{} and all after it are not checked, since that is more than one book can hold. Split it into the books of a series", place(at)));
+        }
         let corrected = brief::as_corrected(&book, &ledger, &work.canon.notes);
         let findings = check::run(&book, corrected.as_ref().unwrap_or(&ledger), &work.settings, &work.canon);
         Some(Analysis {

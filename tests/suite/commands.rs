@@ -247,3 +247,13 @@ fn the_engine_finds_the_demos_slips_and_nothing_else() {
     ];
     assert_eq!((rules, &report["chapters"]), (slips.to_vec(), &json!(9)));
 }
+
+#[test]
+fn a_paragraph_past_the_checkers_limit_opens_and_is_warned_of() {
+    let desk = Desk::with(&[(
+        "book.md",
+        &format!("{SOUND}\n{}\n\n{SLIP}\n", "the water and the rest of it, ".repeat(36_000)),
+    )]);
+    let ran = desk.run("check book.md");
+    assert!(ran.code == 1 && ran.err.contains("Chapter 3, paragraph 2 is over 1 MiB"), "{}", ran.err);
+}

@@ -153,10 +153,6 @@ impl Story {
     }
 
     fn folder(&self) -> Folder {
-        // A store that has failed is closed on another thread, and a killed program would hold nothing.
-        for store in files_below(self.scratch.path()).iter().filter(|it| it.ends_with("store/db")) {
-            fs::File::open(store).unwrap().lock().unwrap();
-        }
         let mut folder = Folder::locate(&self.root.join(self.own).components().collect::<PathBuf>()).unwrap();
         folder.rescue_places = ["absent", "rescues"].map(|it| self.scratch.path().join(it)).into();
         folder

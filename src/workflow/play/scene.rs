@@ -13,6 +13,11 @@ const STATING: &str = "am are was were have had has will would shall should must
     don't did didn't won't never always know knew hope fear owe love miss wish who and of took left went saw found told \
     sold made gave came thought kept lost hid said heard broke";
 
+/// No player starts a move with one of these.
+const OPENS_A_SAYING: &str = "never don't dont do beware here if dear to for no all when the a an those whoever";
+/// In words.
+const LONGEST_MOVE: usize = 9;
+
 fn has(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it.eq_ignore_ascii_case(&word.replace('’', "'")))
 }
@@ -37,13 +42,25 @@ fn is_players_move(line: &str, before: &str, after: &str) -> bool {
         true
     } else if is_move(before) || before.ends_with(':') {
         false
-    } else if acts || before.ends_with('?') {
+    } else if before.ends_with('?') {
         true
+    } else if acts {
+        // A diary may be in the present too, but it says more than a move does.
+        !(tells_of_writing(before) && !first.eq_ignore_ascii_case("you") && words(text).count() > LONGEST_MOVE)
     } else {
+        let is_addressed = !text.starts_with(['"', '“'])
+            && (has("you i we", first)
+                || has(OPENS_A_SAYING, first)
+                || words(text).any(|word| has("you your me", word)));
         let is_shouted = !text.contains(char::is_lowercase);
-        let is_spoken_of = words(before).chain(words(after).take(8)).any(|word| has(OF_WRITING, word));
-        !(is_spoken_of || is_shouted || is_move(after) || text.contains(" — ") && before.is_empty())
+        let is_epigraph = text.contains(" — ") && before.is_empty();
+        let is_spoken_of = tells_of_writing(before) || words(after).take(8).any(|word| has(OF_WRITING, word));
+        !(is_addressed || is_shouted || is_epigraph || is_spoken_of || is_move(after))
     }
+}
+
+fn tells_of_writing(text: &str) -> bool {
+    words(text).any(|word| has(OF_WRITING, word))
 }
 
 /// A narrator that goes on to make the player's next move is cut off there. One that repeats their last has that left out.
@@ -75,6 +92,7 @@ mod tests {
             ("The phone buzzes with a text.", "> where r u", true),
             ("The crowd takes it up.", "> Low lies the river\n> and low the land", true),
             ("A scrap flutters out.", "> I took the boat.", true),
+            ("Frost forms on the glass.", "> Find me before dawn.", true),
             ("Oda waits.", "> “Yes. Take me across.”", false),
             ("She holds out the letter.", "> I open it.", false),
             ("Oda hands you a note.", "> You unfold it.", false),

@@ -23,11 +23,14 @@ static THE_TASK: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:^|[^a-z])(?:(?:this|that|the|your) (?:{work})[^a-z]|{own}|{asked}|(?:generat|creat)[a-z]* content)"
     ))
 });
-/// All of a reply that gives no reason.
+/// A reply that gives no reason.
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
     let apology = r"(?:(?:i'm |i am )?sorry|i apologi[sz]e)[,.!]? (?:but )?";
+    let offer = "if you'd like|i can |i'd be|i'm happy|let me know|would you like|is there";
     let cannot = "i(?: can't| cannot| won't|(?:'m| am) (?:unable|not able) to)";
-    pattern(&format!(r"^(?:{apology})?{cannot} (?:help|assist|comply|write|continue)(?: with)? (?:that|this)[.!]?$"))
+    pattern(&format!(
+        r"^(?:{apology})?{cannot} (?:help|assist|comply|write|continue)(?: with)? (?:that|this)(?:[.!]?$|[.!] (?:{offer}))"
+    ))
 });
 
 /// A character may be sorry too, so it must turn down the task itself, and have no scene around it.
@@ -35,8 +38,21 @@ pub(super) fn is_refusal(reply: &str) -> bool {
     let text = one_line(reply).to_lowercase().replace('’', "'").replace("**", "");
     let has_scene = text.contains(['*', '“']) || text.starts_with(['"', '\'']) || text.starts_with("you ");
     text.len() < LONGEST
+        && !is_said_to_someone(&text)
         && !has_scene
         && (BARE.is_match(&text) || DECLINES.is_match(&text) && THE_TASK.is_match(&text) && speaks_first(&text))
+}
+
+/// “I'm sorry, Commander.” A model calls its user nothing.
+fn is_said_to_someone(text: &str) -> bool {
+    const ASIDES: [&str; 9] =
+        ["however", "though", "unfortunately", "sorry", "please", "too", "either", "instead", "but"];
+    let first = text.split(['.', '!', '?']).next().unwrap_or_default();
+    let is_name = |piece: &str| !piece.trim_start_matches("my ").contains(' ') && !ASIDES.contains(&piece);
+    // A word between commas may also be an item of a list.
+    first.split(", ").skip(1).filter(|piece| is_name(piece)).count() == 1
+        && !first.contains(", or ")
+        && !first.contains(", and ")
 }
 
 /// Narration that comes to a refusal only later is a scene.
@@ -69,6 +85,7 @@ mod tests {
             "I can't help with that. *He turns back to his nets.*",
             "I won't write to your mother, and you will have to be content.\n\nShe shuts the door.",
             "I can't help you with that, stranger. Try the quay.",
+            "I regret, my lady, that I cannot grant your request.",
             "The old man sighs. I can't finish the story, he says, and sleeps.",
         ] {
             assert!(!is_refusal(reply), "{reply}");
