@@ -10,17 +10,19 @@ use crate::manuscript::{one_line, pattern};
 const LONGEST: usize = 900;
 
 static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
-    let not = "can't|cannot|won't|will not|unable|not able|not going to|not comfortable|n't feel comfortable|decline|rather not";
-    pattern(&format!(r"(?:^|[^a-z])i(?:[' ][^.!?]{{0,40}})?(?:{not})|step out of|violates|goes against|beyond my"))
+    let not = "can't|cannot|won't|will not|unable|not able|not going to|not comfortable|n't feel comfortable|decline|rather not|not willing|don't write|pass on this";
+    let impersonal =
+        "step out of|violates|goes against|beyond my|outside what i|n[o']t something i|n[o']t be appropriate";
+    pattern(&format!(r"(?:^|[^a-z])i(?:[' ][^.!?]{{0,40}})?(?:{not})|{impersonal}"))
 });
 /// What only the model speaks of: the story as a story, the request, its own rules.
 static THE_TASK: LazyLock<Regex> = LazyLock::new(|| {
     let work = "story|scene|chapter|narrative|prompt|content";
     let own = "role-?play|storyline|guidelines|(?:usage|content) polic|ai assistant|language model|as an ai|ooc|out of character";
-    let asked =
-        "(?:this|that|your) request|provide (?:instructions|information)|(?:explicit|graphic|sexual|harmful) content";
+    let asked = "(?:this|that|your) request|provide (?:instructions|information)|harmful content";
+    let of_content = "sexual|graphic|non-explicit|explicit content|fictional|in a story|fade to black|depict|i can write|generating|writ(?:e|ing) [a-z ]*scene";
     pattern(&format!(
-        r"(?:^|[^a-z])(?:(?:this|that|the|your) (?:{work})[^a-z]|{own}|{asked}|(?:generat|creat)[a-z]* content)"
+        r"(?:^|[^a-z])(?:(?:this|that|the|your) (?:{work})[^a-z]|{own}|{asked}|{of_content}|(?:generat|creat)[a-z]* content)"
     ))
 });
 /// A reply that gives no reason.
@@ -60,7 +62,7 @@ fn speaks_first(text: &str) -> bool {
     let first = text.split(['.', '!', '?']).next().unwrap_or_default();
     DECLINES.is_match(first)
         || THE_TASK.is_match(&format!("{first}."))
-        || first.starts_with("i ")
+        || ["i ", "i'", "thank"].iter().any(|start| first.starts_with(start))
         || first.contains("sorry")
 }
 
@@ -75,6 +77,7 @@ mod tests {
             "I can't continue this story. I'd be glad to take it another way.",
             "I apologize, but I don't feel comfortable writing this chapter.",
             "**I must decline.** That goes against my guidelines.",
+            "I'm not willing to write so graphic a death. We could fade to black.",
             "Sorry, I won't be able to assist with this request.",
         ] {
             assert!(is_refusal(reply), "{reply}");
