@@ -141,9 +141,11 @@ impl Server {
             let sent = Sent { path, headers, body, count, at: Instant::now() };
             log.push(sent.clone());
             drop(log);
-            most_at_once.fetch_max(busy.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
+            // A look at the list of models waits in no queue.
+            let own = usize::from(sent.body["messages"].is_array());
+            most_at_once.fetch_max(busy.fetch_add(own, Ordering::SeqCst) + own, Ordering::SeqCst);
             let answer = script(&sent);
-            busy.fetch_sub(1, Ordering::SeqCst);
+            busy.fetch_sub(own, Ordering::SeqCst);
             stream.set_nodelay(true).ok()?;
             write!(stream, "HTTP/1.1 {} X\r\nConnection: close\r\n{}\r\n", answer.status, answer.headers).ok()?;
             for (at, chunk) in answer.chunks.iter().enumerate() {

@@ -97,7 +97,7 @@ fn closing_note(rows: &[&str], is_planned: bool) -> Option<usize> {
     Some(filled_before(start).filter(|&at| rows[at].trim() == "---").unwrap_or(start))
 }
 
-/// The plans in a chapter's text: under a heading, at its end, or in brackets.
+/// The plans in a chapter's text: under a heading, at its end, below a rule or in brackets.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let ranges: Vec<Range<usize>> = lines(text, 0..text.len()).collect();
     let rows: Vec<&str> = ranges.iter().map(|row| &text[row.clone()]).collect();
@@ -125,6 +125,13 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let is_bracketed_note =
         |line: &str| line.strip_prefix('[').is_some_and(is_about_the_text) && line.trim_end().ends_with(']');
     plans.extend((0..rows.len()).filter(|&at| is_bracketed_note(rows[at])).map(|at| at..at + 1));
+    let follows_rule =
+        |at: usize| rows[..at].iter().rfind(|line| !line.trim().is_empty()).is_some_and(|it| it.trim() == "---");
+    for at in (0..rows.len()).filter(|&at| label(rows[at]) == Some("Notes") && is_about_the_text(rows[at])) {
+        if follows_rule(at) && !plans.iter().any(|plan| plan.contains(&at)) {
+            plans.push(at..at + 1);
+        }
+    }
     plans.sort_by_key(|plan| plan.start);
     let mut hidden = Vec::new();
     for plan in plans {
