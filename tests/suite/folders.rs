@@ -193,7 +193,8 @@ fn a_chapter_in_word_or_html_is_read_among_the_others_and_never_written() {
 #[test]
 fn a_scenes_plan_stays_out_of_the_book_and_a_quest_stays_in() {
     let planned = "# Ice\n\n## Characters\n\n- Tom, SECRET\n\n## Scene 1\n\n- **POV**: Tom\n- **Place**: SECRET\n\
-                   - **Goal**: SECRET\n\nTom: are you up?\n\n[Note: move this scene, SECRET]\n\n---\n\nNotes: this scene is SECRET.\n\nIt froze.\n\n---\n\n*Notes: SECRET.*\n";
+                   - **Goal**: SECRET\n\nTom: are you up?\n\n[Note: move this scene, SECRET]\n\n\
+                   ## Scene 2\n\nNotes: this scene is SECRET.\nwordcount: 0\ntags: SECRET\n\nIt froze.\n\n---\n\n*Notes: SECRET.*\n";
     let counted = format!("{FOG}\n---\n\n**Go to:**\n- [SECRET](two)\n\n**Stats:**\n- Word count: 9\n- Mood: SECRET\n");
     let quest =
         "# Thaw\n\nQuest: The Mill\nGoal: Find the miller\nOutcome: Pending\n\nShe ran.\n\nNotes: none, he wrote.\n";

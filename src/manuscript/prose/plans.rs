@@ -8,7 +8,7 @@ use crate::manuscript::layout::lines;
 const CRAFT: &str = "pov|point of view|synopsis|beats|word count|wordcount|scene goal";
 const PLANNING: &str = "goal|conflict|turn|outcome|stakes|summary|purpose|motivation|disaster|tense";
 /// These may end a plan, but are no sign of one.
-const SETTING: &str = "location|setting|place|time|timeline|when|where|characters|mood|tone|status|notes";
+const SETTING: &str = "location|setting|place|time|timeline|when|where|characters|mood|tone|status|tags|notes";
 /// Headings over a list that is about the chapter.
 const LISTS: &str = "characters|cast|note|notes|summary|synopsis|beats|continuity|todo";
 const BULLETS: [&str; 3] = ["- ", "* ", "+ "];
@@ -60,7 +60,9 @@ fn plan_length(rows: &[&str]) -> Option<usize> {
     }
     let has = |list: &str| labels.iter().any(|label| is_among(list, label));
     let is_writers = has(CRAFT) || has("goal") && has("conflict");
-    (is_writers && labels.iter().filter(|label| is_planning(label)).count() > 1).then_some(length)
+    let signs = labels.iter().filter(|label| is_planning(label)).count();
+    let has_note = rows[..length].iter().any(|line| is_about_the_text(line));
+    (is_writers && (signs > 1 || has_note)).then_some(length)
 }
 
 /// `Notes: this scene sets up the duel`.
@@ -97,7 +99,7 @@ fn closing_note(rows: &[&str], is_planned: bool) -> Option<usize> {
     Some(filled_before(start).filter(|&at| rows[at].trim() == "---").unwrap_or(start))
 }
 
-/// The plans in a chapter's text: under a heading, at its end, below a rule or in brackets.
+/// The plans in a chapter's text: under a heading, at its end or in brackets.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let ranges: Vec<Range<usize>> = lines(text, 0..text.len()).collect();
     let rows: Vec<&str> = ranges.iter().map(|row| &text[row.clone()]).collect();
@@ -125,13 +127,6 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let is_bracketed_note =
         |line: &str| line.strip_prefix('[').is_some_and(is_about_the_text) && line.trim_end().ends_with(']');
     plans.extend((0..rows.len()).filter(|&at| is_bracketed_note(rows[at])).map(|at| at..at + 1));
-    let follows_rule =
-        |at: usize| rows[..at].iter().rfind(|line| !line.trim().is_empty()).is_some_and(|it| it.trim() == "---");
-    for at in (0..rows.len()).filter(|&at| label(rows[at]) == Some("Notes") && is_about_the_text(rows[at])) {
-        if follows_rule(at) && !plans.iter().any(|plan| plan.contains(&at)) {
-            plans.push(at..at + 1);
-        }
-    }
     plans.sort_by_key(|plan| plan.start);
     let mut hidden = Vec::new();
     for plan in plans {
