@@ -255,9 +255,12 @@ fn is_prose(body: &str) -> bool {
 
 /// A few lines on who may copy the book, whatever they are headed.
 fn is_rights_notice(body: &str) -> bool {
-    let has_any = |phrases: &[&str]| phrases.iter().any(|it| one_line(body).to_lowercase().contains(it));
-    !has_words(body, SHORTEST_UNHEADED_CHAPTER)
-        && has_any(&["licen", "copyright", "rights reserved", "creative commons", "public domain"])
+    if has_words(body, SHORTEST_UNHEADED_CHAPTER) {
+        return false;
+    }
+    let text = one_line(body).to_lowercase();
+    let has_any = |phrases: &[&str]| phrases.iter().any(|it| text.contains(it));
+    has_any(&["licen", "copyright", "rights reserved", "creative commons", "public domain"])
         && has_any(&["this novel", "this book", "this work", "this story", "©"])
 }
 

@@ -53,7 +53,8 @@ impl Folder {
 
     /// Keeps the whole of a reply of which only part was used.
     pub fn keep_cut_reply(&self, reply: &str) -> Result<PathBuf> {
-        let (folder, earlier) = (self.private().join("cut"), listing(&self.private().join("cut")));
+        let folder = self.private().join("cut");
+        let earlier = listing(&folder);
         let last = earlier.iter().filter_map(|(name, _)| name.strip_suffix(".txt")?.parse::<u64>().ok()).max();
         let path = folder.join(format!("{}.txt", last.unwrap_or(0).saturating_add(1)));
         self.write_own(&path, reply.as_bytes())?;

@@ -65,12 +65,12 @@ pub fn save_copy(contents: &Contents, folder: &Folder, place: &Path) -> Result<F
     }
     folder.may_change("")?;
     let copy = folder.copy_in(place);
-    let mut contents = contents.clone();
-    for name in contents.texts.clone().into_keys().filter(|name| folder.may_change(name).is_err()) {
-        let text = contents.texts.remove(&name).unwrap_or_default();
-        contents.texts.insert(Path::new(&name).with_extension("md").to_string_lossy().into(), text);
+    let mut copied = contents.clone();
+    for (name, text) in contents.texts.iter().filter(|(name, _)| folder.may_change(name).is_err()) {
+        copied.texts.remove(name);
+        copied.texts.insert(Path::new(name).with_extension("md").to_string_lossy().into(), text.clone());
     }
-    Writer::found(&copy, &contents)?;
+    Writer::found(&copy, &copied)?;
     copy.shelve_all(&contents.models)?;
     Ok(copy)
 }

@@ -117,13 +117,13 @@ impl App {
                 self.end_passage();
                 self.stop_task();
             }
-            Action::Undo | Action::Redo if self.dialog.as_ref().is_some_and(|it| it.scope == Some(Scope::Chapters)) => {
-                self.listed_chapters.clear();
+            Action::Undo | Action::Redo => {
+                if self.dialog.as_ref().is_some_and(|it| it.scope == Some(Scope::Chapters)) {
+                    self.listed_chapters.clear();
+                }
                 let step = if action == Action::Undo { Step::Undo } else { Step::Redo };
                 self.wait_for(Awaited::Step { step, confirmed: false })
             }
-            Action::Undo => self.wait_for(Awaited::Step { step: Step::Undo, confirmed: false }),
-            Action::Redo => self.wait_for(Awaited::Step { step: Step::Redo, confirmed: false }),
             Action::History => self.write(WriteJob::History),
             Action::Snapshot => self.name_snapshot(),
             Action::Save | Action::Quit => self.wait_for(Awaited::Before(action)),

@@ -215,14 +215,13 @@ impl Saver {
     /// One by one, so that the history has each.
     fn commit_unsaved(&mut self) -> Result<()> {
         while let Some(first) = self.unsaved.first().cloned() {
-            match (self.commit(&first), self.all_unsaved()) {
-                (Ok(()), _) => drop(self.unsaved.remove(0)),
+            if let Err(error) = self.commit(&first) {
                 // A later change may have made the book short enough again.
-                (Err(error), Some(all)) if matches!(error.downcast_ref(), Some(Error::TooLong(..))) => {
-                    return self.commit(&all);
-                }
-                (Err(error), _) => return Err(error),
+                let is_too_long = matches!(error.downcast_ref(), Some(Error::TooLong(..)));
+                let Some(all) = self.all_unsaved().filter(|_| is_too_long) else { return Err(error) };
+                return self.commit(&all);
             }
+            self.unsaved.remove(0);
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::project::{Contents, Folder};
 use crate::roles::{self, Model, Staging};
 use crate::workflow::Analysis;
 use crate::workflow::models::{Models, Studied, Study, Subject};
-use crate::workflow::writing::{CUT_OFF, Ending, Rewording, Violation, Watcher, receive};
+use crate::workflow::writing::{Ending, Rewording, Violation, Watcher, receive};
 
 /// The turns that a narrator always sees, with the one that it is to answer.
 const RECENT_TURNS: usize = 4;
@@ -103,9 +103,7 @@ pub async fn narrate(
     .await;
     let (text, scene) = (arrived.story(), scene_in(arrived.story(), own_move));
     arrived.account_for(&scene, folder, &models.meter);
-    if arrived.is_cut_off {
-        models.meter.remark_on_reply(CUT_OFF.into());
-    }
+    arrived.tell_if_cut_off(&models.meter);
     let turn = Manuscript::of_prose(&format!("{own_move}\n\n{scene}"));
     // Without it, only a count in the journal is short.
     let _ = folder.shelve(&Telling { text: turn.fingerprint(0), entries: told });

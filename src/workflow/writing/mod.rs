@@ -18,7 +18,7 @@ pub use moves::Move;
 pub use passage::{Rewording, Site};
 pub use reader::{Reception, receptions, review};
 pub use steps::{Ending, Step, Stepped, Watcher};
-pub(super) use stream::{CUT_OFF, receive, tidied};
+pub(super) use stream::{receive, tidied};
 pub use unattended::{Reached, Unattended};
 
 use super::Analysis;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, anyhow};
 
 use super::steps::Hand;
-use super::stream::{CUT_OFF, receive, tidied};
+use super::stream::{receive, tidied};
 use super::{Ending, Violation, Watcher, outline_file, report};
 use crate::brief::Scene;
 use crate::ledger::{Written, hex_marks, stable_id};
@@ -139,9 +139,7 @@ impl Site {
         let arrived = receive(folder, &key, &client.profile.model, watcher, &show, ask).await;
         own.new = self.filled(old, arrived.story());
         arrived.account_for(&tidied(arrived.story()), folder, &models.meter);
-        if arrived.is_cut_off {
-            models.meter.remark_on_reply(CUT_OFF.into());
-        }
+        arrived.tell_if_cut_off(&models.meter);
         own.is_fragment = !arrived.is_whole && !self.bytes.is_empty();
         Ok(Rewording { ending: arrived.ending(&arrived.text), spent: arrived.spent(key), ..own })
     }

@@ -17,7 +17,7 @@ const SAVE_EVERY: Duration = Duration::from_millis(200);
 const PREFACES: [&str; 6] = ["Sure", "Certainly", "Of course", "Here is", "Here's", "Here’s"];
 /// And how it starts a last line of its own.
 const SIGN_OFFS: [&str; 3] = ["Let me know if", "Would you like me to", "I hope this"];
-pub const CUT_OFF: &str = "the reply stops short, at the model's length limit. Raise `max_output` for more";
+const CUT_OFF: &str = "the reply stops short, at the model's length limit. Raise `max_output` for more";
 const MOST_HESITATIONS: usize = 12;
 
 #[derive(Clone, Debug, Default)]
@@ -71,6 +71,12 @@ impl Arrived {
             Err(error) => format!("It could not be kept: {error}"),
         };
         meter.remark_on_reply(format!("the reply was cut by {count}, from “{start}…”. {kept}"));
+    }
+
+    pub fn tell_if_cut_off(&self, meter: &Meter) {
+        if self.is_cut_off {
+            meter.remark_on_reply(CUT_OFF.into());
+        }
     }
 
     /// The key, unless nothing came of it here. What is under it may then be another process's.
