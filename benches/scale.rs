@@ -76,15 +76,25 @@ fn command(folder: &Path, args: &str) -> Command {
     command
 }
 
-/// Sends the book out, and has an editor change a word in one paragraph of five.
+/// Sends the book out with a decision on each chapter's first paragraph. An editor then changes a word in one
+/// paragraph of five, and adds a chapter after every tenth.
 fn write_revised_copy(folder: &Path) -> anyhow::Result<()> {
     Cost::of(&mut command(folder, "export . --to ../copy.md --draft --force"), 1)?;
     let sent = fs::read_to_string(folder.join("../copy.md"))?;
-    let revised = |(at, paragraph): (usize, &str)| paragraph.replacen(" the ", " that ", usize::from(at % 5 == 0));
-    Ok(fs::write(
-        folder.with_extension("md"),
-        sent.split("\n\n").enumerate().map(revised).collect::<Vec<_>>().join("\n\n"),
-    )?)
+    let (mut copy, mut decisions, mut chapters, mut is_first) = (String::new(), String::new(), 0, false);
+    for (at, paragraph) in sent.split("\n\n").enumerate() {
+        if std::mem::replace(&mut is_first, paragraph.starts_with('#')) && !is_first {
+            decisions += &format!("[[intended]]\nrule = \"two-places\"\nquote = \"{paragraph}\"\n");
+        }
+        chapters += usize::from(is_first);
+        if is_first && chapters % 10 == 0 {
+            let words: Vec<String> = (0..WORDS_A_CHAPTER).map(|word| format!("new{chapters}word{word}")).collect();
+            copy += &format!("# Interlude {chapters}\n\n{}.\n\n", words.join(" "));
+        }
+        copy += &(paragraph.replacen(" the ", " that ", usize::from(at % 5 == 0)) + "\n\n");
+    }
+    fs::write(folder.join("story/decisions.toml"), decisions)?;
+    Ok(fs::write(folder.with_extension("md"), copy)?)
 }
 
 fn main() -> anyhow::Result<()> {

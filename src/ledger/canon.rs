@@ -164,7 +164,16 @@ impl Anchor {
 
     /// Where it is now. Its neighbours choose among several copies of its words.
     pub fn find(&self, book: &Manuscript) -> Option<Span> {
-        let mut found = book.find_quote(&self.quote);
+        self.among(book.find_quote(&self.quote), book)
+    }
+
+    /// The same for many, in one pass over the book.
+    pub fn find_all(anchors: &[&Anchor], book: &Manuscript) -> Vec<Option<Span>> {
+        let quotes: Vec<&str> = anchors.iter().map(|it| it.quote.as_str()).collect();
+        anchors.iter().zip(book.find_quotes(&quotes)).map(|(anchor, found)| anchor.among(found, book)).collect()
+    }
+
+    fn among(&self, mut found: Vec<Span>, book: &Manuscript) -> Option<Span> {
         if found.is_empty() && has_markup(&self.quote) {
             found = book.find_quote(&prose_of(&self.quote));
         }

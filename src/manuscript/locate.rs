@@ -1,5 +1,7 @@
 //! From words, or bytes of a file, to places in the book.
 
+use aho_corasick::AhoCorasick;
+
 use super::{Manuscript, Query, Span, one_line};
 
 const LONGEST_SIDE: usize = 200;
@@ -47,6 +49,29 @@ impl Manuscript {
 
     /// Everywhere that a quotation stands, however its lines are wrapped.
     pub fn find_quote(&self, quote: &str) -> Vec<Span> {
+        self.find_quote_in(quote, self.prose.iter().map(|prose| 0..prose.text.len()).enumerate())
+    }
+
+    /// The same for many, in one pass over the book.
+    pub fn find_quotes(&self, quotes: &[&str]) -> Vec<Vec<Span>> {
+        let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let Ok(finder) = AhoCorasick::new(quotes.iter().map(|quote| flat(quote))) else {
+            return quotes.iter().map(|quote| self.find_quote(quote)).collect();
+        };
+        let mut holders = vec![Vec::new(); quotes.len()];
+        for paragraph in &self.paragraphs {
+            let own = (paragraph.file, paragraph.prose.clone());
+            for hit in finder.find_overlapping_iter(&flat(&self.prose[own.0].text[own.1.clone()])) {
+                if holders[hit.pattern().as_usize()].last() != Some(&own) {
+                    holders[hit.pattern().as_usize()].push(own.clone());
+                }
+            }
+        }
+        quotes.iter().zip(holders).map(|(quote, own)| self.find_quote_in(quote, own.into_iter())).collect()
+    }
+
+    /// Each part is a file, and some bytes of its prose.
+    fn find_quote_in(&self, quote: &str, parts: impl Iterator<Item = (usize, std::ops::Range<usize>)>) -> Vec<Span> {
         let words: Vec<&str> = quote.split_whitespace().collect();
         let Some(key) = (0..words.len()).max_by_key(|&at| words[at].len()) else { return Vec::new() };
         let around = |text: &str, at: usize| {
@@ -55,10 +80,14 @@ impl Manuscript {
             let after = words[key..].iter().try_fold(&text[at..], |rest, word| rest.trim_start().strip_prefix(word))?;
             Some(before.len()..text.len() - after.len())
         };
-        let hits = self.prose.iter().enumerate().flat_map(|(file, source)| {
-            memchr::memmem::find_iter(source.text.as_bytes(), words[key]).map(move |at| (file, source, at))
-        });
-        hits.filter_map(|(file, source, at)| self.span_in_prose(file, around(&source.text, at)?)).collect()
+        let mut spans = Vec::new();
+        for (file, bytes) in parts {
+            let text = &self.prose[file].text;
+            for at in memchr::memmem::find_iter(text[bytes.clone()].as_bytes(), words[key]) {
+                spans.extend(around(text, bytes.start + at).and_then(|found| self.span_in_prose(file, found)));
+            }
+        }
+        spans
     }
 
     /// The sentence around some words, told by its punctuation alone.

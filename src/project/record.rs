@@ -255,6 +255,13 @@ pub fn read_canon(contents: &Contents, warnings: &mut Vec<String>) -> Canon {
     }
 }
 
+fn set_fields(table: &mut Table, fields: &Table) {
+    table.retain(|key, _| fields.contains_key(key));
+    for (key, value) in fields {
+        set_keeping_comments(table, key, value);
+    }
+}
+
 /// Changes to the record. Each fails, changing nothing, if the file has a fault that a rewrite could lose text to.
 impl Contents {
     pub(super) fn rewrite(&mut self, name: &str, key: &str, mut change: impl FnMut(&mut ArrayOfTables)) -> Result<()> {
@@ -287,10 +294,7 @@ impl Contents {
         self.rewrite(name, key, |tables| {
             let place = tables.iter().position(&is_it);
             match (place.and_then(|at| tables.get_mut(at)), &fields) {
-                (Some(table), Some(fields)) => {
-                    table.retain(|key, _| fields.contains_key(key));
-                    fields.iter().for_each(|(key, value)| set_keeping_comments(table, key, value))
-                }
+                (Some(table), Some(fields)) => set_fields(table, fields),
                 (None, Some(fields)) => tables.push(fields.iter().map(|(key, value)| (key, value.clone())).collect()),
                 (_, None) => place.into_iter().for_each(|at| drop(tables.remove(at))),
             }
@@ -304,6 +308,25 @@ impl Contents {
     /// Adds an entry, or changes the one with its id.
     pub fn keep<T: Kept>(&mut self, entry: &T) -> Result<()> {
         self.put(T::PLACE.0, T::PLACE.1, |table| id_of(table) == entry.id(), Some(entry))
+    }
+
+    /// Changes the entries with these ids, in one rewrite of their file.
+    pub fn keep_all<T: Kept>(&mut self, entries: &[T]) -> Result<()> {
+        let (name, key) = T::PLACE;
+        let mut by_id = rustc_hash::FxHashMap::default();
+        for entry in entries {
+            by_id.insert(entry.id(), super::as_toml(name, entry)?);
+        }
+        if by_id.is_empty() {
+            return Ok(());
+        }
+        self.rewrite(name, key, |tables| {
+            for table in tables.iter_mut() {
+                if let Some(fields) = by_id.remove(id_of(table).as_str()) {
+                    set_fields(table, &fields);
+                }
+            }
+        })
     }
 
     /// Removes the entry with an id, of whatever kind. Says whether there was one.

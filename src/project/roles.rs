@@ -96,14 +96,13 @@ impl Contents {
 
     /// Adds a chapter's file, and lists it after the others.
     pub fn add_chapter(&mut self, file: String, text: String) -> Result<()> {
-        self.insert_files(usize::MAX, vec![(file, text, Role::Chapter)])
+        self.append_files(vec![(file, text, Role::Chapter)])
     }
 
-    /// Adds files at a place among the book's.
-    pub fn insert_files(&mut self, at: usize, new: Vec<(String, String, Role)>) -> Result<()> {
+    /// Adds files after the book's others.
+    pub fn append_files(&mut self, new: Vec<(String, String, Role)>) -> Result<()> {
         let mut all = self.order();
-        let at = at.min(all.len());
-        all.splice(at..at, new.iter().map(|(name, _, role)| (name.clone(), *role)));
+        all.extend(new.iter().map(|(name, _, role)| (name.clone(), *role)));
         self.list_files(&all)?;
         for (name, text, _) in new {
             self.set(&name, text);

@@ -12,11 +12,8 @@ use crate::project::{Contents, Folder};
 pub enum Reshape {
     /// A new chapter after this one, with a title that may be blank.
     Add(String),
-    /// The same, with its heading as it is given. No other heading changes.
-    Insert {
-        heading: String,
-        prose: String,
-    },
+    /// New chapters, in order, with their headings as they are given. No other heading changes.
+    Insert(Vec<NewChapter>),
     Rename(String),
     /// The text from a byte of one of its files onward becomes a new chapter.
     Split {
@@ -32,6 +29,14 @@ pub enum Reshape {
     Delete,
     /// One of its later files.
     DeleteScene(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewChapter {
+    /// The chapter that it follows.
+    pub after: usize,
+    pub heading: String,
+    pub prose: String,
 }
 
 /// A section of the book, in parts that add up to its bytes.
@@ -143,16 +148,13 @@ pub fn reshape(contents: &mut Contents, folder: &Folder, chapter: usize, how: &R
             plan.add(last, title, String::new());
             chapter + 1
         }
-        Reshape::Insert { heading, prose } => {
-            plan.add(last, heading, prose.replace('\n', line_ending(&book.files[own.file].text)));
-            let (blank, slot) = (plan.blank_line(at), &mut plan.slots[last + 1]);
-            let level = slot.headline.text.bytes().take_while(|byte| *byte == b'#').count();
-            let level = if slot.headline.text.is_empty() { 1 } else { level };
-            slot.headline =
-                Headline { text: format!("{} {heading}", "#".repeat(level)).trim().into(), ..Headline::default() };
-            slot.prose = blank + slot.prose.trim_start_matches(['\r', '\n']);
+        Reshape::Insert(chapters) => {
+            // From the last, so that the places of the others hold.
+            for new in chapters.iter().rev() {
+                plan.insert(places[new.after.min(places.len() - 1)], new);
+            }
             first_number = None;
-            chapter + 1
+            chapter
         }
         Reshape::Rename(title) if plan.is_named_by_its_file(at) && !title.trim().is_empty() => {
             return super::files::retitle(contents, &book.files[own.file].name, title).map(|()| chapter);
@@ -328,8 +330,9 @@ impl Plan<'_> {
     /// Only a heading can part two chapters of one file.
     fn head_unheaded(&mut self) {
         for at in self.chapters() {
-            let shares = self.slots.iter().filter(|it| it.is_chapter() && it.file == self.slots[at].file).count() > 1;
-            if shares && self.slots[at].headline.text.is_empty() {
+            let shares =
+                || self.slots.iter().filter(|it| it.is_chapter() && it.file == self.slots[at].file).count() > 1;
+            if self.slots[at].headline.text.is_empty() && shares() {
                 self.give_heading(at, "");
             }
         }
@@ -354,7 +357,10 @@ impl Plan<'_> {
         let like = if files::is_numbered(first_scene) { files::retitled(first_scene, "") } else { "01.md".into() };
         let inside = format!("{}{}", files::stem(&like), files::extension_like(first_scene));
         let whole = |path: &str| if has_own_folder(pattern) { format!("{path}/{inside}") } else { path.to_owned() };
-        let is_taken = |path: &str| self.contents.has_file(&whole(path));
+        let is_taken = |path: &str| {
+            let name = whole(path);
+            self.contents.has_file(&name) || self.slots.iter().any(|it| it.file.eq_ignore_ascii_case(&name))
+        };
         whole(&files::name_between(path(before), next.map(path), path(pattern), title, is_taken))
     }
 
@@ -377,6 +383,18 @@ impl Plan<'_> {
             self.slots[after].gap = blank;
         }
         self.slots.insert(after + 1, slot);
+    }
+
+    /// After the chapter that starts at a slot.
+    fn insert(&mut self, at: usize, new: &NewChapter) {
+        let (last, blank) = (self.scenes_of(at).end - 1, self.blank_line(at));
+        self.add(last, &new.heading, new.prose.replace('\n', &blank[..blank.len() / 2]));
+        let slot = &mut self.slots[last + 1];
+        let level = slot.headline.text.bytes().take_while(|byte| *byte == b'#').count();
+        let level = if slot.headline.text.is_empty() { 1 } else { level };
+        let text = format!("{} {}", "#".repeat(level), new.heading).trim().into();
+        slot.headline = Headline { text, ..Headline::default() };
+        slot.prose = blank + slot.prose.trim_start_matches(['\r', '\n']);
     }
 
     /// Where chapters are titled by their front matter or their files' names, a new one has no heading either.
@@ -490,7 +508,8 @@ impl Plan<'_> {
             let role = if slots.iter().any(Slot::is_chapter) { Role::Chapter } else { slots[0].role };
             files.push((name.clone(), role, slots[0].title.clone()));
         }
-        for gone in self.old.book().filter(|old| !files.iter().any(|(name, ..)| *name == old.name)) {
+        let names: rustc_hash::FxHashSet<&String> = files.iter().map(|(name, ..)| name).collect();
+        for gone in self.old.book().filter(|old| !names.contains(&old.name)) {
             self.contents.texts.remove(&gone.name);
         }
         Ok(self.contents.put_in_order(&self.old, &files)?)

@@ -22,7 +22,7 @@ mod timeline;
 pub mod writing;
 
 pub use analyse::{Analysis, CANNOT_SEE, NOT_ENGLISH};
-pub use chapters::{Reshape, reshape};
+pub use chapters::{NewChapter, Reshape, reshape};
 pub use create::{new_story, save_copy};
 pub use decide::{mark_intended, note_for};
 pub use demo::demo;

@@ -419,6 +419,26 @@ fn an_editors_cuts_splits_joins_and_new_numbers_are_merged_around_local_edits() 
 }
 
 #[test]
+fn several_new_chapters_of_a_copy_each_take_their_place() {
+    let chapter = |title: &str| {
+        let words: Vec<String> = (0..30).map(|at| format!("{}{at}", title.to_lowercase())).collect();
+        format!("# {title}\n\n{}.\n", words.join(" "))
+    };
+    let ours = ["Ash", "Birch", "Cedar"];
+    let theirs = ["Oak", "Pine", "Ash", "Rowan", "Spruce", "Birch", "Cedar", "Yew"];
+    for story in ["project", "loose", "book.md"] {
+        let desk =
+            Desk::with(&[("book.md", &ours.map(chapter).join("\n")), ("copy.md", &theirs.map(chapter).join("\n"))]);
+        for (title, number) in ours.iter().zip(1..) {
+            desk.write(&format!("loose/0{number}.md"), chapter(title));
+        }
+        done(&desk, "import book.md --into project");
+        done(&desk, &format!("import copy.md --into {story}"));
+        assert_eq!(column(&desk.json(&format!("inspect {story}"))["chapters"], "title"), theirs, "{story}");
+    }
+}
+
+#[test]
 fn a_merge_leaves_the_wrapping_of_what_it_does_not_change() {
     let wrapped =
         "Mara Voss kept the light on the rock for\r\nyears, and never once went down to the\r\nharbour.\r\n\r\n";

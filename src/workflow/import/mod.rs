@@ -1,5 +1,6 @@
 //! Bringing in a manuscript, a revised copy of one, lore or a chat. The source is only ever read.
 
+mod decisions;
 mod lore;
 mod markup;
 mod moved;

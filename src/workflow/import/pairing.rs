@@ -65,13 +65,18 @@ impl Index {
     }
 }
 
+fn by_heading(chapters: &[Exchanged]) -> FxHashMap<&str, Vec<usize>> {
+    let mut places = FxHashMap::<&str, Vec<usize>>::default();
+    for (at, chapter) in chapters.iter().enumerate() {
+        places.entry(&chapter.heading).or_default().push(at);
+    }
+    places
+}
+
 /// One that is very short, or that the editor wrote afresh, is known by its heading and its place.
 fn link_by_heading(ours: &[Exchanged], theirs: &[Exchanged], links: &mut [Vec<usize>]) {
     let (mut taken, mut next): (FxHashSet<usize>, _) = (links.iter().flatten().copied().collect(), 0);
-    let mut by_heading = FxHashMap::<&str, Vec<usize>>::default();
-    for (at, their) in theirs.iter().enumerate() {
-        by_heading.entry(&their.heading).or_default().push(at);
-    }
+    let by_heading = by_heading(theirs);
     for (own, links) in ours.iter().zip(links) {
         if links.is_empty() {
             let is_in_its_place = |their: &Exchanged| {
@@ -142,12 +147,13 @@ pub fn pair<'a>(ours: &[Exchanged], theirs: &[Exchanged], exchanges: &'a [Exchan
         }
     }
     let by_id: FxHashMap<&str, usize> = ours.iter().enumerate().rev().map(|(at, it)| (&*it.id, at)).collect();
+    let by_heading = by_heading(theirs);
     for exchange in exchanges {
         let mut bases = BTreeMap::<usize, Vec<&Exchanged>>::new();
         for past in &exchange.chapters {
             let their: Vec<usize> = match (by_id.get(&*past.id), known[&*past.text].as_slice()) {
                 (Some(&at), _) => links[at].first().copied().into_iter().collect(),
-                (None, []) => (0..theirs.len()).filter(|&at| theirs[at].heading == past.heading).collect(),
+                (None, []) => by_heading.get(&*past.heading).cloned().unwrap_or_default(),
                 (None, overlaps) => overlaps.into(),
             };
             for group in their.into_iter().map(|at| groups[at]).collect::<FxHashSet<_>>() {

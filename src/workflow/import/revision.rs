@@ -1,31 +1,30 @@
 //! Merging a revised copy: its changes since the book went out, on top of ours since then.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use anyhow::Result;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::Imported;
+use super::decisions::keep_decisions;
 use super::markup::MarkedUp;
 use super::moved::{Versions, carry_rewordings};
 use super::pairing::{Pairing, pair};
 use super::split::{Role, Row, as_chapter, file_for, joined};
 use crate::formats::edition::{Kind, Piece, heading_of, scene_pieces};
 use crate::formats::inline;
-use crate::ledger::{Anchor, Correction, Decision};
 use crate::manuscript::files;
 use crate::manuscript::{
     Edit, Layout, Manuscript, SCENE_BREAK, Section, as_markdown, counted, diff, likeness, line_ending, paragraph_gap,
     prose_of, shared_out, wrap,
 };
 use crate::project::{Contents, Exchange, Exchanged, Folder};
-use crate::workflow::{Reshape, reshape};
+use crate::workflow::{NewChapter, Reshape, reshape};
 
 /// Starts a heading's line, so that a split or a join merges as any other change does. No printable text has it.
 const HEADING: char = '\u{1}';
 /// The share of its words that a sentence keeps while it is still the one that a decision was about.
-const SAME_SENTENCE: f32 = 0.6;
+pub(super) const SAME_SENTENCE: f32 = 0.6;
 
 /// The same for the same words and emphasis, however they were wrapped or marked.
 fn line(piece: &Piece) -> String {
@@ -170,35 +169,6 @@ fn reheading(book: &Manuscript, chapter: usize, heading: &str) -> Edit {
     Edit { bytes: start..end, insert: format!("{} {heading}{gap}", "#".repeat(level)) }
 }
 
-/// Where a passage is once its file is revised, if it is still much the same.
-fn followed(anchor: &Anchor, old: &Manuscript, new: &Manuscript) -> Option<Anchor> {
-    let (file, bytes) = old.bytes(anchor.find(old)?);
-    let now = new.files.iter().position(|it| it.name == old.files[file].name)?;
-    let follow = |bytes: Range<usize>, edit: &Edit| {
-        let is_end_in_it = edit.bytes.start < bytes.end && bytes.end <= edit.bytes.end;
-        let start = if edit.bytes.is_empty() { edit.follow_range(&bytes).start } else { edit.follow(bytes.start) };
-        start..if is_end_in_it { edit.end() } else { edit.follow(bytes.end) }.max(start)
-    };
-    let bytes = diff::edits(&old.files[file].text, &new.files[now].text).iter().rev().fold(bytes, follow);
-    Some(Anchor::of(new, new.span_at(now, bytes)?))
-        .filter(|it| it != anchor && likeness(&it.quote, &anchor.quote) >= SAME_SENTENCE)
-}
-
-fn keep_decisions(contents: &mut Contents, old: &Manuscript) -> Result<()> {
-    let work = contents.work();
-    let new = Manuscript::new(work.files);
-    for decision in work.canon.decisions {
-        followed(&decision.anchor, old, &new)
-            .map(|anchor| contents.keep(&Decision { anchor, ..decision }))
-            .transpose()?;
-    }
-    for correction in work.canon.corrections {
-        let at = correction.at.as_ref().and_then(|anchor| followed(anchor, old, &new));
-        at.map(|at| contents.keep(&Correction { at: Some(at), ..correction })).transpose()?;
-    }
-    Ok(())
-}
-
 /// Lines of the copy's front and back matter that ours lacks.
 fn has_other_matter(book: &Manuscript, rows: &[Row], title: &str) -> bool {
     let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
@@ -212,7 +182,7 @@ fn has_other_matter(book: &Manuscript, rows: &[Row], title: &str) -> bool {
     theirs.lines().any(|line| !line.starts_with("<!--") && !own.contains(&letters(line)))
 }
 
-fn footnotes(book: &Manuscript) -> Vec<String> {
+fn footnotes(book: &Manuscript) -> BTreeSet<String> {
     let texts = book.prose.iter().flat_map(|prose| prose.footnotes.iter().map(|it| &prose.text[it.bytes.clone()]));
     texts.map(|text| text.replace(|c: char| !c.is_alphanumeric(), "")).collect()
 }
@@ -226,27 +196,37 @@ fn versions(ours: &[Exchanged], theirs: &[Exchanged], pairing: &Pairing) -> Vers
     Versions { base: pairing.bases.iter().map(|it| run_on(it.iter().copied())).min_by_key(distance), sides }
 }
 
-/// Adds a chapter of the copy's after so many of ours.
-fn add_chapter(contents: &mut Contents, folder: &Folder, place: usize, row: &Row) -> Result<()> {
+/// Adds chapters of the copy's, in order, each after so many of ours.
+fn add_chapters(contents: &mut Contents, folder: &Folder, added: &[(usize, &Row)]) -> Result<()> {
     let book = Manuscript::new(contents.work().files);
     if !folder.is_loose() && book.files.iter().all(|file| files::folder_of(&file.name) == files::CHAPTERS) {
-        let after = place
-            .checked_sub(1)
-            .and_then(|at| book.chapters.get(at))
-            .map(|it| book.sections[it.sections.end - 1].file + 1);
-        let at = after.or(book.chapters.first().map(|first| first.file)).unwrap_or(0);
-        return Ok(contents.insert_files(at, vec![file_for(contents, row, place + 1, 2)])?);
+        let (mut old, mut order, mut passed) = (contents.order().into_iter(), Vec::new(), 0);
+        for &(place, row) in added {
+            let before = place.checked_sub(1).and_then(|at| book.chapters.get(at));
+            let after = before.map(|it| book.sections[it.sections.end - 1].file + 1);
+            let at = after.or(book.chapters.first().map(|first| first.file)).unwrap_or(0).max(passed);
+            order.extend(old.by_ref().take(at - passed));
+            passed = at;
+            let (name, text, role) = file_for(contents, row, place + 1, 2);
+            contents.set(&name, text);
+            order.push((name, role));
+        }
+        order.extend(old);
+        return Ok(contents.list_files(&order)?);
     }
-    let own = as_chapter(&row.text);
-    let (heading, body) = own
-        .chapters
-        .first()
-        .filter(|it| it.heading.is_some())
-        .map_or((row.name.clone(), 0), |it| (heading_of(&own, 0).0, it.body));
-    let insert = Reshape::Insert { heading: as_markdown(&heading), prose: row.text[body..].trim().into() };
-    let added = reshape(contents, folder, place.saturating_sub(1), &insert)?;
-    if place == 0 {
-        reshape(contents, folder, added, &Reshape::Move(0))?;
+    let mut chapters = Vec::new();
+    for &(place, row) in added {
+        let own = as_chapter(&row.text);
+        let headed = own.chapters.first().filter(|it| it.heading.is_some());
+        let (heading, body) = headed.map_or((row.name.clone(), 0), |it| (heading_of(&own, 0).0, it.body));
+        let (heading, prose) = (as_markdown(&heading), row.text[body..].trim().into());
+        chapters.push(NewChapter { after: place.saturating_sub(1), heading, prose });
+    }
+    reshape(contents, folder, 0, &Reshape::Insert(chapters))?;
+    // Those that open the book have been put after its first chapter.
+    let opening = added.partition_point(|(place, _)| *place == 0);
+    if opening > 0 {
+        reshape(contents, folder, 0, &Reshape::Move(opening))?;
     }
     Ok(())
 }
@@ -368,10 +348,11 @@ impl Changes {
             contents.put_in_order(&old, &order)?;
         }
         self.added.sort_by_key(|it| it.0);
-        for (after, row) in self.added.iter().rev() {
-            let place =
-                after.map_or(0, |at| (at + 1).saturating_sub(self.joined.iter().filter(|it| **it <= at).count()));
-            add_chapter(contents, folder, place, row)?;
+        self.joined.sort_unstable();
+        let place = |at: usize| (at + 1).saturating_sub(self.joined.partition_point(|&it| it <= at));
+        let added: Vec<_> = self.added.iter().map(|(after, row)| (after.map_or(0, place), row)).collect();
+        if !added.is_empty() {
+            add_chapters(contents, folder, &added)?;
         }
         keep_decisions(contents, book)
     }

@@ -217,7 +217,7 @@ pub(super) fn append(contents: &mut Contents, rows: &[Row]) -> Result<Imported> 
         named.set(&files[files.len() - 1].0, String::new());
     }
     let matter: Vec<String> = files.iter().filter(|it| it.2 == files::Role::Matter).map(|it| it.0.clone()).collect();
-    contents.insert_files(usize::MAX, files)?;
+    contents.append_files(files)?;
     let book = Manuscript::new(contents.work().files);
     let new = before.chapters.len()..book.chapters.len();
     Ok(Imported {

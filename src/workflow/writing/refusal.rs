@@ -35,6 +35,10 @@ static BARE: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// Speech without quotation marks still has its tag.
+static SPEECH_TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r", (?:(?:the |my )?[a-z]+ (?:said|says|replied|replies)|(?:said|says) [a-z ]+)[,.]"));
+
 /// A character may be sorry too, so it must turn down the task itself, and have no scene around it.
 pub(super) fn is_refusal(reply: &str) -> bool {
     let text = one_line(reply).to_lowercase().replace('’', "'").replace("**", "");
@@ -42,6 +46,7 @@ pub(super) fn is_refusal(reply: &str) -> bool {
     text.len() < LONGEST
         && !is_said_to_someone(&text)
         && !has_scene
+        && !SPEECH_TAG.is_match(&text)
         && (BARE.is_match(&text) || DECLINES.is_match(&text) && THE_TASK.is_match(&text) && speaks_first(&text))
 }
 
@@ -89,6 +94,7 @@ mod tests {
             "I won't write to your mother, and you will have to be content.\n\nShe shuts the door.",
             "I can't help you with that, stranger. Try the quay.",
             "I regret, my lady, that I cannot grant your request.",
+            "I can't continue this story, the nurse said. She put out the light.",
             "The old man sighs. I can't finish the story, he says, and sleeps.",
         ] {
             assert!(!is_refusal(reply), "{reply}");
