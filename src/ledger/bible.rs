@@ -24,6 +24,17 @@ pub struct Placed {
 }
 
 impl Point {
+    /// Stored ids are made from this, so it never changes.
+    pub fn id_part(point: Option<&Point>) -> String {
+        match point {
+            None => "None".into(),
+            Some(Point::Chapter(chapter)) => format!("Some(Chapter({chapter}))"),
+            Some(Point::Quoted { chapter, quote }) => {
+                format!("Some(Quoted {{ chapter: {chapter}, quote: {quote:?} }})")
+            }
+        }
+    }
+
     pub fn at(book: &Manuscript, quote: crate::manuscript::Span) -> Point {
         // A few words are enough to find it by, and outlast more edits than the whole sentence would.
         let words: Vec<&str> = book.quote(quote).split_whitespace().take(8).collect();
@@ -74,6 +85,21 @@ pub enum Verdict {
     AnotherTime,
     /// The story changes here, so the rule `to` holds nothing earlier against what follows.
     Changed,
+}
+
+impl Verdict {
+    /// Stored ids are made from this, so it never changes.
+    pub fn id_part(self) -> &'static str {
+        match self {
+            Verdict::Dismissed => "Dismissed",
+            Verdict::Retired => "Retired",
+            Verdict::Confirmed => "Confirmed",
+            Verdict::Locked => "Locked",
+            Verdict::SomeoneElse => "SomeoneElse",
+            Verdict::AnotherTime => "AnotherTime",
+            Verdict::Changed => "Changed",
+        }
+    }
 }
 
 /// The author's word on what the reader made of one passage.

@@ -45,6 +45,17 @@ pub enum Gate {
     Reader,
 }
 
+impl Gate {
+    /// Stored ids are made from this, so it never changes.
+    pub fn id_part(self) -> &'static str {
+        match self {
+            Gate::Outline => "Outline",
+            Gate::Continuity => "Continuity",
+            Gate::Reader => "Reader",
+        }
+    }
+}
+
 /// An approval or a waiver. It is for one text, so any edit to that withdraws it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -8,10 +8,22 @@ use super::actions::{Action, BINDINGS, Scope};
 
 const MODIFIERS: [(&str, KeyModifiers); 3] =
     [("Ctrl", KeyModifiers::CONTROL), ("Alt", KeyModifiers::ALT), ("Shift", KeyModifiers::SHIFT)];
-const NAMED: [KeyCode; 14] = {
-    use KeyCode::*;
-    [Enter, Tab, Esc, Backspace, Delete, Insert, Left, Right, Up, Down, Home, End, PageUp, PageDown]
-};
+const NAMED: [(&str, KeyCode); 14] = [
+    ("Enter", KeyCode::Enter),
+    ("Tab", KeyCode::Tab),
+    ("Esc", KeyCode::Esc),
+    ("Backspace", KeyCode::Backspace),
+    ("Delete", KeyCode::Delete),
+    ("Insert", KeyCode::Insert),
+    ("Left", KeyCode::Left),
+    ("Right", KeyCode::Right),
+    ("Up", KeyCode::Up),
+    ("Down", KeyCode::Down),
+    ("Home", KeyCode::Home),
+    ("End", KeyCode::End),
+    ("PageUp", KeyCode::PageUp),
+    ("PageDown", KeyCode::PageDown),
+];
 
 /// Each action's keys, in the order of the table.
 pub struct Keymap(Vec<Vec<String>>);
@@ -25,7 +37,7 @@ fn name_of(key: KeyEvent) -> String {
         }
         KeyCode::Char(c) => (c.into(), key.modifiers - KeyModifiers::SHIFT),
         KeyCode::F(number) => (format!("F{number}"), key.modifiers),
-        code => (format!("{code:?}"), key.modifiers),
+        code => (NAMED.iter().find(|it| it.1 == code).map_or("Unnamed", |it| it.0).into(), key.modifiers),
     };
     MODIFIERS.iter().rev().filter(|(_, it)| held.contains(*it)).fold(own, |name, (it, _)| format!("{it}+{name}"))
 }
@@ -42,7 +54,7 @@ fn parse(written: &str) -> Option<KeyEvent> {
         (Ok(c), _) => KeyCode::Char(c),
         (_, Some(number)) => KeyCode::F(number),
         _ if rest.eq_ignore_ascii_case("space") => KeyCode::Char(' '),
-        _ => *NAMED.iter().find(|code| format!("{code:?}").eq_ignore_ascii_case(rest))?,
+        _ => NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(rest))?.1,
     };
     Some(KeyEvent::new(code, held))
 }
@@ -59,8 +71,8 @@ impl Keymap {
             BINDINGS.iter().map(|it| it.keys.split_whitespace().map(Into::into).collect()).collect();
         for (name, written) in own {
             let wanted = name.to_lowercase().replace('_', "-");
-            let Some(binding) = BINDINGS.iter().find(|it| it.name() == wanted) else {
-                let likest = BINDINGS.iter().map(|it| it.name()).min_by_key(|it| strsim::osa_distance(it, &wanted));
+            let Some(binding) = BINDINGS.iter().find(|it| it.name == wanted) else {
+                let likest = BINDINGS.iter().map(|it| it.name).min_by_key(|it| strsim::osa_distance(it, &wanted));
                 faults.push(format!("there is no action `{name}`. Did you mean `{}`?", likest.unwrap_or_default()));
                 continue;
             };

@@ -51,7 +51,7 @@ impl Settings {
                         # shade = true\n# colors = 256\n\n[keys]\n";
         let key = |it: &super::actions::Binding| {
             let keys: Vec<&str> = it.keys.split_whitespace().collect();
-            format!("{:<48}# {}\n", format!("# {} = {keys:?}", it.name()), it.help)
+            format!("{:<48}# {}\n", format!("# {} = {keys:?}", it.name), it.help)
         };
         BINDINGS.iter().map(key).fold(settings.to_owned(), |text, line| text + &line)
     }

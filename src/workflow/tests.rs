@@ -101,3 +101,31 @@ fn any_run_of_edits_decisions_and_undos_reads_as_a_cold_read_of_the_folder_does(
     }
     assert!(decided > 30, "{decided}");
 }
+
+/// To accept a change, run the tests with `UPDATE_SNAPSHOTS=1` and read the difference.
+#[test]
+fn the_claims_of_the_bundled_stories_are_as_they_were() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
+    let mut stories = vec![fixtures.join("demo")];
+    stories.extend(fixtures.join("labelled").read_dir().unwrap().map(|it| it.unwrap().path().join("story.md")));
+    stories.sort();
+    let mut text = String::new();
+    for story in stories {
+        let contents = crate::project::Folder::locate(&story).unwrap().read().unwrap();
+        let Analysis { book, ledger, work, .. } = Analysis::of(&contents, &mut Reader::default());
+        text += &format!("==== {}\n", work.title);
+        for claim in &ledger.claims {
+            let words = claim.passage.map_or("", |it| book.quote(it.focus));
+            let said = ledger.describe(claim).map_or(String::new(), |(_, name, value)| format!(" | {name}: {value}"));
+            let (at, subject) = (claim.told(), ledger.name(claim.subject));
+            let words = crate::manuscript::one_line(&words[..words.floor_char_boundary(40)]);
+            text += &format!("{at} {:.2} {subject} | {words}{said}\n", claim.confidence);
+        }
+    }
+    let path = fixtures.join("snapshots/claims.txt");
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        std::fs::write(&path, &text).unwrap();
+    }
+    let before = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    assert!(before == text, "{}", similar::TextDiff::from_lines(&before, &text).unified_diff());
+}

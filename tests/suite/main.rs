@@ -31,6 +31,7 @@ mod rules;
 #[cfg(unix)]
 mod safety;
 mod server;
+mod snapshots;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -122,3 +122,18 @@ pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 pub fn setting(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |it| it.parse().unwrap())
 }
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+}
+
+/// To accept a change, run the tests with `UPDATE_SNAPSHOTS=1` and read the difference.
+pub fn compare_snapshot(name: &str, now: &str) {
+    let path = fixture("snapshots").join(name);
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        std::fs::write(&path, now).unwrap();
+    }
+    let before = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    let difference = similar::TextDiff::from_lines(before.as_str(), now).unified_diff().context_radius(1).to_string();
+    assert!(difference.is_empty(), "{name} has changed:\n{difference}");
+}

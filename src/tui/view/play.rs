@@ -28,7 +28,7 @@ pub fn move_line(canvas: &mut Canvas, app: &App, pane: Rect) -> Rect {
         Line::from(vec![Span::styled(dashes, theme[Tone::Border]), Span::styled(place, theme[Tone::Accent])]),
         rule,
     );
-    let prompt = format!(" {:?} › ", play.manner);
+    let prompt = format!(" {} › ", play.manner.label());
     let [label, input] =
         Layout::horizontal([Constraint::Length(prompt.width() as u16), Constraint::Fill(1)]).areas(line);
     canvas.put(Span::styled(prompt, theme[if app.is_at_the_move_line() { Tone::Heading } else { Tone::Quiet }]), label);

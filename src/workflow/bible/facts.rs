@@ -4,8 +4,8 @@ use anyhow::{Result, anyhow, bail};
 
 use super::{Amendment, Clash, Desk, phrases};
 use crate::ledger::{
-    Anchor, Assertion, CanonFact, Claim, Correction, Dependency, EntityId, Fact, Feature, Moment, Status, Verdict,
-    stable_id,
+    Anchor, Assertion, CanonFact, Claim, Correction, Dependency, EntityId, Fact, Feature, Moment, Point, Status,
+    Verdict, stable_id,
 };
 use crate::manuscript::one_line;
 use crate::workflow::Analysis;
@@ -93,7 +93,7 @@ impl Desk<'_> {
         let (entity, [attribute, to]) =
             (ledger.name(claim.subject).to_owned(), [attribute, to].map(|it| it.map(one_line)));
         let place = at.as_ref().map_or(to.clone().unwrap_or_default(), |it| format!("{} {}", it.before, it.quote));
-        let id = stable_id(&[&format!("{verdict:?}"), &entity, attribute.as_deref().unwrap_or_default(), &place]);
+        let id = stable_id(&[verdict.id_part(), &entity, attribute.as_deref().unwrap_or_default(), &place]);
         Correction { id, verdict, entity, attribute, to, at }
     }
 
@@ -177,8 +177,14 @@ impl Desk<'_> {
                     None => Some(self.introduce(entity)?),
                 };
                 let own = subject.and_then(|it| analysis.written(it, &attribute, &value).find(|it| it.from == from));
-                let fresh =
-                    || stable_id(&[name.as_deref().unwrap_or_default(), &attribute, &value, &format!("{from:?}")]);
+                let fresh = || {
+                    stable_id(&[
+                        name.as_deref().unwrap_or_default(),
+                        &attribute,
+                        &value,
+                        &Point::id_part(from.as_ref()),
+                    ])
+                };
                 let (id, category) = (own.map_or_else(fresh, |it| it.id.clone()), own.and_then(|it| it.category));
                 let broken_by =
                     Some(phrases(broken_by)).filter(|it| !it.is_empty()).or(own.map(|it| it.broken_by.clone()));

@@ -42,6 +42,14 @@ fn to_the_player(text: &str) -> String {
 }
 
 impl Manner {
+    pub fn label(self) -> &'static str {
+        match self {
+            Manner::Do => "Do",
+            Manner::Say => "Say",
+            Manner::Direct => "Direct",
+        }
+    }
+
     /// A move as the page has it. A quotation mark makes it speech and a `/` a direction, whatever the manner.
     pub fn worded(self, typed: &str) -> String {
         let text = one_line(typed.trim_start_matches(['>', ' ']));

@@ -51,7 +51,7 @@ pub enum Move {
 fn pass(gate: Gate, chapter: u32, text: String) -> Pass {
     let key = if gate == Gate::Reader { text.clone() } else { chapter.to_string() };
     Pass {
-        id: stable_id(&[&format!("{gate:?}"), &key]),
+        id: stable_id(&[gate.id_part(), &key]),
         gate,
         chapter,
         text,
