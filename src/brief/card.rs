@@ -32,7 +32,7 @@ impl Card {
         let notes = Vec::from_iter(journal.iter().filter(|it| it.by_author).map(|it| it.text.as_str()));
         let record = Record::yielding_to(book, ledger, ledger.moment(paragraph), &notes);
         let scene_start = book.paragraphs.partition_point(|it| it.scene < here.scene) as u32;
-        let first = match book.is_played() {
+        let first = match book.options().card_spans_scenes {
             true => paragraph.saturating_sub(PLAY_MEMORY),
             false => scene_start.max(paragraph.saturating_sub(SCENE_MEMORY)),
         };

@@ -44,7 +44,7 @@ fn named(record: &Record, paragraph: u32) -> Vec<Entry> {
     for passage in record
         .facts
         .iter()
-        .filter(|_| record.book.is_played())
+        .filter(|_| record.book.options().journal_is_memory)
         .filter_map(|it| Some((it.claim.subject, it.claim.passage?)))
     {
         let (source, last) = seen[passage.0.index()].get_or_insert((passage.1, 0));
@@ -115,12 +115,13 @@ fn happenings(record: &Record) -> Vec<Entry> {
             }
             Assertion::HeldBy { .. } => (EntryKind::Fact, format!("{name}: with {}{when}", fact.value)),
             Assertion::Stated { .. }
-                if record.book.is_played() && record.ledger.entity(claim.subject).kind == EntityKind::Object =>
+                if record.book.options().journal_is_memory
+                    && record.ledger.entity(claim.subject).kind == EntityKind::Object =>
             {
                 (EntryKind::Fact, format!("{name}: {}", record.phrase(fact).unwrap_or_default().1))
             }
             Assertion::Knows { matter, knows }
-                if record.book.is_played() && claim.voice == crate::ledger::Voice::Model =>
+                if record.book.options().journal_is_memory && claim.voice == crate::ledger::Voice::Model =>
             {
                 (EntryKind::Fact, format!("{name} {}: {matter}", if *knows { "learnt" } else { "has not learnt" }))
             }

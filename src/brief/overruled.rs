@@ -59,7 +59,7 @@ pub fn overrules(note: &str, ledger: &Ledger, fact: &Fact) -> bool {
 /// A played story's ledger for the rules, if any note overrules something: without what was said before its correction.
 /// So a scene that follows the correction is right, and one that then goes back on it is not.
 pub fn as_corrected(book: &Manuscript, ledger: &Ledger, notes: &[Note]) -> Option<Ledger> {
-    if !book.is_played() || notes.is_empty() {
+    if !book.options().notes_overrule || notes.is_empty() {
         return None;
     }
     let turns = book.turns();

@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::held::{entities_in, is_worth_holding};
 use super::wording::Record;
 use crate::ledger::{
-    Assertion, Canon, Category, EntityId, EntityKind, Entry, Fact, Ledger, Moment, Placed, Voice, has_word, stable_id,
+    Assertion, Category, EntityId, EntityKind, Entry, Fact, Ledger, Moment, Note, Pin, Placed, Voice, has_word,
+    stable_id,
 };
 use crate::manuscript::{Manuscript, capitalise, counted, one_line, terms};
 
@@ -275,7 +276,14 @@ impl Scorer<'_> {
 
 /// Every fact that holds for the scene, the best first. Those that are sent come to at most `bytes`, but for the
 /// locked and the pinned.
-pub fn scored(book: &Manuscript, ledger: &Ledger, canon: &Canon, scene: &Scene, mut bytes: usize) -> Vec<Scored> {
+pub fn scored(
+    book: &Manuscript,
+    ledger: &Ledger,
+    notes: &[Note],
+    pins: &[Pin],
+    scene: &Scene,
+    mut bytes: usize,
+) -> Vec<Scored> {
     let scorer = Scorer {
         record: Record::at(book, ledger, scene.moment()),
         scene,
@@ -289,15 +297,15 @@ pub fn scored(book: &Manuscript, ledger: &Ledger, canon: &Canon, scene: &Scene, 
             .collect(),
         now: scene.before.map_or(scene.chapter, |at| if at == 0 { 0 } else { book.chapter_number(at) }),
     };
-    let is_struck = |id: &str| canon.notes.iter().any(|note| note.replaces.as_deref() == Some(id));
+    let is_struck = |id: &str| notes.iter().any(|note| note.replaces.as_deref() == Some(id));
     let holds = |it: &&Fact| {
         let is_restated = it.claim.voice != Voice::Author && is_struck(&ledger.entry_id(it.claim.subject, ""));
         (scene.at > 0 || it.claim.passage.is_none()) && is_worth_holding(ledger, it.claim) && !is_restated
     };
     let facts = scorer.record.facts.iter().filter(holds).filter_map(|it| scorer.fact(it));
-    let notes = canon.notes.iter().map(Entry::of_note).filter(|it| !it.text.is_empty()).map(|it| scorer.note(&it));
-    let mut all: Vec<Scored> = facts.chain(scorer.plot()).filter(|it| !is_struck(&it.id)).chain(notes).collect();
-    let pin = |id: &str| canon.writing.pins.iter().find(|pin| pin.fact == id).map(|pin| !pin.dropped);
+    let written = notes.iter().map(Entry::of_note).filter(|it| !it.text.is_empty()).map(|it| scorer.note(&it));
+    let mut all: Vec<Scored> = facts.chain(scorer.plot()).filter(|it| !is_struck(&it.id)).chain(written).collect();
+    let pin = |id: &str| pins.iter().find(|pin| pin.fact == id).map(|pin| !pin.dropped);
     for own in all.iter_mut().filter(|it| pin(&it.id) == Some(true)) {
         own.is_always_sent = true;
         own.raise(1.0, "pinned");

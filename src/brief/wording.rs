@@ -21,7 +21,9 @@ impl<'a> Record<'a> {
     /// In play, without the facts that the player's notes speak against.
     pub fn yielding_to(book: &'a Manuscript, ledger: &'a Ledger, moment: Moment, notes: &[&str]) -> Record<'a> {
         let mut facts = ledger.facts(moment);
-        facts.retain(|fact| !book.is_played() || notes.iter().all(|note| !super::overrules(note, ledger, fact)));
+        facts.retain(|fact| {
+            !book.options().notes_overrule || notes.iter().all(|note| !super::overrules(note, ledger, fact))
+        });
         let mut by_entity: FxHashMap<EntityId, Vec<usize>> = FxHashMap::default();
         facts.iter().enumerate().for_each(|(at, fact)| by_entity.entry(fact.claim.subject).or_default().push(at));
         Record { book, ledger, facts, by_entity }
@@ -51,7 +53,7 @@ impl<'a> Record<'a> {
 
     /// " (chapter 3)". A player does not think in chapters.
     pub fn since(&self, claim: &crate::ledger::Claim) -> String {
-        let at = claim.paragraph().filter(|_| !self.book.is_played());
+        let at = claim.paragraph().filter(|_| self.book.options().names_chapters);
         at.map_or(String::new(), |at| format!(" ({})", self.book.chapter_of(at).label))
     }
 

@@ -118,7 +118,11 @@ impl Finding {
             place: book.place(conflict.passage.quote),
             summary: format!(
                 "{}.",
-                if book.is_played() { to_the_player(&conflict.message) } else { one_line(&conflict.message) }
+                if book.options().addresses_player {
+                    to_the_player(&conflict.message)
+                } else {
+                    one_line(&conflict.message)
+                }
             ),
             argument: rule.reason.into(),
             passage: conflict.passage,

@@ -1,9 +1,12 @@
 //! A judge's verdicts, as findings of the same type as the rules make. Each holds while its quotes are in the text.
 
+use std::sync::Arc;
+
+use super::Basis;
 use super::finding::Conflict;
 use super::taxonomy::Subtype;
 use super::{Finding, Rule, Settings, Severity};
-use crate::ledger::{Canon, Ledger, ModelFinding, Passage, Voice};
+use crate::ledger::{Canon, Judgement, Ledger, ModelFinding, Passage, Voice};
 use crate::manuscript::{Manuscript, one_line};
 
 const PAGE: &str = "\
@@ -22,8 +25,8 @@ macro_rules! judged {
             summary: $summary,
             reason: "",
             page: PAGE,
-            tempered: false,
-            check: |_| Vec::new(),
+            basis: Basis::Judgement,
+            ..Rule::USUAL
         }),*];
     };
 }
@@ -52,7 +55,7 @@ judged! {
 
 impl Rule {
     pub fn is_judged(&self) -> bool {
-        self.page == PAGE
+        self.basis == Basis::Judgement
     }
 }
 
@@ -103,15 +106,17 @@ fn is_same_fault(book: &Manuscript, known: &Finding, new: &Finding) -> bool {
         || shares_evidence && is_alike && known.subject == new.subject && here == there
 }
 
-/// It only says that two values differ, so any other finding about its passage says more.
-fn is_general(finding: &Finding) -> bool {
-    finding.rule.name == "fact-changes"
-}
-
 /// Adds those that the rules have not made. A rule's doubtful finding gives way to the judge's sure one.
-pub fn add_to(findings: &mut Vec<Finding>, book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Canon) {
+pub fn add_to(
+    findings: &mut Vec<Finding>,
+    book: &Manuscript,
+    ledger: &Ledger,
+    settings: &Settings,
+    canon: &Canon,
+    judgements: &[Arc<Judgement>],
+) {
     let last = book.paragraphs.last().and_then(|it| book.chapters.get(it.chapter as usize)).map(|it| &it.id);
-    let said = canon.models.judgements.iter().flat_map(|judgement| {
+    let said = judgements.iter().flat_map(|judgement| {
         // A thread is abandoned only while the story ends where it did.
         let holds =
             move |it: &&ModelFinding| it.subtype != Subtype::ABANDONED.key || Some(&judgement.of.chapter) == last;
@@ -121,14 +126,14 @@ pub fn add_to(findings: &mut Vec<Finding>, book: &Manuscript, ledger: &Ledger, s
     judged.sort_by_key(|it| (it.is_doubtful, it.passage));
     let told_better: Vec<Passage> = findings
         .iter()
-        .filter(|it| !is_general(it) && !it.is_doubtful)
+        .filter(|it| !it.rule.is_general && !it.is_doubtful)
         .flat_map(|it| it.further.iter().chain([&it.passage]))
         .copied()
         .collect();
-    findings.retain(|it| !is_general(it) || told_better.iter().all(|own| !overlaps(own, &it.passage)));
+    findings.retain(|it| !it.rule.is_general || told_better.iter().all(|own| !overlaps(own, &it.passage)));
     for new in judged {
         findings.retain(|known| {
-            new.is_doubtful || !(known.is_doubtful || is_general(known)) || !is_same_fault(book, known, &new)
+            new.is_doubtful || !(known.is_doubtful || known.rule.is_general) || !is_same_fault(book, known, &new)
         });
         match findings.iter_mut().find(|known| is_same_fault(book, known, &new)) {
             None => findings.push(new),

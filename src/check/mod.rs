@@ -8,30 +8,32 @@ mod story;
 mod taxonomy;
 mod voice;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use finding::Finding;
 pub use judged::JUDGED;
-pub use rules::{RULES, Rule};
+pub use rules::{Basis, Fixing, RULES, Rule, cause_of};
 pub use settings::{RuleSettings, Settings};
+pub use story::Story;
 pub use taxonomy::{Severity, Subtype};
 pub use voice::{DRIFTS, Voice, authorship};
 
-use crate::ledger::{Anchor, Canon, Decision, Ledger, stable_id};
-use crate::manuscript::{Manuscript, is_move, one_line};
-use story::Story;
+use crate::ledger::{Anchor, Canon, Decision, Judgement, Ledger, stable_id};
+use crate::manuscript::{is_move, one_line};
 
 /// Below this a finding is not worth showing even on request.
 const LEAST_CONFIDENCE: f32 = 0.25;
 
 /// Every finding, doubtful and dismissed ones too, in the order of the book.
-pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Canon) -> Vec<Finding> {
-    let story = Story::new(book, ledger, canon);
+pub fn run(story: &Story, settings: &Settings, canon: &Canon, judgements: &[Arc<Judgement>]) -> Vec<Finding> {
+    let (book, ledger) = (story.book, story.ledger);
     let found_by = |rule: &&'static Rule| {
-        let conflicts = (rule.check)(&story)
+        let conflicts = (rule.check)(story)
             .into_iter()
-            .map(|it| if rule.tempered { it.tempered(&story) } else { it })
+            .map(|it| if rule.tempered { it.tempered(story) } else { it })
             .filter(|conflict| conflict.confidence >= LEAST_CONFIDENCE && !spans_a_change(ledger, rule, conflict));
         conflicts.map(|conflict| Finding::new(rule, conflict, book, settings)).collect::<Vec<_>>()
     };
@@ -39,11 +41,15 @@ pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Cano
         RULES.par_iter().filter(|rule| settings.is_enabled(rule)).flat_map_iter(found_by).collect();
     findings.sort_by(|a, b| a.passage.cmp(&b.passage).then(b.confidence.total_cmp(&a.confidence)));
     findings.dedup_by(|later, earlier| (later.passage.focus, &later.about) == (earlier.passage.focus, &earlier.about));
-    judged::add_to(&mut findings, book, ledger, settings, canon);
+    judged::add_to(&mut findings, book, ledger, settings, canon, judgements);
     findings.retain(|it| !it.rule.is_judged() || it.confidence >= LEAST_CONFIDENCE);
-    // A player's move is in their own words, and is only an attempt.
-    findings.retain(|it| !book.is_played() || !is_move(book.text(it.passage.quote.paragraph)));
-    findings.iter_mut().filter(|it| book.is_played() && is_weak_in_play(book, it)).for_each(|it| it.is_doubtful = true);
+    if book.options().has_moves {
+        // A player's move is in their own words, and is only an attempt.
+        findings.retain(|it| !is_move(book.text(it.passage.quote.paragraph)));
+        for finding in &mut findings {
+            finding.is_doubtful |= (finding.rule.is_doubtful_in_play)(book, finding);
+        }
+    }
     findings.sort_by_key(|it| it.passage);
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
     let mutes: Vec<_> =
@@ -75,20 +81,6 @@ pub fn run(book: &Manuscript, ledger: &Ledger, settings: &Settings, canon: &Cano
         finding.decision = decision.map(|it| it.id.clone()).or(mute.map(|(it, _)| it.id.clone()));
     }
     findings
-}
-
-/// A played story is told in short scenes that move on quickly. One may well have no "you" in it, or count another
-/// flight of steps, or say "he" of a newcomer.
-fn is_weak_in_play(book: &Manuscript, finding: &Finding) -> bool {
-    let is_by_pronoun = || {
-        let focus = book.quote(finding.passage.focus).to_lowercase();
-        focus.split(' ').next().is_some_and(|word| ["he", "she", "they"].contains(&word))
-    };
-    match finding.rule.name {
-        "person-slip" | "count-changes" => true,
-        "dead-character-acts" => is_by_pronoun(),
-        _ => false,
-    }
 }
 
 /// Whether the author has said that the story changes between a conflict's two sides. No change breaks a lock.

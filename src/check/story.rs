@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ledger::{Assertion, Canon, Claim, EntityId, EntityKind, Gender, Ledger, Term};
+use crate::ledger::{Assertion, Claim, EntityId, EntityKind, Gender, Ledger, Term, Writing};
 use crate::manuscript::{Manuscript, one_line};
 
 pub struct Story<'a> {
     pub book: &'a Manuscript,
     pub ledger: &'a Ledger,
-    pub canon: &'a Canon,
+    pub writing: &'a Writing,
     /// Each paragraph where time is said to pass, with the days passed so far.
     clock: Vec<(u32, u64)>,
     /// The words of characters' names. People do many things, so a shared name says less than another rare word.
@@ -16,7 +16,7 @@ pub struct Story<'a> {
 }
 
 impl<'a> Story<'a> {
-    pub fn new(book: &'a Manuscript, ledger: &'a Ledger, canon: &'a Canon) -> Story<'a> {
+    pub fn new(book: &'a Manuscript, ledger: &'a Ledger, writing: &'a Writing) -> Story<'a> {
         let mut total = 0;
         let tick = |claim: &Claim| match claim.assertion {
             Assertion::Elapsed { days, .. } if claim.is_present() => {
@@ -27,7 +27,7 @@ impl<'a> Story<'a> {
         };
         let names = ledger.names.iter().filter(|name| ledger.entity(name.entity).kind == EntityKind::Character);
         let people = names.flat_map(|name| &name.parts).map(Term::as_str).collect();
-        Story { book, ledger, canon, people, clock: ledger.claims.iter().filter_map(tick).collect() }
+        Story { book, ledger, writing, people, clock: ledger.claims.iter().filter_map(tick).collect() }
     }
 
     /// The wording that agrees in number with the entity's name.

@@ -66,7 +66,7 @@ pub fn brief(args: &BriefArgs) -> Result<Output> {
 
 pub fn voice(path: &std::path::Path, format: Format) -> Result<Output> {
     let work = crate::workflow::locate(path)?.read()?.work();
-    let (book, writing) = (crate::manuscript::Manuscript::new(work.files.clone()), &work.canon.writing);
+    let (book, writing) = (crate::manuscript::Manuscript::new(work.files.clone()), &work.writing);
     let voice = Voice::of(&book, writing, None)
         .ok_or_else(|| anyhow!("there is too little of your own prose to measure. Put a page of it in {SAMPLE}"))?;
     let drifts = voice.by_chapter(&book, writing);

@@ -93,7 +93,7 @@ impl Table<'_> {
 
 pub fn run(args: &PlayArgs) -> Result<Output> {
     let (subject, models) = super::models::open(&args.dir)?;
-    if !subject.analysis.book.is_played() {
+    if !subject.analysis.book.options().has_moves {
         bail!("{} is a novel. Start a story to play with `throughline new DIR --play`", args.dir.display());
     } else if args.tree {
         let row = |it: play::Fork| {

@@ -108,7 +108,7 @@ pub fn journal(args: &JournalArgs) -> Result<Output> {
     let (_, analysis) = super::analyse(&args.path)?;
     let memory = analysis.memory(args.scan.as_deref());
     // A novel has no next prompt to be in, so with no text every entry is listed.
-    let is_scanned = args.scan.is_some() || analysis.book.is_played();
+    let is_scanned = args.scan.is_some() || analysis.book.options().journal_is_memory;
     let verdict = |it: &Remembered| {
         if is_scanned { (it.is_active, it.reason.clone()) } else { (true, "no text was scanned".into()) }
     };

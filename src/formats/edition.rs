@@ -139,7 +139,7 @@ fn piece_of(book: &Manuscript, file: usize, bytes: Range<usize>, zone: Zone) -> 
         (Kind::Prose, raw.replace(FOOTNOTE_MARK, " "))
     };
     let mut is_quoted = form == Form::Quotation;
-    if book.is_played() && kind == Kind::Prose {
+    if book.options().has_moves && kind == Kind::Prose {
         for aside in asides(raw).into_iter().rev().filter(|_| raw == text.as_str()).collect::<Vec<_>>() {
             text.replace_range(aside, "");
         }
@@ -215,7 +215,7 @@ pub fn pieces_in(book: &Manuscript, file: usize, bytes: Range<usize>, zone: Zone
     let mut blocks = book.layouts[file].blocks(prose, bytes);
     blocks.retain(|block| !prose.footnotes.iter().any(|it| it.bytes.contains(&block.start)));
     let mut pieces: Vec<Piece> = blocks.into_iter().filter_map(|block| piece_of(book, file, block, zone)).collect();
-    if !book.is_played() {
+    if !book.options().has_moves {
         find_lines(&prose.text, &mut pieces);
     }
     pieces

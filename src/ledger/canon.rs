@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use super::{Category, Correction, Dependency, EntityKind, Gender, Mute, Note, Point, SceneMark, Secret, Thread};
 use crate::manuscript::{Location, Manuscript, Span, one_line, prose_of};
 
+/// The author's entries in `story/`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Canon {
     pub entities: Vec<CanonEntity>,
@@ -21,11 +22,6 @@ pub struct Canon {
     pub threads: Vec<Thread>,
     pub dependencies: Vec<Dependency>,
     pub is_finished: bool,
-    /// Only a played story has this.
-    pub play: Option<super::Play>,
-    pub writing: super::Writing,
-    /// Not the author's, but like their entries it cannot be derived.
-    pub models: Arc<super::ModelWork>,
 }
 
 impl Canon {

@@ -182,9 +182,10 @@ impl Covering for Judgement {
 pub fn covering<'a, T: Covering>(all: &'a [Arc<T>], book: &Manuscript, stretches: &[Stretch]) -> Vec<Vec<&'a T>> {
     let by_text: FxHashMap<&str, &T> = all.iter().map(|it| (it.of().text.as_str(), it.as_ref())).collect();
     let current: FxHashSet<&str> = stretches.iter().map(|it| it.id.as_str()).collect();
-    // In play, other text is another take, whose record is kept for when it is chosen again and is never lent.
-    let outdated =
-        all.iter().map(Arc::as_ref).filter(|it| !book.is_played() && !current.contains(it.of().text.as_str()));
+    let outdated = all
+        .iter()
+        .map(Arc::as_ref)
+        .filter(|it| book.options().keeps_outdated_readings && !current.contains(it.of().text.as_str()));
     let outdated: Vec<&T> = outdated.collect();
     let own = |stretch: &Stretch| match by_text.get(stretch.id.as_str()).copied() {
         Some(current) => vec![current],

@@ -11,6 +11,7 @@ mod layout;
 pub mod links;
 mod locate;
 mod numerals;
+mod options;
 mod proof;
 mod prose;
 mod restyle;

@@ -52,19 +52,19 @@ impl Manuscript {
     /// A long chapter is cut where its own words say, so an edit seldom moves a cut.
     pub fn stretches(&self) -> Vec<Stretch> {
         let marks: Vec<u32> = (0..self.paragraphs.len() as u32).into_par_iter().map(|at| self.mark(at)).collect();
-        let (mut all, mut seen, is_played) = (Vec::new(), FxHashSet::default(), self.is_played());
+        let (mut all, mut seen, has_moves) = (Vec::new(), FxHashSet::default(), self.options().has_moves);
         for (chapter, own) in self.chapters.iter().enumerate() {
             let is_long = self.size(own.paragraphs.clone()) > LONGEST;
             let (mut start, mut size) = (own.paragraphs.start, 0);
             for at in own.paragraphs.clone() {
                 size += self.text(at).len();
                 let is_cut = size > LONGEST || size > LONGEST / 4 && marks[at as usize].is_multiple_of(32);
-                let is_cut = if is_played {
+                let is_cut = if has_moves {
                     at + 1 < own.paragraphs.end && is_move(self.text(at + 1))
                 } else {
                     is_long && is_cut
                 };
-                if is_played && is_move(self.text(at)) && (is_cut || at + 1 == own.paragraphs.end) {
+                if has_moves && is_move(self.text(at)) && (is_cut || at + 1 == own.paragraphs.end) {
                     // A move is nothing to read until it is answered.
                     start = at + 1;
                 } else if at + 1 == own.paragraphs.end || is_cut {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::options::Options;
 use super::{Listing, Manuscript};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,8 +43,9 @@ impl Turn {
 }
 
 impl Manuscript {
-    pub fn is_played(&self) -> bool {
-        self.files.first().is_some_and(|file| file.listing == Listing::Played)
+    pub fn options(&self) -> &'static Options {
+        let is_played = self.files.first().is_some_and(|file| file.listing == Listing::Played);
+        if is_played { &Options::PLAY } else { &Options::NOVEL }
     }
 
     /// The opening first, which may be empty, and then one for each move.

@@ -8,7 +8,7 @@ use super::record::{self, BRANCHES, CARD, Goal, LORE, MANIFEST, Manifest, is_rec
 use super::roles::Evidence;
 use super::{Error, Files, Folder, Result, unreadable};
 use crate::check::Settings;
-use crate::ledger::{Canon, ModelWork, stable_id};
+use crate::ledger::{Canon, ModelWork, Play, Writing, stable_id};
 use crate::manuscript::files::{Arrangement, Placed, Role, last_part};
 use crate::manuscript::{Edit, Encoding, Listing, SourceFile, counted, decode, decode_as, diff, yaml};
 
@@ -74,6 +74,12 @@ pub struct Work {
     /// Every file's role.
     pub arrangement: Arrangement,
     pub canon: Canon,
+    /// The chapter loop's instructions, and what has passed its gates.
+    pub writing: Writing,
+    /// Only a played story has this.
+    pub play: Option<Play>,
+    /// What models have read, judged and scored.
+    pub models: Arc<ModelWork>,
     pub settings: Settings,
     pub goal: Goal,
     pub earlier_books: Vec<String>,
@@ -259,10 +265,10 @@ impl Contents {
         let stated = |key: &str| yaml::find(&properties, &[key]).map(String::from);
         let title = manifest.title.or(arrangement.title.clone()).or(stated("title"));
         manifest.byline.author = manifest.byline.author.or(arrangement.author.clone()).or(stated("author"));
-        let mut canon = Canon { is_finished: manifest.is_finished, ..record::read_canon(self, &mut warnings) };
-        (canon.writing.instructions, canon.writing.rubric) = (manifest.instructions, manifest.rubric);
+        let canon = Canon { is_finished: manifest.is_finished, ..record::read_canon(self, &mut warnings) };
+        let (instructions, rubric) = (manifest.instructions, manifest.rubric);
+        let writing = Writing { instructions, rubric, ..record::read_writing(self, &mut warnings) };
         let shared = |name: &str| self.texts.get(name).map(|it| it.text.clone()).unwrap_or_default();
-        canon.play = manifest.play;
         Work {
             files,
             notes: arrangement.with_role(Role::Note).map(|file| (file.name.clone(), shared(&file.name))).collect(),
@@ -276,6 +282,9 @@ impl Contents {
             card: shared(CARD),
             branches: shared(BRANCHES),
             canon,
+            writing,
+            play: manifest.play,
+            models: self.models.clone(),
             title: title.unwrap_or_else(|| self.fallback_title.clone()),
             byline: manifest.byline,
             imports: manifest.imports,

@@ -214,18 +214,6 @@ pub fn read_canon(contents: &Contents, warnings: &mut Vec<String>) -> Canon {
     let (decisions, corrections, mutes) =
         (source.identified("intended"), source.identified("correction"), source.identified("mute"));
     source.refuse_the_rest("[[intended]], [[correction]] and [[mute]]");
-    let mut source = Source::new(GATES, contents.text(GATES), warnings);
-    let writing = Writing {
-        passes: source.identified("pass"),
-        draftings: source.identified("draft"),
-        written: source.identified("written"),
-        pins: source.identified("pin"),
-        plan: contents.text(PLAN).into(),
-        sample: contents.text(SAMPLE).into(),
-        draft: contents.tried_on,
-        ..Writing::default()
-    };
-    source.refuse_the_rest("[[pass]], [[draft]], [[written]] and [[pin]]");
     fn only<T: serde::de::DeserializeOwned>(
         contents: &Contents,
         name: &str,
@@ -249,10 +237,23 @@ pub fn read_canon(contents: &Contents, warnings: &mut Vec<String>) -> Canon {
         secrets: only(contents, SECRETS, "secret", warnings),
         threads: only(contents, THREADS, "thread", warnings),
         is_finished: false,
-        writing,
-        play: None,
-        models: contents.models.clone(),
     }
+}
+
+pub fn read_writing(contents: &Contents, warnings: &mut Vec<String>) -> Writing {
+    let mut source = Source::new(GATES, contents.text(GATES), warnings);
+    let writing = Writing {
+        passes: source.identified("pass"),
+        draftings: source.identified("draft"),
+        written: source.identified("written"),
+        pins: source.identified("pin"),
+        plan: contents.text(PLAN).into(),
+        sample: contents.text(SAMPLE).into(),
+        draft: contents.tried_on,
+        ..Writing::default()
+    };
+    source.refuse_the_rest("[[pass]], [[draft]], [[written]] and [[pin]]");
+    writing
 }
 
 fn set_fields(table: &mut Table, fields: &Table) {

@@ -9,7 +9,8 @@ use super::cast::Cast;
 use super::references::{Being, Description, Who};
 use super::things::{self, Usage};
 use super::unit::{Unit, UnitReading};
-use crate::ledger::{Assertion, Canon, Claim, Entity, EntityId, EntityKind, Fate, Ledger, Name, Passage, Speech, Term};
+use crate::ledger::{Assertion, Claim, Entity, EntityId, EntityKind, Fate, Ledger, Name, Passage, Speech, Term};
+use crate::reader::Given;
 
 struct Linker {
     usage: Usage,
@@ -92,7 +93,7 @@ fn shifted(mut passage: Passage, by: u32) -> Passage {
     passage
 }
 
-pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: &Canon) -> Ledger {
+pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: &Given) -> Ledger {
     let is_make = |name: &&Name| name.parts.len() == 1 && cast.entity(name.entity).kind == EntityKind::Object;
     let makes = cast.names.iter().filter(is_make).map(|name| (name.parts[0].clone(), name.entity)).collect();
     let total = |readings: &[Arc<UnitReading>]| {
@@ -118,9 +119,9 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], canon: 
         matches!(claim.assertion, Assertion::Status(_) | Assertion::HeldBy { .. })
             || matches!(claim.assertion, Assertion::Fate(fate) if fate != Fate::Restored)
     };
-    let in_canon = canon.facts.iter().filter_map(|fact| fact.entity.as_ref()?.rsplit(' ').next().map(Term::from));
+    let in_entries = given.facts.iter().filter_map(|fact| fact.entity.as_ref()?.rsplit(' ').next().map(Term::from));
     let fated: FxHashSet<Term> =
-        all().filter(|(_, claim)| is_fateful(claim)).filter_map(|(who, _)| noun(who)).chain(in_canon).collect();
+        all().filter(|(_, claim)| is_fateful(claim)).filter_map(|(who, _)| noun(who)).chain(in_entries).collect();
     let mut ledger = Ledger { names: cast.names, narrator: cast.narrator, ..Ledger::default() };
     ledger.claims.reserve(all().count());
     ledger.mentions.reserve(readings.iter().map(|reading| reading.mentions.len()).sum());

@@ -5,14 +5,15 @@ use unicode_normalization::UnicodeNormalization;
 use super::claims::{kinship, shades};
 use super::lexicon::{self, Class};
 use crate::ledger::{
-    Assertion, Canon, CanonFact, Category, Claim, Entity, EntityId, EntityKind, Fate, Feature, Frame, Ledger, Status,
+    Assertion, CanonFact, Category, Claim, Entity, EntityId, EntityKind, Fate, Feature, Frame, Ledger, Status,
     StoryTime, Term, Voice,
 };
 use crate::manuscript::{Manuscript, one_line};
+use crate::reader::Given;
 
-pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
+pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, given: &Given) {
     let (mut from_the_start, mut placed) = (Vec::new(), Vec::new());
-    for fact in &canon.facts {
+    for fact in given.facts {
         let mut claim = claim(ledger, fact);
         let Some(from) =
             fact.from.as_ref().map(|point| point.place(book, &mut ledger.plot.lost)).filter(|it| it.chapter > 0)

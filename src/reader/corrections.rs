@@ -1,13 +1,14 @@
 //! The author's corrections, applied to the claims that they name before anything is built on those.
 
 use super::authored::{entity, typed};
-use crate::ledger::{Assertion, Canon, Claim, Correction, EntityId, Fate, Frame, Ledger, Status, Verdict, Voice};
+use crate::ledger::{Assertion, Claim, Correction, EntityId, Frame, Ledger, Verdict, Voice};
 use crate::manuscript::{Manuscript, Span};
+use crate::reader::Given;
 
-pub fn apply(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
+pub fn apply(ledger: &mut Ledger, book: &Manuscript, given: &Given) {
     let mut gone = vec![false; ledger.claims.len()];
     let mut causes: Vec<(usize, Claim)> = Vec::new();
-    for correction in &canon.corrections {
+    for correction in given.corrections {
         let quote = correction.at.as_ref().map(|anchor| anchor.find(book).ok_or(&anchor.quote)).transpose();
         let Ok(quote) = quote.map_err(|quote| {
             ledger
@@ -40,7 +41,7 @@ pub fn apply(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
                 Verdict::Changed => {
                     let cause =
                         |assertion| (at, Claim { assertion, confidence: 1.0, voice: Voice::Author, ..claim.clone() });
-                    causes.extend(cause_of(&claim, &to).map(cause));
+                    causes.extend((given.cause_of)(&to, &claim).map(cause));
                     claim.voice = Voice::Author;
                 }
                 Verdict::Confirmed | Verdict::Locked => {
@@ -92,17 +93,5 @@ fn reattribute(ledger: &mut Ledger, claim: &mut Claim, to: &str) {
             (said.voice, said.subject) =
                 (Voice::Speaker(Some(new)), if said.subject == old { new } else { said.subject });
         }
-    }
-}
-
-/// What must have happened for a claim that a rule objects to to be true.
-fn cause_of(claim: &Claim, rule: &str) -> Option<Assertion> {
-    match (&claim.assertion, rule) {
-        (Assertion::Looks { feature, .. }, "appearance-changes") => Some(Assertion::Changes(feature.clone())),
-        (Assertion::Acts { .. }, "dead-character-acts" | "absent-character-acts") => {
-            Some(Assertion::Status(Status::Alive))
-        }
-        (Assertion::Used { .. }, "gone-object-used") => Some(Assertion::Fate(Fate::Restored)),
-        _ => None,
     }
 }

@@ -11,6 +11,7 @@ mod claims;
 mod corrections;
 mod fates;
 mod frames;
+mod given;
 mod lexicon;
 mod modelled;
 mod parse;
@@ -30,9 +31,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{Canon, Ledger};
+use crate::ledger::Ledger;
 use crate::manuscript::Manuscript;
 use cast::Cast;
+pub use given::Given;
 use lexicon::{Class, Tag};
 use parsed::Parsed;
 use unit::{Unit, UnitReading};
@@ -81,9 +83,13 @@ const LONG_BOOK: usize = 800;
 const SAMPLE_EVERY: usize = 8;
 
 impl Reader {
-    pub fn read(&mut self, book: &Manuscript, canon: &Canon, haste: Haste) -> Option<Ledger> {
+    pub fn read(&mut self, book: &Manuscript, given: &Given, haste: Haste) -> Option<Ledger> {
         let text = |at: usize| {
-            if book.is_played() { played::plain(book.text(at as u32)).into() } else { book.text(at as u32).into() }
+            if book.options().has_moves {
+                played::plain(book.text(at as u32)).into()
+            } else {
+                book.text(at as u32).into()
+            }
         };
         let sources: Vec<(Cow<str>, bool)> = book
             .paragraphs
@@ -117,9 +123,9 @@ impl Reader {
         let cast = if is_nearby {
             let is_sampled = |at: &usize| at.is_multiple_of(SAMPLE_EVERY) || edited.iter().any(|unit| unit.holds(*at));
             let sample: Vec<&Parsed> = (0..paragraphs.len()).filter(is_sampled).map(|at| paragraphs[at]).collect();
-            self.cast.with_names_from(&Cast::gather(&sample, canon))
+            self.cast.with_names_from(&Cast::gather(&sample, given))
         } else {
-            Cast::gather(&paragraphs, canon)
+            Cast::gather(&paragraphs, given)
         };
         let same_cast = cast.fingerprint == self.cast.fingerprint;
         let nothing = FxHashMap::default();
@@ -129,19 +135,21 @@ impl Reader {
             (self.units, self.cast) = (keys.into_iter().zip(readings.iter().cloned()).collect(), cast.clone());
         }
         haste.go_on()?;
-        let mut ledger = assemble::ledger(cast, &units, &readings, canon);
+        let mut ledger = assemble::ledger(cast, &units, &readings, given);
         (ledger.paragraphs, ledger.is_english) = (book.paragraphs.len() as u32, is_english);
         ledger.is_settled = !is_nearby;
         let too_long = paragraphs.iter().position(|it| it.text.len() > parsed::LONGEST_PARAGRAPH);
         let too_far = Some(paragraphs.len()).filter(|count| is_english && *count < book.paragraphs.len());
         (ledger.read_in_part, ledger.unread_from) = (too_long.map(|at| at as u32), too_far.map(|at| at as u32));
-        book.is_played().then(|| played::adapt(&mut ledger, book));
+        if book.options().addresses_player {
+            played::adapt(&mut ledger, book);
+        }
         ledger.index_names();
-        modelled::lay_on(&mut ledger, book, &canon.models, &mut self.quoted);
-        authored::lay_on(&mut ledger, book, canon);
-        corrections::apply(&mut ledger, book, canon);
-        plotting::lay_on(&mut ledger, book, canon);
-        fates::weigh(&mut ledger, book, canon.writing.draft);
+        modelled::lay_on(&mut ledger, book, given.readings, &mut self.quoted);
+        authored::lay_on(&mut ledger, book, given);
+        corrections::apply(&mut ledger, book, given);
+        plotting::lay_on(&mut ledger, book, given);
+        fates::weigh(&mut ledger, book, given.draft);
         Some(ledger)
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::authored::typed;
 use crate::ledger::{
     Assertion, CONFIDENT, Category, Claim, ClaimKind, Dependency, Entity, EntityId, EntityKind, Fate, Frame, Ledger,
-    ModelClaim, ModelWork, Passage, Reading, Status, StoryTime, Turn, Voice, covering,
+    ModelClaim, Passage, Reading, Status, StoryTime, Turn, Voice, covering,
 };
 use crate::manuscript::{Manuscript, Proof, Span, Stretch, likeness, one_line};
 
@@ -52,9 +52,9 @@ impl Names {
 pub type Quoted = FxHashMap<u64, Arc<[Option<Span>]>>;
 
 /// Only a stretch that has changed is searched again.
-fn located<'a>(book: &Manuscript, work: &'a ModelWork, known: &mut Quoted) -> Vec<(Span, &'a ModelClaim)> {
+fn located<'a>(book: &Manuscript, readings: &'a [Arc<Reading>], known: &mut Quoted) -> Vec<(Span, &'a ModelClaim)> {
     let stretches = book.stretches();
-    let readings = covering(&work.readings, book, &stretches);
+    let readings = covering(readings, book, &stretches);
     let own = |(stretch, readings): (&Stretch, Vec<&'a Reading>)| {
         let claims: Vec<&ModelClaim> = readings.into_iter().flat_map(|reading| &reading.claims).collect();
         let (paragraphs, first) = (stretch.paragraphs.clone(), stretch.paragraphs.start);
@@ -77,11 +77,11 @@ fn located<'a>(book: &Manuscript, work: &'a ModelWork, known: &mut Quoted) -> Ve
     found.concat()
 }
 
-pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, work: &ModelWork, known: &mut Quoted) {
-    if work.readings.is_empty() {
+pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, readings: &[Arc<Reading>], known: &mut Quoted) {
+    if readings.is_empty() {
         return;
     }
-    let found = located(book, work, known);
+    let found = located(book, readings, known);
     let (mut names, mut claims, mut seen) = (Names::default(), Vec::new(), FxHashSet::default());
     for (focus, said) in found.into_iter().filter(|(at, it)| seen.insert((*at, &it.entity, &it.attribute, &it.value))) {
         let Some((subject, assertion)) = assertion(ledger, &mut names, said, &claims) else { continue };

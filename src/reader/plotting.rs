@@ -5,10 +5,11 @@ use rayon::prelude::*;
 use super::authored::entity;
 use super::modelled::SAME_MATTER;
 use crate::ledger::{
-    Assertion, CONFIDENT, Canon, Frame, Ledger, Passage, Placed, PlacedSecret, PlacedThread, SceneKind, Secret, Thread,
+    Assertion, CONFIDENT, Frame, Ledger, Passage, Placed, PlacedSecret, PlacedThread, SceneKind, Secret, Thread,
     TimedScene,
 };
 use crate::manuscript::{Manuscript, likeness};
+use crate::reader::Given;
 
 fn passages(book: &Manuscript, phrases: &[String]) -> Vec<Passage> {
     let found = phrases.iter().flat_map(|phrase| book.find(phrase));
@@ -19,16 +20,16 @@ fn passages(book: &Manuscript, phrases: &[String]) -> Vec<Passage> {
     all
 }
 
-pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
-    ledger.plot.is_finished = canon.is_finished;
-    time_scenes(ledger, book, canon);
+pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, given: &Given) {
+    ledger.plot.is_finished = given.is_finished;
+    time_scenes(ledger, book, given);
     let mentions =
         |it: &Secret| passages(book, if it.phrases.is_empty() { std::slice::from_ref(&it.name) } else { &it.phrases });
-    let mentions: Vec<_> = canon.secrets.par_iter().map(mentions).collect();
+    let mentions: Vec<_> = given.secrets.par_iter().map(mentions).collect();
     ledger.plot.secrets =
-        canon.secrets.iter().zip(mentions).map(|(it, mentions)| secret(ledger, book, it, mentions)).collect();
-    ledger.plot.threads = canon.threads.iter().map(|it| thread(ledger, book, it)).collect();
-    let rules = canon.facts.iter().filter(|fact| !fact.broken_by.is_empty());
+        given.secrets.iter().zip(mentions).map(|(it, mentions)| secret(ledger, book, it, mentions)).collect();
+    ledger.plot.threads = given.threads.iter().map(|it| thread(ledger, book, it)).collect();
+    let rules = given.facts.iter().filter(|fact| !fact.broken_by.is_empty());
     for fact in rules {
         let from = fact.from.as_ref().map_or(0, |point| point.place(book, &mut Vec::new()).chapter);
         let mut found = passages(book, &fact.broken_by);
@@ -65,9 +66,9 @@ fn thread(ledger: &mut Ledger, book: &Manuscript, thread: &Thread) -> PlacedThre
 }
 
 /// A scene out of order goes where the author says, or by its date, or else before or after the whole story.
-fn time_scenes(ledger: &mut Ledger, book: &Manuscript, canon: &Canon) {
+fn time_scenes(ledger: &mut Ledger, book: &Manuscript, given: &Given) {
     let (end, plot) = (book.paragraphs.len() as u32, &mut ledger.plot);
-    for mark in &canon.scenes {
+    for mark in given.scenes {
         let Some(quote) = mark.at.find(book) else {
             plot.lost.push(format!("the scene of mark {} is no longer in the text: {}", mark.id, mark.at.quote));
             continue;

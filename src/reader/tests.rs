@@ -1,4 +1,5 @@
 use super::*;
+use crate::ledger::Canon;
 use crate::manuscript::{Listing, SourceFile};
 
 const SAMPLE: &str = concat!(
@@ -26,7 +27,8 @@ fn a_warm_read_equals_a_cold_one() {
         }
         let (book, canon) = (book(&paragraphs.join("\n\n")), Canon::default());
         assert!(
-            warm.read(&book, &canon, Haste::NONE) == Reader::default().read(&book, &canon, Haste::NONE),
+            warm.read(&book, &Given::of(&canon), Haste::NONE)
+                == Reader::default().read(&book, &Given::of(&canon), Haste::NONE),
             "turn {turn}"
         );
     }
@@ -36,12 +38,15 @@ fn a_warm_read_equals_a_cold_one() {
 fn a_nearby_reading_hears_a_new_name_at_once_and_leaves_the_full_one_true() {
     let scenes = SAMPLE.replace("\n\n“", "\n\n* * *\n\n“").repeat(20);
     let (canon, mut reader) = (Canon::default(), Reader::default());
-    reader.read(&book(&scenes), &canon, Haste::NONE);
+    reader.read(&book(&scenes), &Given::of(&canon), Haste::NONE);
     let edited = book(&format!("{scenes}\n\n“Wait,” said Quentin Farrow. Quentin Farrow died that night."));
-    let nearby = reader.read(&edited, &canon, Haste { nearby: true, ..Haste::NONE }).unwrap();
+    let nearby = reader.read(&edited, &Given::of(&canon), Haste { nearby: true, ..Haste::NONE }).unwrap();
     assert!(!nearby.is_settled && nearby.claims.iter().any(|it| nearby.name(it.subject) == "Quentin Farrow"));
-    assert!(reader.read(&edited, &canon, Haste { nearby: false, is_stale: &|| true }).is_none());
-    assert!(reader.read(&edited, &canon, Haste::NONE) == Reader::default().read(&edited, &canon, Haste::NONE));
+    assert!(reader.read(&edited, &Given::of(&canon), Haste { nearby: false, is_stale: &|| true }).is_none());
+    assert!(
+        reader.read(&edited, &Given::of(&canon), Haste::NONE)
+            == Reader::default().read(&edited, &Given::of(&canon), Haste::NONE)
+    );
 }
 
 #[test]
@@ -79,7 +84,7 @@ fn word_salad_is_read_and_every_claim_quotes_the_text() {
         }
         let book = book(&text);
         for passage in Reader::default()
-            .read(&book, &Canon::default(), Haste::NONE)
+            .read(&book, &Given::of(&Canon::default()), Haste::NONE)
             .unwrap()
             .claims
             .iter()
@@ -98,7 +103,7 @@ fn a_book_reads_the_same_when_its_parses_are_not_kept() {
     let book = Manuscript::of_prose(include_str!("../../fixtures/demo/chapters/04.md"));
     let read = |size: usize| {
         let mut reader = Reader { parsed_size: size.into(), ..Reader::default() };
-        let ledger = reader.read(&book, &Canon::default(), Haste::NONE).unwrap();
+        let ledger = reader.read(&book, &Given::of(&Canon::default()), Haste::NONE).unwrap();
         assert_eq!(reader.parses.values().all(|it| it.parse.size() == 0), size > 0);
         format!("{:?} {:?} {:?}", ledger.claims, ledger.mentions, ledger.speech)
     };

@@ -42,7 +42,7 @@ impl Brief {
 
 /// "about 2,000 words": as set, or else as long as the author's own chapters are.
 pub fn length(story: Story) -> String {
-    let by_model = crate::check::authorship(story.book, &story.canon.writing).0;
+    let by_model = crate::check::authorship(story.book, story.writing).0;
     let mut own: Vec<usize> = story
         .book
         .chapters
@@ -53,14 +53,14 @@ pub fn length(story: Story) -> String {
         .collect();
     own.sort_unstable();
     let usual = own.get(own.len() / 2).map_or(2000, |words| words.clamp(&800, &4000).next_multiple_of(100));
-    format!("about {} words", grouped(story.canon.writing.instructions.words.map_or(usual, |it| it as usize)))
+    format!("about {} words", grouped(story.writing.instructions.words.map_or(usual, |it| it as usize)))
 }
 
 impl Order<'_> {
     fn summaries(&self, story: Story, most: usize) -> Vec<(u32, String)> {
         let (book, until) = (story.book, self.scene.before.unwrap_or(u32::MAX).min(self.scene.at));
         let stretches = book.stretches();
-        let read = stretches.iter().zip(covering(&story.canon.models.readings, book, &stretches));
+        let read = stretches.iter().zip(covering(&story.models.readings, book, &stretches));
         let earlier = read.rev().filter(|(it, _)| it.paragraphs.end <= until).take(most);
         let summaries =
             earlier.filter_map(|(it, own)| Some((it.chapter as u32 + 1, clipped(&own.first()?.summary, SUMMARY))));
@@ -69,10 +69,10 @@ impl Order<'_> {
 
     /// `share` is of each part's usual budget, in hundredths.
     fn at_share(&self, story: Story, voice: Option<&Voice>, share: usize) -> Brief {
-        let (book, scene, instructions) = (story.book, &self.scene, &story.canon.writing.instructions);
+        let (book, scene, instructions) = (story.book, &self.scene, &story.writing.instructions);
         // The facts give way last.
         let budget = instructions.brief_tokens as usize * 4 * (2 * share + 10).min(100) / 100;
-        let facts = scored(book, story.ledger, story.canon, scene, budget);
+        let facts = scored(book, story.ledger, &story.canon.notes, &story.writing.pins, scene, budget);
         let present = match scene.before {
             None => format!("chapter {}", scene.chapter),
             Some(0) => format!("chapter {}, a flashback to before the story", scene.chapter),
@@ -107,7 +107,7 @@ impl Order<'_> {
 
     /// In full if it fits in `room` bytes, and otherwise with every budget brought down until it does, if it can.
     pub fn brief(&self, story: Story, room: usize) -> Brief {
-        let voice = (self.system == WRITER).then(|| Voice::of(story.book, &story.canon.writing, None)).flatten();
+        let voice = (self.system == WRITER).then(|| Voice::of(story.book, story.writing, None)).flatten();
         let mut briefs = [100, 70, 45, 25, 10].into_iter().map(|share| self.at_share(story, voice.as_ref(), share));
         briefs.find(|it| it.user.len() <= room).unwrap_or_else(|| self.at_share(story, None, 0))
     }

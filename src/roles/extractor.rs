@@ -81,7 +81,11 @@ pub async fn extract(
 ) -> Result<Reading, Failure> {
     let book = story.book;
     let read = async |most: usize| {
-        let blank = model.request("extractor", if book.is_played() { CHRONICLER } else { PROMPT }, Some(schema()));
+        let blank = model.request(
+            "extractor",
+            if book.options().journal_is_memory { CHRONICLER } else { PROMPT },
+            Some(schema()),
+        );
         let room = model.client.room(&blank).saturating_sub(FENCES);
         // The reply grows with the text, and must fit too.
         let (anchors, most) = ((room / 3).min(ANCHORS + 700), most.min(blank.reply_room * 5));

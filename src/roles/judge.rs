@@ -74,7 +74,7 @@ fn pairing_schema() -> Schema {
 
 impl<'a> Bench<'a> {
     pub fn new(story: Story<'a>, stretches: &[Stretch]) -> Bench<'a> {
-        let (book, work) = (story.book, &story.canon.models);
+        let (book, work) = (story.book, story.models);
         let summaries = stretches.iter().zip(covering(&work.readings, book, stretches)).filter_map(|(stretch, own)| {
             let summary = own.first().map(|it| one_line(&it.summary)).filter(|it| !it.is_empty())?;
             Some((stretch.paragraphs.start, format!("ch {}: {summary}", stretch.chapter + 1)))

@@ -17,7 +17,7 @@ pub use narrator::{Staging, narrate};
 pub use verdicts::try_judging;
 pub use writer::{Commission, Proposal, mend, order, outline, propose, write, write_bare};
 
-use crate::ledger::{Canon, Ledger, stable_id};
+use crate::ledger::{Canon, Ledger, ModelWork, Writing, stable_id};
 use crate::llm::{Client, Failure, Fault, Memory, Request, Schema};
 use crate::manuscript::Manuscript;
 
@@ -27,6 +27,8 @@ pub struct Story<'a> {
     pub book: &'a Manuscript,
     pub ledger: &'a Ledger,
     pub canon: &'a Canon,
+    pub writing: &'a Writing,
+    pub models: &'a ModelWork,
 }
 
 /// A model, and the replies that it has already been paid for.

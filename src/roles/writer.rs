@@ -86,7 +86,7 @@ pub fn order<'a>(story: Story, scene: Scene<'a>, commission: Commission, room: u
     };
     let premise = (
         "premise",
-        tail(story.canon.writing.plan.split("\n\n").next().filter(|it| !it.starts_with("1.")).unwrap_or_default(), 600),
+        tail(story.writing.plan.split("\n\n").next().filter(|it| !it.starts_with("1.")).unwrap_or_default(), 600),
     );
     Order { system: WRITER, scene, parts: std::iter::once(premise).chain(parts).collect(), request }
 }

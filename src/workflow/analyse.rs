@@ -9,7 +9,7 @@ use crate::check::{self, Finding, RULES, Rule};
 use crate::ledger::{Claim, Decision, Entry, Ledger};
 use crate::manuscript::{Manuscript, Span};
 use crate::project::{Contents, Work};
-use crate::reader::{Haste, Reader};
+use crate::reader::{Given, Haste, Reader};
 
 /// Goes with every report, so that “nothing found” never promises too much.
 pub const CANNOT_SEE: &str = "The rules compare what the text plainly states. They cannot see motive, tone or anything \
@@ -43,7 +43,9 @@ impl Analysis {
         super::series::inherit(&mut work.canon, contents);
         super::lore_facts::lay_on(&mut work);
         haste.go_on()?;
-        let ledger = reader.read(&book, &work.canon, haste)?;
+        let (readings, draft) = (&work.models.readings, work.writing.draft);
+        let given = Given { readings, draft, cause_of: check::cause_of, ..Given::of(&work.canon) };
+        let ledger = reader.read(&book, &given, haste)?;
         haste.go_on()?;
         let place = |paragraph: u32| book.place(book.whole(paragraph));
         if let Some(at) = ledger.read_in_part {
@@ -54,9 +56,10 @@ impl Analysis {
             work.warnings.push(format!("{} and all after it are not checked, since that is more than one book can hold. Split it into the books of a series", place(at)));
         }
         let corrected = brief::as_corrected(&book, &ledger, &work.canon.notes);
-        let findings = check::run(&book, corrected.as_ref().unwrap_or(&ledger), &work.settings, &work.canon);
+        let story = check::Story::new(&book, corrected.as_ref().unwrap_or(&ledger), &work.writing);
+        let findings = check::run(&story, &work.settings, &work.canon, &work.models.judgements);
         Some(Analysis {
-            unsure: work.canon.models.hesitations_in(&book),
+            unsure: work.models.hesitations_in(&book),
             work,
             book,
             ledger,

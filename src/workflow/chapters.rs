@@ -134,7 +134,7 @@ pub fn reshape(contents: &mut Contents, folder: &Folder, chapter: usize, how: &R
     let work = contents.work();
     let book = Manuscript::new(work.files);
     anyhow::ensure!(
-        !book.is_played(),
+        !book.options().has_moves,
         "A played story's chapters follow its turns. Make a novel of it to reshape them"
     );
     let slots = book.sections.iter().enumerate().map(|(at, section)| Slot::of(&book, at, section)).collect();

@@ -43,7 +43,7 @@ pub fn change_file(contents: &mut Contents, folder: &Folder, name: &str, change:
     let work = contents.work();
     let file = named(&work, name)?;
     ensure!(!folder.is_one_file(), "this story is one file. Open its folder to give files their roles");
-    ensure!(work.canon.play.is_none(), "a played story's files follow its turns");
+    ensure!(work.play.is_none(), "a played story's files follow its turns");
     let is_read = is_prose_name(&file.name) || is_document_name(&file.name);
     ensure!(is_read && contents.texts.contains_key(&file.name), "{} holds no prose", file.name);
     let said = match change {

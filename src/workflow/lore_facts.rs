@@ -13,7 +13,7 @@ use crate::formats::{card, world_info};
 use crate::ledger::{Assertion, Canon, CanonEntity, CanonFact, Citation, Cued, Fact, Moment, Status};
 use crate::manuscript::{Location, Manuscript, one_line};
 use crate::project::{CARD, Work};
-use crate::reader::{Haste, Reader};
+use crate::reader::{Given, Haste, Reader};
 
 /// How many books' facts are kept from one reading of a story to the next.
 const MOST_KEPT: usize = 32;
@@ -149,7 +149,7 @@ fn learn(file: &str, json: &str, macros: &Macros) -> Learnt {
         |name: String| CanonEntity { id: None, name, kind: Default::default(), aliases: Vec::new(), gender: None };
     let (book, canon) =
         (Manuscript::of_prose(&text), Canon { entities: named.map(declare).collect(), ..Canon::default() });
-    let ledger = Reader::default().read(&book, &canon, Haste::NONE).unwrap_or_default();
+    let ledger = Reader::default().read(&book, &Given::of(&canon), Haste::NONE).unwrap_or_default();
     let lasts = |fact: &&Fact| {
         let kept = matches!(
             fact.claim.assertion,

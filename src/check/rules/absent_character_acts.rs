@@ -18,6 +18,8 @@ Lets pass: scenes in or about the prison, a release, escape, rescue or return, m
 of a year or more.",
     tempered: true,
     check,
+    cause: super::dead_character_acts::returns,
+    ..Rule::USUAL
 };
 
 /// A return may be explained a little after it is shown.

@@ -18,6 +18,7 @@ Lets pass: a birthday, years that are said to pass, ages in memories and flashba
 In a long book, where years may pass unsaid, growing older is only a doubtful finding.",
     tempered: true,
     check,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

@@ -1,4 +1,4 @@
-use super::{Conflict, Rule, Severity, Story, Subtype};
+use super::{Conflict, Fixing, Rule, Severity, Story, Subtype};
 use crate::check::finding::attestation;
 use crate::ledger::{Assertion, Claim, Feature, Frame, Term};
 
@@ -20,6 +20,9 @@ Lets pass: shades of one colour (auburn and red); dye, paint, wigs and hair that
 weeping; similes; how someone looked in a flashback; and a second thing of the same kind.",
     tempered: true,
     check,
+    fix,
+    cause,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
@@ -121,4 +124,16 @@ fn message(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) -> 
             format!("{name} {is} {now}, but {was} {then} {source}")
         }
     }
+}
+
+/// Puts back the look that the record has.
+pub(super) fn fix(fixing: &Fixing) -> Option<(String, String)> {
+    let Assertion::Looks { feature, word, .. } = &fixing.claim?.assertion else { return None };
+    let right = (fixing.recorded)(&feature.key()).filter(|right| right != word)?;
+    Some((word.to_string(), right))
+}
+
+fn cause(claim: &Claim) -> Option<Assertion> {
+    let Assertion::Looks { feature, .. } = &claim.assertion else { return None };
+    Some(Assertion::Changes(feature.clone()))
 }

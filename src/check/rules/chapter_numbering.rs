@@ -12,8 +12,8 @@ Catches a heading whose number does not follow the one before: chapter 7 after c
 
 Lets pass: a count that starts again with a new part, a book or excerpt that starts above 1, and prologues,
 interludes and epilogues, which have no number.",
-    tempered: false,
     check,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

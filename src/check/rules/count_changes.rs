@@ -19,8 +19,10 @@ when they have one owner, or when their sentences share uncommon words. It follo
 leave ten.
 
 Lets pass: part of a set, rough numbers, and nouns that the book counts in many different ways.",
-    tempered: false,
     check,
+    // Play moves on quickly, and may well count another flight of steps.
+    is_doubtful_in_play: |_, _| true,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

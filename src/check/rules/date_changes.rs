@@ -18,8 +18,8 @@ Catches an event that moves in the calendar, and a present month or year that ju
 It takes two dates to be of one event when their sentences share uncommon words.
 
 Lets pass: habits (“every Friday”), limits (“by Friday”, “until May”), and dates whose sentences have little in common.",
-    tempered: false,
     check,
+    ..Rule::USUAL
 };
 
 /// Each date is held against at most this many before it, which keeps the work linear.

@@ -1,7 +1,9 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
 use rustc_hash::FxHashMap;
 
+use crate::check::Finding;
 use crate::ledger::{Act, Assertion, CONFIDENT, Claim, Status};
+use crate::manuscript::Manuscript;
 
 pub static RULE: Rule = Rule {
     name: "dead-character-acts",
@@ -19,8 +21,10 @@ Catches a character who speaks or does something after the story has told of the
 Lets pass: memories, dreams, flashbacks, letters, recordings and ghosts; the dead person's belongings (“Mara's flat”);
 what they would have said; and a death that the story takes back (“Mara was alive”, a faked death, a revival).
 A death that is only reported in dialogue is set aside if its subject goes on living for several paragraphs.",
-    tempered: false,
     check,
+    cause: returns,
+    is_doubtful_in_play: is_by_pronoun,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
@@ -86,4 +90,14 @@ fn check(story: &Story) -> Vec<Conflict> {
             && story.compactness() < 0.8
     };
     found.into_iter().map(|it| if in_flashback(&it) { it.scaled(0.5) } else { it }).collect()
+}
+
+pub(super) fn returns(claim: &Claim) -> Option<Assertion> {
+    matches!(claim.assertion, Assertion::Acts { .. }).then_some(Assertion::Status(Status::Alive))
+}
+
+/// A played story's short scenes may well say “he” of a newcomer.
+fn is_by_pronoun(book: &Manuscript, finding: &Finding) -> bool {
+    let focus = book.quote(finding.passage.focus).to_lowercase();
+    focus.split(' ').next().is_some_and(|word| ["he", "she", "they"].contains(&word))
 }

@@ -17,8 +17,8 @@ Catches one stretch of time given two lengths, and days that do not add up to th
 
 Lets pass: a length that has grown with the time that the story lets pass, rough lengths, and lengths whose sentences
 have too little in common to be about one thing.",
-    tempered: false,
     check,
+    ..Rule::USUAL
 };
 
 /// A weekday further back than this many paragraphs may not be the day that “later” counts from.

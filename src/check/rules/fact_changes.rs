@@ -15,8 +15,10 @@ record. With Mara's birthplace recorded as Skerry:
 
 Lets pass: another wording of the same value, and a change that the story tells of. What a character only says or thinks
 is doubtful, since it may be a lie. It finds nothing until a model has read the chapter.",
-    tempered: false,
     check,
+    fix: super::appearance_changes::fix,
+    is_general: true,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

@@ -20,6 +20,7 @@ Lets pass: neighbouring points of the compass, rough distances, and bearings fro
 point is named, the traveller may have moved, so only a direction is compared, and with less confidence.",
     tempered: true,
     check,
+    ..Rule::USUAL
 };
 
 const LOOK_BACK: usize = 30;

@@ -18,6 +18,8 @@ Lets pass: a thing that is mended, reforged, found, bought back or replaced; its
 and another thing of the same kind. The more things of that kind the book has, the less sure the rule is.",
     tempered: true,
     check,
+    cause: |claim| matches!(claim.assertion, Assertion::Used { .. }).then_some(Assertion::Fate(Fate::Restored)),
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

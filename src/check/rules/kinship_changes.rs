@@ -20,8 +20,8 @@ Catches a family tie that becomes another, from either end, and a relation that 
 Lets pass: an engagement that becomes a marriage; cousins who marry; in-laws and step-relations called by the plain
 word; “brother” and “father” as titles or forms of address. A tie stated only in dialogue, which may be a lie, counts
 for less.",
-    tempered: false,
     check,
+    ..Rule::USUAL
 };
 
 /// Ties that one pair of people can have at once, or in this order.

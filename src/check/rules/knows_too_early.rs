@@ -1,4 +1,4 @@
-use super::{Conflict, Rule, Severity, Story, Subtype};
+use super::{Basis, Conflict, Rule, Severity, Story, Subtype};
 use crate::ledger::{EntityId, Passage, PlacedSecret};
 
 pub static RULE: Rule = Rule {
@@ -15,8 +15,9 @@ the chapter that establishes it. With “the ledger” known to Ionescu from cha
 
 Lets pass: the chapter in which it is learnt; dreams; narration that is nobody's thought; and speech whose speaker is
 unclear. A speaker whom the secret does not list is only doubtful. A flashback is held to what was known at its time.",
-    tempered: false,
     check,
+    basis: Basis::Speech,
+    ..Rule::USUAL
 };
 
 const MINDFUL: [&str; 8] = ["thought", "knew", "remembered", "mentioned", "thinks", "knows", "remembers", "mentions"];

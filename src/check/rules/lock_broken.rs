@@ -14,8 +14,9 @@ Catches a change to a locked fact of a kind that stories may otherwise change fr
 
 Lets pass: an unlocked fact; and what is told of another time. Other rules hold a locked look, age or relation, and
 their findings are then critical too.",
-    tempered: false,
     check,
+    fix: super::appearance_changes::fix,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

@@ -1,9 +1,11 @@
-//! One rule to a file. Each holds its page for `throughline explain`, its message and its logic.
+//! One rule to a file. Each holds its page for `throughline explain`, its logic, its fix and its behaviour in play.
 
 use super::Severity;
-use super::finding::Conflict;
+use super::finding::{Conflict, Finding};
 use super::story::Story;
 use super::taxonomy::Subtype;
+use crate::ledger::{Assertion, Claim};
+use crate::manuscript::Manuscript;
 
 #[derive(Debug)]
 pub struct Rule {
@@ -18,9 +20,60 @@ pub struct Rule {
     /// Its claims rest on pronouns and descriptions, which go astray more often the longer the book.
     pub(super) tempered: bool,
     pub(super) check: fn(&Story) -> Vec<Conflict>,
+    pub basis: Basis,
+    /// A word to change and what it should be, where that is plain.
+    pub fix: fn(&Fixing) -> Option<(String, String)>,
+    /// What must have happened for a claim that it objects to to be true.
+    pub(super) cause: fn(&Claim) -> Option<Assertion>,
+    pub(super) is_doubtful_in_play: fn(&Manuscript, &Finding) -> bool,
+    /// It only says that two values differ, so any other finding about its passage says more.
+    pub(super) is_general: bool,
+}
+
+/// What a rule's findings rest on, which decides how the author can correct a misreading.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Basis {
+    Claims,
+    Names,
+    /// Who is taken to be speaking.
+    Speech,
+    /// A model's word.
+    Judgement,
+}
+
+/// What a rule is given to work out a fix.
+pub struct Fixing<'a> {
+    pub book: &'a Manuscript,
+    pub finding: &'a Finding,
+    /// The claim at the finding's passage.
+    pub claim: Option<&'a Claim>,
+    /// The value that the record has for an attribute of the finding's subject.
+    pub recorded: &'a dyn Fn(&str) -> Option<String>,
+}
+
+/// A rule's `cause`, by the name that the author's correction has stored.
+pub fn cause_of(rule: &str, claim: &Claim) -> Option<Assertion> {
+    (Rule::named(rule)?.cause)(claim)
 }
 
 impl Rule {
+    /// A rule takes from this whatever it does not set.
+    pub(super) const USUAL: Rule = Rule {
+        name: "",
+        subtype: Subtype::MEMORY,
+        severity: Severity::Major,
+        summary: "",
+        reason: "",
+        page: "",
+        tempered: false,
+        check: |_| Vec::new(),
+        basis: Basis::Claims,
+        fix: |_| None,
+        cause: |_| None,
+        is_doubtful_in_play: |_, _| false,
+        is_general: false,
+    };
+
     pub fn named(name: &str) -> Option<&'static Rule> {
         RULES.iter().copied().chain(super::JUDGED).find(|rule| rule.name == name)
     }

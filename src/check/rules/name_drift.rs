@@ -1,7 +1,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Conflict, Rule, Severity, Story, Subtype};
+use super::{Basis, Conflict, Fixing, Rule, Severity, Story, Subtype};
 use crate::check::LEAST_CONFIDENCE;
 use crate::ledger::{EntityKind, Mention, Name, Term};
 use crate::manuscript::small_number;
@@ -22,8 +22,10 @@ the same:
 
 Lets pass: two people with similar names who appear together, have different given names or are introduced apart;
 nicknames; family plurals; and any spelling that you list as an alias in story/canon.toml.",
-    tempered: false,
     check,
+    basis: Basis::Names,
+    fix,
+    ..Rule::USUAL
 };
 
 /// One word of a name, and everywhere that it is used.
@@ -239,4 +241,13 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         about: None,
     })
     .filter(|_| !odd.names.iter().any(|name| name.declared))
+}
+
+/// Respells the odd word of the name as the nearest word of the usual one.
+fn fix(Fixing { book, finding, .. }: &Fixing) -> Option<(String, String)> {
+    let words = |span| book.quote(span).split(|c: char| !c.is_alphanumeric() && c != '-').collect::<Vec<_>>();
+    let (odd, usual) = (words(finding.passage.focus), words(finding.evidence.first()?.focus));
+    let pairs = odd.iter().filter(|it| !usual.contains(it)).flat_map(|odd| usual.iter().map(move |it| (*odd, *it)));
+    let closest = pairs.max_by(|a, b| strsim::jaro_winkler(a.0, a.1).total_cmp(&strsim::jaro_winkler(b.0, b.1)))?;
+    Some((closest.0.to_owned(), closest.1.to_owned()))
 }

@@ -1,4 +1,4 @@
-use super::{Conflict, Rule, Severity, Story, Subtype};
+use super::{Basis, Conflict, Rule, Severity, Story, Subtype};
 use crate::ledger::{EntityKind, Mention};
 use rustc_hash::FxHashMap;
 
@@ -17,8 +17,9 @@ Catches a newcomer with the name of someone the reader already knows:
 
 Lets pass: a known character described afresh by someone who has not met them, in dialogue, and a newcomer whose
 surname differs. If the likeness is meant, mark the finding as intended.",
-    tempered: false,
     check,
+    basis: Basis::Names,
+    ..Rule::USUAL
 };
 
 /// Someone named fewer times than this may well be introduced twice.

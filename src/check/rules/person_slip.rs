@@ -16,8 +16,10 @@ from outside:
 
 Lets pass: dialogue, thoughts, italics and letters; a storyteller's asides (“I think”, “I need hardly say”); and books
 that change narrator by the chapter or scene.",
-    tempered: false,
     check,
+    // A short scene may well have no “you” in it.
+    is_doubtful_in_play: |_, _| true,
+    ..Rule::USUAL
 };
 
 /// More paragraphs than this in the other person are a way of telling, not a slip.

@@ -1,4 +1,4 @@
-use super::{Conflict, Rule, Severity, Story, Subtype};
+use super::{Basis, Conflict, Rule, Severity, Story, Subtype};
 use crate::ledger::{Assertion, Claim, EntityId, EntityKind, Mention, Name};
 use rustc_hash::FxHashMap;
 
@@ -19,8 +19,9 @@ It also covers a person of whom there is only one, such as someone's wife or mot
 comes back once with one of them changed (the Blue Heron, the Blue Pelican).
 
 Lets pass: two names that appear together, which must be two things, and kinds of which the book has several.",
-    tempered: false,
     check,
+    basis: Basis::Names,
+    ..Rule::USUAL
 };
 
 /// Relations that someone has only one of.

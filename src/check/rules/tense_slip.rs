@@ -15,8 +15,8 @@ Catches a character's action told in the present in a past-tense story, or in th
 
 Lets pass: dialogue, thoughts and italics; general truths and habits; memories and backstory in a present-tense story;
 a first-person narrator's remarks from the time of writing; and scenes told wholly in the other tense.",
-    tempered: false,
     check,
+    ..Rule::USUAL
 };
 
 /// The share of actions in the other tense, above which it is a habit of the book.

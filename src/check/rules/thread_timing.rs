@@ -13,8 +13,8 @@ gone past its deadline; and, with `finished = true` in throughline.toml, one tha
 
 Lets pass: a thread whose deadline is the last chapter written so far; and a vow in the prose that you have not made a
 thread of.",
-    tempered: false,
     check,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

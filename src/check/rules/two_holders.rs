@@ -17,6 +17,7 @@ Catches a giver who still has the gift in a later scene:
 Lets pass: a thing that is given, taken or bought back, a new one, and things merely passed from hand to hand.",
     tempered: true,
     check,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

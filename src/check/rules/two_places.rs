@@ -19,6 +19,7 @@ An alibi that is meant to be false is caught too. The rule knows no geography: i
 place lies inside the other, mark the finding as intended.",
     tempered: true,
     check,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

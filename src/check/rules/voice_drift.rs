@@ -13,12 +13,12 @@ Catches a draft, or an accepted chapter of a model's, whose sentences, paragraph
 person or tense are much further from yours than your own chapters are. `throughline voice` gives the figures.
 
 Lets pass: your own chapters, however they vary; and anything under 150 words.",
-    tempered: false,
     check,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let (book, writing) = (story.book, &story.canon.writing);
+    let (book, writing) = (story.book, story.writing);
     let has_any = writing.draft.is_some() || !writing.written.is_empty();
     let Some(voice) = has_any.then(|| Voice::of(book, writing, None)).flatten() else { return Vec::new() };
     let conflict = |(chapter, _): (&crate::manuscript::Chapter, bool)| {

@@ -16,8 +16,8 @@ weekday is wrong by the Gregorian calendar:
     On Thursday, July 16th, he entered the shop.
 
 Lets pass: dates in different years, and full dates before 1753, when calendars differed.",
-    tempered: false,
     check,
+    ..Rule::USUAL
 };
 
 const DAYS_BEFORE_MONTH: [i64; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];

@@ -16,8 +16,8 @@ midnight”:
 
 Lets pass: the phrase straight after a negation (“never sailed at midnight”), and in a scene marked as a dream. It cannot
 see a breach in other words.",
-    tempered: false,
     check,
+    ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {

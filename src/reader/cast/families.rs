@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::forms::{NameForm, is, kind};
-use crate::ledger::{Canon, EntityKind, Gender};
+use crate::ledger::{EntityKind, Gender};
+use crate::reader::Given;
 use crate::reader::lexicon::{self, Class};
 
 #[derive(Debug, Default)]
@@ -49,7 +50,7 @@ struct Grouping<'a> {
 }
 
 /// The bearers, and for each form those whom it could mean, likeliest first. None means that it is no name.
-pub fn group(forms: &[NameForm], canon: &Canon) -> (Vec<Bearer>, Vec<Vec<usize>>) {
+pub fn group(forms: &[NameForm], given: &Given) -> (Vec<Bearer>, Vec<Vec<usize>>) {
     let is_bare = |form: &NameForm| form.title.is_none() && form.parts.len() == 1;
     let bare =
         forms.iter().enumerate().filter(|(_, form)| is_bare(form)).map(|(at, form)| (form.parts[0].as_str(), at));
@@ -60,7 +61,7 @@ pub fn group(forms: &[NameForm], canon: &Canon) -> (Vec<Bearer>, Vec<Vec<usize>>
         (form.declared.is_none(), Reverse(form.parts.len()), is_bare(form), Reverse(form.count))
     });
     let mut meanings = vec![Vec::new(); forms.len()];
-    let mut declared = vec![None; canon.entities.len()];
+    let mut declared = vec![None; given.entities.len()];
     for at in order {
         let form = &forms[at];
         let mut meaning = match form.declared {

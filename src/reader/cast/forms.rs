@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::sighting::key_of;
-use crate::ledger::{Canon, EntityKind, Term};
+use crate::ledger::{EntityKind, Term};
 use crate::manuscript::one_line;
+use crate::reader::Given;
 use crate::reader::Parsed;
 use crate::reader::lexicon::{self, Class};
 
@@ -61,10 +62,10 @@ pub fn is(class: Class, word: &str) -> bool {
 }
 
 /// In order of first appearance, after those that the author lists.
-pub fn tally(paragraphs: &[&Parsed], canon: &Canon) -> Vec<NameForm> {
+pub fn tally(paragraphs: &[&Parsed], given: &Given) -> Vec<NameForm> {
     let mut forms: Vec<NameForm> = Vec::new();
     let mut places: FxHashMap<Term, usize> = FxHashMap::default();
-    for (index, entity) in canon.entities.iter().enumerate() {
+    for (index, entity) in given.entities.iter().enumerate() {
         for text in std::iter::once(&entity.name).chain(&entity.aliases) {
             let (key, title) = key_of(text);
             if *places.entry(key.clone()).or_insert(forms.len()) == forms.len() {

@@ -12,7 +12,8 @@ pub use sighting::{Sighting, sightings};
 
 use super::Parsed;
 use super::lexicon::{self, Class};
-use crate::ledger::{Canon, Entity, EntityId, EntityKind, Name, Term};
+use crate::ledger::{Entity, EntityId, EntityKind, Name, Term};
+use crate::reader::Given;
 use families::Bearer;
 use forms::NameForm;
 
@@ -34,9 +35,9 @@ pub struct Cast {
 }
 
 impl Cast {
-    pub fn gather(paragraphs: &[&Parsed], canon: &Canon) -> Cast {
-        let forms = forms::tally(paragraphs, canon);
-        let (bearers, meanings) = families::group(&forms, canon);
+    pub fn gather(paragraphs: &[&Parsed], given: &Given) -> Cast {
+        let forms = forms::tally(paragraphs, given);
+        let (bearers, meanings) = families::group(&forms, given);
         let world = Entity {
             name: "The story".into(),
             short_name: "the story".into(),
@@ -50,7 +51,7 @@ impl Cast {
         let mut ids = vec![EntityId::WORLD; bearers.len()];
         for &at in &order {
             ids[at] = EntityId::new(cast.entities.len());
-            cast.entities.push(entity(&bearers[at], &forms, canon));
+            cast.entities.push(entity(&bearers[at], &forms, given));
             cast.debuts.push(
                 bearers[at]
                     .forms
@@ -152,7 +153,7 @@ impl Cast {
     }
 }
 
-fn entity(bearer: &Bearer, forms: &[NameForm], canon: &Canon) -> Entity {
+fn entity(bearer: &Bearer, forms: &[NameForm], given: &Given) -> Entity {
     let mut own: Vec<&NameForm> = bearer.forms.iter().map(|&form| &forms[form]).collect();
     own.sort_by_key(|form| std::cmp::Reverse(form.count));
     let fullness = |form: &&&NameForm| {
@@ -177,7 +178,7 @@ fn entity(bearer: &Bearer, forms: &[NameForm], canon: &Canon) -> Entity {
                 }))
     };
     let fullest = own.iter().rev().filter(|form| !is_chance(form)).max_by_key(fullness).map_or("", |form| &form.text);
-    let declared = bearer.declared.map(|at| &canon.entities[at]);
+    let declared = bearer.declared.map(|at| &given.entities[at]);
     let name = declared.map_or(fullest, |it| &it.name).to_owned();
     Entity {
         short_name: own[0].text.clone(),

@@ -176,7 +176,7 @@ impl App {
             analysis: None,
             card: Card::default(),
             journal: Vec::new(),
-            play: work.canon.play.as_ref().map(|_| Default::default()),
+            play: work.play.as_ref().map(|_| Default::default()),
             focus: Pane::Draft,
             zoomed: false,
             in_focus_mode: false,

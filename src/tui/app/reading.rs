@@ -61,7 +61,7 @@ impl App {
     }
 
     fn show_reception(&mut self, analysis: &Analysis, reception: &Reception) {
-        let (chapter, rubric) = (reception.chapter, analysis.work.canon.writing.rubric.clone());
+        let (chapter, rubric) = (reception.chapter, analysis.work.writing.rubric.clone());
         let blank = Report {
             by: "a person".into(),
             text: analysis.book.fingerprint(chapter),

@@ -124,7 +124,7 @@ impl App {
     }
 
     pub(super) fn ask_play_settings(&mut self) {
-        let now = self.contents.work().canon.play.unwrap_or_default();
+        let now = self.contents.work().play.unwrap_or_default();
         const SAMPLERS: [Sampler; 3] = [Sampler::Temperature, Sampler::TopP, Sampler::MinP];
         let [temperature, top_p, min_p] = SAMPLERS.map(|it| now.sampler.get(&it).map_or(String::new(), f64::to_string));
         let fields = [

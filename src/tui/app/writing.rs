@@ -51,7 +51,7 @@ impl App {
     /// What stops the draft in hand. A revision is not in the analysis, so only its last check can say.
     pub fn blocking(&self, analysis: &Analysis) -> Vec<Violation> {
         let known = self.models.blocked.iter().filter(|(draft, _)| *draft == text_id(&analysis.course.draft));
-        match analysis.work.canon.writing.draft {
+        match analysis.work.writing.draft {
             _ if analysis.course.is_waived => Vec::new(),
             Some(at) => violations(analysis, at),
             None => known.flat_map(|(_, all)| all.clone()).collect(),
@@ -107,7 +107,7 @@ impl App {
     /// Takes the next step that needs no word from the author.
     fn go_on_writing(&mut self) {
         let (course, key) = (self.course(), self.key_for(Action::WriteChapter));
-        let has_rounds = course.drafting.rounds < self.contents.work().canon.writing.instructions.rounds;
+        let has_rounds = course.drafting.rounds < self.contents.work().writing.instructions.rounds;
         let (file, what) = match course.stage {
             Stage::NoOutline => return self.step(Step::Outline),
             Stage::Undrafted => return self.step(Step::Draft),
@@ -312,7 +312,7 @@ impl App {
     }
 
     pub(super) fn ask_style(&mut self) {
-        let now = self.contents.work().canon.writing.instructions;
+        let now = self.contents.work().writing.instructions;
         let fields = [
             ("Style", now.style.clone()),
             ("Words a chapter", now.words.map_or(String::new(), |it| it.to_string())),
@@ -342,7 +342,7 @@ impl App {
 
     pub(super) fn show_voice(&mut self) {
         self.once_read(|app, analysis| {
-            let voice = crate::check::Voice::of(&analysis.book, &analysis.work.canon.writing, None);
+            let voice = crate::check::Voice::of(&analysis.book, &analysis.work.writing, None);
             let said = voice.map_or("There is too little of your own prose to measure.".into(), |it| {
                 format!("{}\n\n{}", it.describe(), it.examples.join("\n\n"))
             });
@@ -357,7 +357,7 @@ impl App {
     /// For the chapter in hand. Choosing a fact pins it, drops it and releases it by turns.
     pub(super) fn show_brief(&mut self, selected: usize) {
         self.once_read(move |app, analysis| {
-            let (number, pins) = (analysis.course.number, &analysis.work.canon.writing.pins);
+            let (number, pins) = (analysis.course.number, &analysis.work.writing.pins);
             let brief = analysis.brief(&app.contents, number, &app.models.instruction);
             let (prompt, sent) = (brief.prompt(), brief.facts.iter().filter(|it| it.is_sent).count());
             let whole = Item::run("The exact prompt", counted(brief.tokens(), "token"), move |app| {

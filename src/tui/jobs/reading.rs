@@ -51,8 +51,10 @@ pub fn run(jobs: &Receiver<ReadJob>, latest: &AtomicU64, events: &Events) {
         let work = AssertUnwindSafe(|| {
             if let Some((analysis, paragraph)) = look {
                 let journal = analysis.journal(paragraph);
-                let (card, memory) =
-                    (analysis.card(&journal, paragraph), analysis.book.is_played().then(|| analysis.memory(None)));
+                let (card, memory) = (
+                    analysis.card(&journal, paragraph),
+                    analysis.book.options().journal_is_memory.then(|| analysis.memory(None)),
+                );
                 // In play the journal is the narrator's memory for the next scene, wherever the cursor is.
                 let journal =
                     memory.as_ref().map_or(journal, |it| it.entries.iter().map(|it| it.entry.clone()).collect());

@@ -33,7 +33,7 @@ fn nothing_found(app: &App, analysis: &Analysis) -> String {
         false => "Write on: each sentence is checked as it ends.".into(),
     };
     let rules = counted(analysis.rules_run().len(), "offline rule");
-    match analysis.work.canon.models.judgements.is_empty() {
+    match analysis.work.models.judgements.is_empty() {
         true => format!("Nothing found by {rules}. {next} {CANNOT_SEE}"),
         false => format!(
             "Nothing found by {rules}, or in what a model has judged. {next} {} judges what has changed.",

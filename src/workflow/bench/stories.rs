@@ -107,9 +107,7 @@ pub async fn gated(
         }
     }
     let analysis = &run.subject.analysis;
-    let (text, passes) = (
-        crate::formats::markdown(&Edition::of(&analysis.book, Imprint::default())),
-        &analysis.work.canon.writing.passes,
-    );
+    let (text, passes) =
+        (crate::formats::markdown(&Edition::of(&analysis.book, Imprint::default())), &analysis.work.writing.passes);
     Ok((text.split_once("\n\n").unwrap_or_default().1.into(), passes.iter().filter(|it| it.waived.is_some()).count()))
 }

@@ -3,44 +3,26 @@
 use anyhow::{Result, anyhow, bail};
 
 use super::{Amendment, Desk, Resolution};
-use crate::check::Finding;
+use crate::check::{Basis, Finding, Fixing};
 use crate::ledger::{Anchor, Assertion, Claim, Correction, Passage, Verdict, stable_id};
 use crate::manuscript::{Edit, Query, Span, diff};
 use crate::workflow::{Analysis, mark_intended};
 
 /// The claim that one side of a finding rests on. Findings about names and threads have none.
 fn claim_at<'a>(analysis: &'a Analysis, finding: &Finding, passage: Passage) -> Option<&'a Claim> {
+    if matches!(finding.rule.basis, Basis::Names | Basis::Judgement) {
+        return None;
+    }
     let near = analysis.ledger.claims_in(passage.quote.paragraph..passage.quote.paragraph + 1);
-    let own = near
-        .iter()
-        .filter(|it| it.passage == Some(passage) && !finding.rule.name.contains("name") && !finding.rule.is_judged());
-    own.min_by_key(|it| it.subject != finding.subject)
+    near.iter().filter(|it| it.passage == Some(passage)).min_by_key(|it| it.subject != finding.subject)
 }
 
 /// The changes to the prose that would clear a finding, where it is plain what they are.
 pub fn fixes(analysis: &Analysis, finding: &Finding) -> Vec<(Span, String)> {
     let book = &analysis.book;
-    let words = |passage: &Passage| {
-        book.quote(passage.focus).split(|c: char| !c.is_alphanumeric() && c != '-').collect::<Vec<_>>()
-    };
-    let swap = match (finding.rule.name, claim_at(analysis, finding, finding.passage).map(|it| &it.assertion)) {
-        ("name-drift", _) => finding.evidence.first().and_then(|usual| {
-            let (odd, usual) = (words(&finding.passage), words(usual));
-            let pairs = odd
-                .iter()
-                .filter(|it| !usual.contains(it))
-                .flat_map(|odd| usual.iter().map(move |usual| (*odd, *usual)));
-            let closest =
-                pairs.max_by(|a, b| strsim::jaro_winkler(a.0, a.1).total_cmp(&strsim::jaro_winkler(b.0, b.1)));
-            closest.map(|(odd, usual)| (odd.to_owned(), usual.to_owned()))
-        }),
-        (_, Some(Assertion::Looks { feature, word, .. })) => {
-            let right = analysis.fact(analysis.subject_name(finding.subject), &feature.key()).ok();
-            right.filter(|it| it.value != *word).map(|right| (word.to_string(), right.value))
-        }
-        _ => None,
-    };
-    let Some((wrong, right)) = swap else { return Vec::new() };
+    let recorded = |attribute: &str| Some(analysis.fact(analysis.subject_name(finding.subject), attribute).ok()?.value);
+    let fixing = Fixing { book, finding, claim: claim_at(analysis, finding, finding.passage), recorded: &recorded };
+    let Some((wrong, right)) = (finding.rule.fix)(&fixing) else { return Vec::new() };
     let query = Query { text: wrong, match_case: false, whole_words: true };
     let find = query.finder();
     let fix = |Passage { quote, focus }: &Passage| {
@@ -92,7 +74,7 @@ impl<'a> Desk<'a> {
                 let other = analysis.ledger.name(analysis.entity(text)?);
                 self.correct(Verdict::SomeoneElse, claim, None, Some(other))?
             }
-            (Resolution::Person, None) if finding.rule.name == "knows-too-early" && !in_evidence => {
+            (Resolution::Person, None) if finding.rule.basis == Basis::Speech && !in_evidence => {
                 let (at, entity) = (
                     Anchor::of(&analysis.book, finding.passage.quote),
                     analysis.ledger.name(finding.subject).to_owned(),
@@ -104,7 +86,7 @@ impl<'a> Desk<'a> {
                 let (verdict, attribute) = (Verdict::SomeoneElse, Some("speaker".into()));
                 self.contents.keep(&Correction { id, verdict, entity, attribute, to, at: Some(at) })?
             }
-            (Resolution::Change, None) if !finding.rule.name.contains("name") => {
+            (Resolution::Change, None) if finding.rule.basis != Basis::Names => {
                 bail!("change the entry in the bible instead")
             }
             (Resolution::Change | Resolution::Right, _) if finding.breaks_lock => {

@@ -21,7 +21,7 @@ fn edited(analysis: &Analysis, file: &str, text: &str) -> Result<Value> {
                 let title = format!("{}: ", entry["comment"].as_str().unwrap_or_default().trim());
                 entry["content"] = note.text.strip_prefix(&title).unwrap_or(&note.text).into();
             }
-            if entry.is_object() && canon.writing.pins.iter().any(|it| it.fact == id && !it.dropped) {
+            if entry.is_object() && analysis.work.writing.pins.iter().any(|it| it.fact == id && !it.dropped) {
                 entry["constant"] = true.into();
             }
             world_info::make_portable(entry);

@@ -196,8 +196,7 @@ impl Export {
     }
 
     pub fn run(&self, folder: &Folder, contents: &Contents) -> Result<Exported> {
-        let (mut contents, is_played, form) =
-            (contents.without_draft(), contents.work().canon.play.is_some(), self.form()?);
+        let (mut contents, is_played, form) = (contents.without_draft(), contents.work().play.is_some(), self.form()?);
         ensure!(is_played || self.branch.is_none() && !self.omits_moves, "only a played story has branches and moves");
         ensure!(self.book.is_none() || form == Form::WorldInfo, "--book is for World Info. Add --as world-info");
         self.branch.iter().try_for_each(|id| Going::To(id.clone()).make(&mut contents).map(drop))?;

@@ -85,7 +85,7 @@ pub fn add_card(contents: &mut Contents, json: &Value) -> Result<Imported> {
     let lore = book.map(|book| add_book(contents, &format!("{} card", own.name), &book)).transpose()?;
     let (lore, name) =
         (lore.unwrap_or(Imported { came: "no lore".into(), ..Imported::default() }), one_line(&own.name));
-    let Some(settings) = contents.work().canon.play else {
+    let Some(settings) = contents.work().play else {
         let remarks = vec!["The rest of a card is only for play.".into()];
         return Ok(Imported { came: format!("{} from the card of {name}", lore.came), remarks, ..lore });
     };
@@ -138,7 +138,7 @@ fn turn(messages: &[Message]) -> Takes {
 
 /// It becomes the page. What was on the page is kept as a branch.
 pub(super) fn add_chat(contents: &mut Contents, chat: &Chat) -> Result<Imported> {
-    let Some(now) = contents.work().canon.play else {
+    let Some(now) = contents.work().play else {
         bail!("a chat is a played story, and this is a novel. Import it into a new folder")
     };
     let or = |new: &String, old: &String| if new.trim().is_empty() { old.clone() } else { new.clone() };
@@ -183,7 +183,7 @@ pub(super) fn add_tale(contents: &mut Contents, name: &str, tale: &Tale) -> Resu
     let mut came = Vec::from_iter(tale.lore.as_ref().map(|_| imported.came.clone()));
     let text = tale.document.markdown();
     let mut kept = vec![("Description", tale.description.as_str())];
-    if let Some(now) = contents.work().canon.play {
+    if let Some(now) = contents.work().play {
         let after =
             |old: &str, new: &str| format!("{}\n\n{}", old.replace(new.trim(), "").trim(), new.trim()).trim().into();
         let (premise, note) = (after(&now.premise, &tale.memory), after(&now.note, &tale.authors_note));

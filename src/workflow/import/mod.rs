@@ -196,7 +196,7 @@ impl Import {
         // A NovelAI story is a manuscript with lore, unless it was played or is to be.
         let (outside, beside) = match outside {
             Some(Outside::Tale(mut tale))
-                if !tale.is_played && !tale.document.blocks.is_empty() && contents.work().canon.play.is_none() =>
+                if !tale.is_played && !tale.document.blocks.is_empty() && contents.work().play.is_none() =>
             {
                 (Some(Outside::Manuscript(std::mem::take(&mut tale.document))), Some(tale))
             }
@@ -219,7 +219,7 @@ impl Import {
             }
             Some(Outside::Tale(tale)) => return lore::add_tale(contents, &source.name(), &tale),
             Some(Outside::Chat(chat)) => return lore::add_chat(contents, &chat),
-            _ if contents.work().canon.play.is_some() => {
+            _ if contents.work().play.is_some() => {
                 bail!("a played story takes only cards, lore and chats. Import a manuscript into a novel")
             }
             Some(Outside::Manuscript(document)) => {
@@ -238,7 +238,7 @@ impl Import {
             }
             None => {
                 let mut record = source.read()?;
-                record.work().canon.play.iter().for_each(|_| play::as_novel(&mut record));
+                record.work().play.iter().for_each(|_| play::as_novel(&mut record));
                 let (work, mut left) = (record.work(), Left::default());
                 for file in work.arrangement.with_role(files::Role::Ignored) {
                     left.name("ignored file", &file.name);

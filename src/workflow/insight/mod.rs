@@ -123,7 +123,7 @@ impl Survey<'_> {
     }
 
     fn drift(&self) -> Chart {
-        let (book, writing) = (self.book, &self.analysis.work.canon.writing);
+        let (book, writing) = (self.book, &self.analysis.work.writing);
         let drifts = Voice::of(book, writing, None).map_or(Vec::new(), |voice| voice.by_chapter(book, writing));
         let lanes = drifts.into_iter().map(|(at, by_model, drift)| {
             let (chapter, words) =

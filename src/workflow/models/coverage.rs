@@ -79,13 +79,13 @@ pub fn backlog(contents: &Contents, given: &Contents, current: Option<usize>) ->
 impl Analysis {
     /// By reading, and by judging.
     pub fn covered(&self) -> [Covered; 2] {
-        let (book, work, stretches) = (&self.book, &self.work.canon.models, self.book.stretches());
+        let (book, work, stretches) = (&self.book, &self.work.models, self.book.stretches());
         [Covered::by(&work.readings, book, &stretches), Covered::by(&work.judgements, book, &stretches)]
     }
 
     /// What a report says of the models' work. Nothing if there is none.
     pub fn models_said(&self) -> Vec<String> {
-        let work = &self.work.canon.models;
+        let work = &self.work.models;
         if work.readings.is_empty() && work.judgements.is_empty() {
             return Vec::new();
         }

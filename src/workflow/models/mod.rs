@@ -16,7 +16,7 @@ pub use trial::{spending, try_out};
 use super::Analysis;
 use crate::ledger::Sampler;
 use crate::llm::{Client, Failure, Fault, Meter, Profile};
-use crate::project::{Contents, Folder, ModelSettings};
+use crate::project::{Contents, Folder, ModelSettings, Work};
 use crate::reader::Reader;
 use crate::roles::Story;
 
@@ -120,7 +120,8 @@ impl Subject {
 
 impl Analysis {
     pub fn story(&self) -> Story<'_> {
-        Story { book: &self.book, ledger: &self.ledger, canon: &self.work.canon }
+        let Work { canon, writing, models, .. } = &self.work;
+        Story { book: &self.book, ledger: &self.ledger, canon, writing, models }
     }
 }
 

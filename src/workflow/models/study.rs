@@ -180,7 +180,7 @@ impl Study {
     }
 
     fn to_read(&self, analysis: &Analysis, stretches: &[Stretch], model: &str) -> Vec<usize> {
-        let readings = &analysis.work.canon.models.readings;
+        let readings = &analysis.work.models.readings;
         let is_read = |it: &Stretch| {
             readings.iter().any(|own| own.of.text == it.id && (self.keeps_others || own.of.model == model))
         };
@@ -192,7 +192,7 @@ impl Study {
     fn to_judge(&self, analysis: &Analysis, stretches: &[Stretch], model: &str) -> Vec<(usize, Docket)> {
         let wanted = (0..stretches.len()).into_par_iter().filter(|&at| self.is_wanted(&stretches[at]));
         let is_judged = |at: usize, docket: &Docket| {
-            let mut judgements = analysis.work.canon.models.judgements.iter();
+            let mut judgements = analysis.work.models.judgements.iter();
             judgements.any(|it| it.of.text == stretches[at].id && it.of.model == model && it.against == docket.against)
         };
         let dockets = wanted.map(|at| (at, docket(analysis, stretches, at, self.only.is_none())));
@@ -268,7 +268,7 @@ impl Study {
         let model = Model { client: &client, memory: if self.again { &afresh } else { &folder } };
         for wave in due.chunks(client.profile.at_once()).take_while(|_| state.borrow().stopped.is_none()) {
             let analysis = subject.analysis.clone();
-            let before = covering(&analysis.work.canon.models.readings, &analysis.book, stretches);
+            let before = covering(&analysis.work.models.readings, &analysis.book, stretches);
             let read =
                 async |&at: &usize| (at, roles::extract(model, analysis.story(), &stretches[at], &before[at]).await);
             let mut results = futures_util::stream::iter(wave).map(read).buffer_unordered(wave.len());

@@ -6,7 +6,7 @@ use super::sheets::Sheet;
 use super::words::{has, is_in_plain_words, words};
 use crate::ledger::{Assertion, Canon, CanonEntity, CanonFact, EntityKind, Moment};
 use crate::manuscript::{Manuscript, as_markdown, ends_sentence, sentence_ends};
-use crate::reader::{Haste, Reader, is_kinship};
+use crate::reader::{Given, Haste, Reader, is_kinship};
 
 /// A note that has more is a history, and no sheet.
 const MOST_SENTENCES: usize = 200;
@@ -107,7 +107,7 @@ pub fn read(source: &str, sheets: &[Sheet]) -> Vec<(CanonFact, Range<usize>)> {
     let canon =
         Canon { entities: sheets.iter().filter(|it| !it.name.is_empty()).map(declared).collect(), ..Canon::default() };
     let book = Manuscript::of_prose(&text);
-    let ledger = Reader::default().read(&book, &canon, Haste::NONE).unwrap_or_default();
+    let ledger = Reader::default().read(&book, &Given::of(&canon), Haste::NONE).unwrap_or_default();
     let mut all = Vec::new();
     for fact in ledger.facts(Moment::END) {
         let Some(passage) = fact.claim.passage else { continue };

@@ -141,7 +141,7 @@ impl Analysis {
     pub fn character_of(work: &crate::project::Work) -> (CharacterCard, Macros) {
         let card = serde_json::from_str(&work.card).ok().as_ref().and_then(card::read).unwrap_or_default();
         let character = if card.name.is_empty() { "the narrator" } else { &card.name };
-        let macros = Macros::new(character, &card, &work.canon.play.clone().unwrap_or_default());
+        let macros = Macros::new(character, &card, &work.play.clone().unwrap_or_default());
         (card, macros)
     }
 
@@ -154,7 +154,7 @@ impl Analysis {
 
     /// The journal's entries as cues. Deaths, rules and promises that are due need no key.
     fn cues(&self, journal: &[Entry]) -> Vec<Cued> {
-        let (is_played, mut constants) = (self.book.is_played(), 0);
+        let (is_played, mut constants) = (self.book.options().journal_is_memory, 0);
         let lasting = self.ledger.facts_where(|it| matches!(it.assertion, Assertion::Status(_) | Assertion::Rule(_)));
         let lasting: FxHashMap<String, &Assertion> = lasting
             .iter()
@@ -217,12 +217,12 @@ impl Analysis {
     pub fn recall(&self) -> &Recall {
         self.recall.get_or_init(|| {
             let (canon, macros) = (&self.work.canon, Analysis::character_of(&self.work).1);
-            let turns = if self.book.is_played() { self.book.turns() } else { Vec::new() };
+            let turns = if self.book.options().journal_is_memory { self.book.turns() } else { Vec::new() };
             let journal = self.journal((self.book.paragraphs.len() as u32).saturating_sub(1));
             let lore = self.work.lore.iter().map(|(name, text)| ready(name, text, &macros));
             let books: Vec<_> = std::iter::once(Lore::new(self.cues(&journal)).into()).chain(lore).collect();
             let pins: FxHashSet<&str> =
-                canon.writing.pins.iter().filter(|it| !it.dropped).map(|it| it.fact.as_str()).collect();
+                self.work.writing.pins.iter().filter(|it| !it.dropped).map(|it| it.fact.as_str()).collect();
             let pinned = places(&books).filter(|(_, it)| pins.contains(it.id.as_str())).map(|it| it.0).collect();
             let struck = canon.notes.iter().filter_map(|it| it.replaces.clone()).collect();
             Recall {
@@ -238,7 +238,7 @@ impl Analysis {
     }
 
     fn unread(&self, turns: &[Turn]) -> Vec<usize> {
-        let read: FxHashSet<&str> = self.work.canon.models.readings.iter().map(|it| it.of.text.as_str()).collect();
+        let read: FxHashSet<&str> = self.work.models.readings.iter().map(|it| it.of.text.as_str()).collect();
         let stretches = self.book.stretches().into_iter().filter(|it| !read.contains(it.id.as_str()));
         let ends: FxHashSet<u32> = stretches.map(|it| it.paragraphs.end).collect();
         (0..turns.len()).filter(|&at| !turns[at].scene.is_empty() && ends.contains(&turns[at].scene.end)).collect()
@@ -246,7 +246,7 @@ impl Analysis {
 
     /// As of the end of the page. With `scanned`, that text stands in for the last messages.
     pub fn memory(&self, scanned: Option<&str>) -> Memory {
-        let (canon, settings) = (&self.work.canon, self.work.canon.play.clone().unwrap_or_default());
+        let (canon, settings) = (&self.work.canon, self.work.play.clone().unwrap_or_default());
         let (recall @ Recall { journal, books, turns, pinned, struck, .. }, macros) =
             (self.recall(), Analysis::character_of(&self.work).1);
         let scanned = scanned.map(|text| vec![text.to_owned()]);
@@ -312,7 +312,7 @@ impl Analysis {
 
     fn turns_by_entry(&self, turns: &[Turn]) -> FxHashMap<&str, Vec<usize>> {
         let tellings: FxHashMap<&str, &str> =
-            self.work.canon.models.tellings.iter().map(|it| (it.text.as_str(), it.entries.as_str())).collect();
+            self.work.models.tellings.iter().map(|it| (it.text.as_str(), it.entries.as_str())).collect();
         let mut used = FxHashMap::<&str, Vec<usize>>::default();
         for (at, turn) in turns.iter().enumerate() {
             let ids = tellings

@@ -54,7 +54,7 @@ pub async fn narrate(
     watcher: &dyn Watcher,
 ) -> Result<Rewording> {
     let Cue { analysis, new_move, correction } = cue;
-    let (recall, settings) = (analysis.recall(), analysis.work.canon.play.clone().unwrap_or_default());
+    let (recall, settings) = (analysis.recall(), analysis.work.play.clone().unwrap_or_default());
     let (turns, (card, macros)) = (&recall.turns, Analysis::character_of(&analysis.work));
     let waiting =
         turns.last().filter(|it| it.scene.is_empty()).map(|it| it.own_move.map_or("", |at| analysis.book.text(at)));

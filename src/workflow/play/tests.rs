@@ -21,7 +21,7 @@ fn read_new_turns(contents: &mut Contents, analysis: &Analysis) {
         .book
         .stretches()
         .iter()
-        .filter(|it| analysis.work.canon.models.readings.iter().all(|own| own.of.text != it.id))
+        .filter(|it| analysis.work.models.readings.iter().all(|own| own.of.text != it.id))
     {
         let [first, last] =
             [stretch.paragraphs.start, stretch.paragraphs.end - 1].map(|at| analysis.book.text(at).to_owned());

@@ -73,9 +73,9 @@ impl Hand<'_> {
 
     /// For people. Nothing reads it back.
     fn log(&self, course: &Course, at: usize) -> String {
-        let (analysis, writing) = (&self.subject.analysis, &self.subject.analysis.work.canon.writing);
+        let (analysis, writing) = (&self.subject.analysis, &self.subject.analysis.work.writing);
         let own = analysis.book.stretches().into_iter().filter(|it| it.chapter == at);
-        let readings = own.filter_map(|it| analysis.work.canon.models.readings.iter().find(|own| own.of.text == it.id));
+        let readings = own.filter_map(|it| analysis.work.models.readings.iter().find(|own| own.of.text == it.id));
         let summary = readings.map(|it| it.summary.as_str()).collect::<Vec<_>>().join(" ");
         let gate = |gate, text: &str, passed: String| match writing.pass(gate, course.number, &text_id(text)) {
             Some(pass) if pass.waived.is_some() => format!("waived: {}", pass.waived.clone().unwrap_or_default()),

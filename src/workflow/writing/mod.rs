@@ -68,7 +68,7 @@ pub fn draft_file(number: u32) -> String {
 
 impl Course {
     fn of(contents: &Contents, work: &Work, book: &Manuscript) -> Course {
-        let (writing, has) = (&work.canon.writing, |file: &str| contents.texts.contains_key(file));
+        let (writing, has) = (&work.writing, |file: &str| contents.texts.contains_key(file));
         let written = book.chapters.iter().rposition(|it| !it.paragraphs.is_empty()).map_or(0, |at| at as u32 + 1);
         let is_revision = |it: &&Drafting| {
             it.revises.is_some() && (1..=written).contains(&it.chapter) && has(&draft_file(it.chapter))
@@ -186,7 +186,7 @@ pub fn assemble(contents: &Contents) -> (Work, Manuscript, Course) {
             book = Manuscript::new(work.files.clone());
             let at = book.chapters.len() - 1;
             work.canon.scenes.extend(flashback_marks(&book, at, &course.outline));
-            work.canon.writing.draft = Some(at);
+            work.writing.draft = Some(at);
         }
         None => {}
     }

@@ -214,7 +214,7 @@ impl Rewording {
         let (text, clashes) = crate::manuscript::diff::merge(&self.old, contents.text(&self.file), &self.new);
         anyhow::ensure!(clashes == 0, "Those words have been edited meanwhile, so nothing was changed.");
         contents.set(&self.file, text);
-        if contents.work().canon.play.is_some() {
+        if contents.work().play.is_some() {
             return Ok(());
         }
         let (Edit { bytes, insert }, new) = (Edit::between(&self.old, &self.new), Manuscript::of_prose(&self.new));

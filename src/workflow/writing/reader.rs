@@ -43,10 +43,10 @@ impl Reception {
 
 /// For each chapter that has prose.
 pub fn receptions(book: &Manuscript, work: &Work) -> Vec<Reception> {
-    let (writing, rubric) = (&work.canon.writing, work.canon.writing.rubric.fingerprint());
+    let (writing, rubric) = (&work.writing, work.writing.rubric.fingerprint());
     let reception = |chapter: usize| {
         let text = book.fingerprint(chapter);
-        let report = work.canon.models.reports.iter().find(|it| it.text == text && it.rubric == rubric).cloned();
+        let report = work.models.reports.iter().find(|it| it.text == text && it.rubric == rubric).cloned();
         let waiver = writing.pass(Gate::Reader, 0, &text).and_then(|it| it.waived.clone());
         Reception {
             chapter,
@@ -82,7 +82,7 @@ pub async fn review(subject: &mut Subject, models: &Models, only: &[usize], watc
             Err(failure) => return ending = Ending::Failed(failure),
         };
         let (model, is_over) = (Model { client: &client, memory: folder }, std::cell::Cell::new(false));
-        let score = |&at: &usize| roles::criticise(model, &analysis.book, at, &analysis.work.canon.writing.rubric);
+        let score = |&at: &usize| roles::criticise(model, &analysis.book, at, &analysis.work.writing.rubric);
         let unstarted = futures_util::stream::iter(due.iter().take_while(|_| !is_over.get()));
         let mut results = unstarted.map(score).buffer_unordered(client.profile.at_once()).enumerate();
         while let Some((done, result)) = results.next().await {

@@ -91,7 +91,7 @@ impl Step {
     ) -> Result<Stepped> {
         subject.show_draft(false);
         ensure!(
-            !subject.analysis.book.is_played(),
+            !subject.analysis.book.options().has_moves,
             "this story is played, not written. Import it into a new project to make a novel of it"
         );
         let (course, mut hand) = (subject.analysis.course.clone(), Hand { subject, models, watcher, instruction });

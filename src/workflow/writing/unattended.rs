@@ -55,7 +55,7 @@ impl Unattended<'_> {
     pub async fn chapter(&mut self) -> Result<Reached> {
         loop {
             let (course, set) =
-                (self.subject.analysis.course.clone(), self.subject.analysis.work.canon.writing.instructions.rounds);
+                (self.subject.analysis.course.clone(), self.subject.analysis.work.writing.instructions.rounds);
             let has_rounds = course.drafting.rounds < self.rounds.unwrap_or(set);
             let step = match course.stage {
                 Stage::Proposed | Stage::Unapproved if !self.delegates => return Ok(Reached::Approval),
