@@ -16,13 +16,31 @@ mod brief;
 
 mod llm;
 
-mod roles;
-
 mod project;
 
 mod formats;
 
-mod workflow;
+mod engine;
+
+mod models;
+
+mod deep_check;
+
+mod revision;
+
+mod bible;
+
+mod drafting;
+
+mod play;
+
+mod insight;
+
+mod exchange;
+
+mod doctor;
+
+mod bench;
 
 mod tui;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::workflow::bible::{Amendment, View};
+use crate::bible::{Amendment, View};
 
 /// A terminal workstation for long fiction. It keeps a record of what is true and catches contradictions.
 #[derive(Parser)]
@@ -40,7 +40,7 @@ pub enum Command {
         #[arg(long, value_name = "TEXT", requires = "play")]
         premise: Option<String>,
         /// A built-in opening. With nothing else given, it is the first
-        #[arg(long, requires = "play", conflicts_with = "card", value_parser = crate::workflow::play::OPENINGS.map(|it| it.0))]
+        #[arg(long, requires = "play", conflicts_with = "card", value_parser = crate::play::OPENINGS.map(|it| it.0))]
         opening: Option<String>,
         /// A character card, as JSON or PNG
         #[arg(long, value_name = "FILE", requires = "play")]
@@ -348,7 +348,7 @@ pub struct ExportArgs {
     pub to: PathBuf,
     /// The default is by the file's extension
     #[arg(long = "as", value_name = "FORMAT", value_enum, ignore_case = true)]
-    pub form: Option<crate::workflow::export::Form>,
+    pub form: Option<crate::exchange::export::Form>,
     /// For the title page, in place of `author` in throughline.toml
     #[arg(long, value_name = "NAME")]
     pub author: Option<String>,

@@ -8,10 +8,10 @@ use super::args::Format;
 use super::models::goes_ahead;
 use super::write::Console;
 use super::{MODEL_FAILED, Output, safe, tell};
+use crate::bench::{Bench, Figures, Outcome, Trial};
+use crate::drafting::Watcher;
 use crate::llm::Usage;
-use crate::workflow::bench::{Bench, Figures, Outcome, Trial};
-use crate::workflow::models::{Models, block_on};
-use crate::workflow::writing::Watcher;
+use crate::models::{Models, block_on};
 
 #[derive(clap::Subcommand)]
 pub enum BenchCommand {

@@ -5,13 +5,13 @@ use serde_json::json;
 
 use super::args::{BibleArgs, BibleCommand, Format};
 use super::{Output, safe};
+use crate::bible::{self, Clash, Row, View};
+use crate::engine::Analysis;
 use crate::project::{Change, Folder, Writer};
 use crate::reader::Reader;
-use crate::workflow::Analysis;
-use crate::workflow::bible::{self, Clash, Row, View};
 
 pub fn run(args: &BibleArgs) -> Result<Output> {
-    let folder = crate::workflow::locate(&args.path)?;
+    let folder = crate::exchange::locate(&args.path)?;
     let before = folder.read()?;
     let analysis = Analysis::of(&before, &mut Reader::default());
     analysis.problems().iter().for_each(|warning| super::tell("warning", warning));

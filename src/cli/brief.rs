@@ -7,18 +7,18 @@ use super::args::{BriefArgs, Format};
 use super::{Output, rounded, safe};
 use crate::brief::Scored;
 use crate::check::{DRIFTS, Voice};
+use crate::drafting::Move;
+use crate::engine::Analysis;
 use crate::manuscript::counted;
 use crate::project::{Change, SAMPLE, Writer};
 use crate::reader::Reader;
-use crate::workflow::Analysis;
-use crate::workflow::writing::Move;
 
 fn lines(text: &str) -> String {
     text.lines().map(|line| safe(line) + "\n").collect()
 }
 
 pub fn brief(args: &BriefArgs) -> Result<Output> {
-    let folder = crate::workflow::locate(&args.path)?;
+    let folder = crate::exchange::locate(&args.path)?;
     let (mut contents, mut reader) = (folder.read()?, Reader::default());
     let (mut analysis, instruction) =
         (Analysis::of(&contents, &mut reader), args.instruction.as_deref().unwrap_or_default());
@@ -65,7 +65,7 @@ pub fn brief(args: &BriefArgs) -> Result<Output> {
 }
 
 pub fn voice(path: &std::path::Path, format: Format) -> Result<Output> {
-    let work = crate::workflow::locate(path)?.read()?.work();
+    let work = crate::exchange::locate(path)?.read()?.work();
     let (book, writing) = (crate::manuscript::Manuscript::new(work.files.clone()), &work.writing);
     let voice = Voice::of(&book, writing, None)
         .ok_or_else(|| anyhow!("there is too little of your own prose to measure. Put a page of it in {SAMPLE}"))?;

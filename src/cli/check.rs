@@ -11,11 +11,12 @@ use crossterm::terminal::{Clear, ClearType};
 use super::args::{CheckArgs, FailOn, ReportFormat};
 use super::{FINDINGS, MODEL_FAILED, Output, report};
 use crate::check::{Finding, Severity};
+use crate::deep_check::Run;
+use crate::engine::Analysis;
+use crate::insight;
+use crate::insight::report::{as_json, summary};
 use crate::project::{Folder, Watch, clock};
 use crate::reader::Reader;
-use crate::workflow::models::Run;
-use crate::workflow::report::{as_json, summary};
-use crate::workflow::{Analysis, insight};
 
 pub fn run(args: &CheckArgs) -> Result<Output> {
     let (folder, analysis) = super::analyse(&args.path)?;
@@ -32,7 +33,7 @@ pub fn deep(args: &CheckArgs) -> Result<Output> {
 
 /// Reports after every change, until it is interrupted or its output is closed.
 pub fn watch(args: &CheckArgs) -> Result<Output> {
-    let folder = crate::workflow::locate(&args.path)?;
+    let folder = crate::exchange::locate(&args.path)?;
     folder.read()?;
     let (stir, stirred) = channel();
     let _watch = Watch::start(folder.clone(), move || stir.send(()).unwrap_or_default());

@@ -7,12 +7,12 @@ use serde_json::json;
 
 use super::args::Format;
 use super::{FINDINGS, Output, progress, safe};
+use crate::doctor::{self, Health, Remark};
 use crate::project::Folder;
-use crate::workflow::doctor::{self, Health, Remark};
 
 pub fn run(path: Option<&Path>, format: Format) -> Result<Output> {
     let here = Path::new(".");
-    let folder = path.or(Folder::is_project(here).then_some(here)).map(crate::workflow::locate).transpose()?;
+    let folder = path.or(Folder::is_project(here).then_some(here)).map(crate::exchange::locate).transpose()?;
     let mut remarks =
         folder.as_ref().map_or(Vec::new(), |it| progress::during("Examining", || doctor::story(it, None)));
     remarks.extend(crate::tui::surroundings(folder.and_then(|it| it.read().ok()?.work().profile)));

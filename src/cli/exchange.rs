@@ -6,10 +6,10 @@ use serde_json::json;
 use super::args::{ExportArgs, Format, ImportArgs};
 use super::write::Halt;
 use super::{FINDINGS, Output, progress, safe, shown};
+use crate::exchange::export::{Export, Exported};
+use crate::exchange::import::{Adjustments, Import, Row};
 use crate::manuscript::grouped;
 use crate::project::Error;
-use crate::workflow::export::{Export, Exported};
-use crate::workflow::import::{Adjustments, Import, Row};
 
 pub fn import(args: &ImportArgs) -> Result<Output> {
     let [joins, as_matter, as_chapters] =
@@ -50,7 +50,7 @@ pub fn import(args: &ImportArgs) -> Result<Output> {
 }
 
 pub fn export(args: &ExportArgs) -> Result<Output> {
-    let folder = crate::workflow::locate(&args.path)?;
+    let folder = crate::exchange::locate(&args.path)?;
     let contents = Some(folder.read()?).filter(|it| !it.is_blank()).ok_or_else(|| Error::Empty(args.path.clone()))?;
     contents.work().warnings.iter().for_each(|warning| super::tell("warning", warning));
     let order = Export {

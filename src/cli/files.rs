@@ -9,7 +9,7 @@ use super::args::Format;
 use super::{Output, safe};
 use crate::manuscript::files::{Arrangement, Placed, Role};
 use crate::project::{Change, Writer};
-use crate::workflow::files::{FileChange, change_file, named};
+use crate::revision::files::{FileChange, change_file, named};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("change").requires("file").multiple(true))]
@@ -56,7 +56,7 @@ pub fn listing(arrangement: &Arrangement) -> String {
 }
 
 pub fn run(args: &FilesArgs) -> Result<Output> {
-    let folder = crate::workflow::locate(&args.path)?;
+    let folder = crate::exchange::locate(&args.path)?;
     let before = folder.read()?;
     let Some(file) = &args.file else {
         return match args.format {

@@ -13,7 +13,7 @@ use crate::project::{Error, Outcome, Step, Summary, Writer};
 
 /// `None` for a story that has never been changed here, which is then left without a store.
 fn open(path: &Path) -> Result<Option<Writer>> {
-    let folder = crate::workflow::locate(path)?;
+    let folder = crate::exchange::locate(path)?;
     let contents = folder.read()?;
     let writer = folder.has_store().then(|| Writer::open(&folder, &contents)).transpose()?;
     writer.iter().flat_map(|writer| &writer.notices).for_each(|notice| super::tell("warning", notice));
@@ -60,7 +60,7 @@ pub fn show(path: &Path, change: &str) -> Result<Output> {
 }
 
 pub fn snapshot(path: &Path, name: &str) -> Result<Output> {
-    let (folder, name) = (crate::workflow::locate(path)?, one_line(name));
+    let (folder, name) = (crate::exchange::locate(path)?, one_line(name));
     if name.is_empty() || name.parse::<u64>().is_ok() {
         bail!("a snapshot needs a name that is not just a number, such as “draft 2”");
     }

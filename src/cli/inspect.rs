@@ -5,9 +5,9 @@ use serde_json::json;
 
 use super::args::Format;
 use super::{Output, safe};
+use crate::engine::Analysis;
 use crate::ledger::{Assertion, Entity, EntityId, Moment};
 use crate::manuscript::counted;
-use crate::workflow::Analysis;
 
 pub fn run(analysis: &Analysis, format: Format) -> Result<Output> {
     let Analysis { book, ledger, .. } = analysis;

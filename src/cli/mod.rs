@@ -26,12 +26,12 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 
 use crate::check::{JUDGED, RULES, Rule};
+use crate::engine::Analysis;
+use crate::insight::report::rounded;
 use crate::log;
 use crate::manuscript::printable;
 use crate::project::{Contents, Error, Folder, Step};
 use crate::reader::Reader;
-use crate::workflow::report::rounded;
-use crate::workflow::{self, Analysis};
 use args::{Args, Command};
 
 const FINDINGS: u8 = 1;
@@ -92,8 +92,8 @@ fn dispatch(args: Args) -> Result<Output> {
         Command::Demo => crate::tui::open_demo().map(|()| Output::default()),
         Command::Play(args) => play::run(&args),
         Command::New { dir, title, play, premise, opening, card, player } => {
-            let beginning = workflow::play::Beginning { premise, opening, card, player };
-            workflow::new_story(&dir, title.as_deref(), play.then_some(&beginning))?;
+            let beginning = crate::play::Beginning { premise, opening, card, player };
+            crate::exchange::new_story(&dir, title.as_deref(), play.then_some(&beginning))?;
             Ok(format!("Started a story in {0}. Open it with `throughline {0}`.\n", shown(&dir)).into())
         }
         Command::Import(args) => exchange::import(&args),
@@ -132,7 +132,7 @@ fn dispatch(args: Args) -> Result<Output> {
 }
 
 fn analyse(path: &Path) -> Result<(Folder, &'static Analysis)> {
-    let folder = crate::workflow::locate(path)?;
+    let folder = crate::exchange::locate(path)?;
     // The process ends straight after, and freeing a novel piece by piece takes longer than printing it.
     let analysis = analyse_with(&folder, &progress::during("Opening", || folder.read())?, Box::leak(Box::default()))?;
     Ok((folder, Box::leak(Box::new(analysis))))
@@ -145,7 +145,7 @@ fn analyse_with(folder: &Folder, contents: &Contents, reader: &mut Reader) -> Re
     let analysis = progress::during("Reading", || Analysis::of(contents, reader));
     analysis.problems().iter().for_each(|warning| tell("warning", warning));
     if !analysis.ledger.is_english {
-        tell("warning", workflow::NOT_ENGLISH);
+        tell("warning", crate::engine::NOT_ENGLISH);
     }
     Ok(analysis)
 }

@@ -7,12 +7,13 @@ use anyhow::{Result, bail};
 
 use super::args::{ExtractArgs, RunArgs};
 use super::{MODEL_FAILED, Output, progress, safe, tell};
+use crate::deep_check::{self, Progress, Run, Studied, Study};
 use crate::manuscript::counted;
+use crate::models::{Models, Subject, block_on};
 use crate::project::{Error, Preferences, ROLES};
-use crate::workflow::models::{self, Models, Progress, Run, Studied, Study, Subject, block_on};
 
 pub fn open(path: &std::path::Path) -> Result<(Subject, Models)> {
-    let folder = crate::workflow::locate(path)?;
+    let folder = crate::exchange::locate(path)?;
     let (contents, preferences) = (folder.read()?, Preferences::load());
     preferences.warnings.iter().for_each(|warning| tell("warning", warning));
     let subject = Subject::new(folder, contents);
@@ -120,7 +121,7 @@ pub fn list(tests: bool) -> Result<Output> {
         tried.extend((tests && !tried.contains(&profile)).then_some(profile));
     }
     for profile in &tried {
-        let outcome = block_on(models::try_out(profile, models.meter.clone()))?;
+        let outcome = block_on(deep_check::try_out(profile, models.meter.clone()))?;
         let is_judge = models.profile("judge")? == *profile;
         if !outcome.as_ref().is_ok_and(|trial| trial.can_judge || !is_judge) {
             output.code = MODEL_FAILED;
@@ -129,6 +130,6 @@ pub fn list(tests: bool) -> Result<Output> {
         output.text += &format!("{}: {}.\n", safe(&profile.name), safe(&said));
     }
     end_progress(&models);
-    output.text.extend(models::spending(&models.meter).into_iter().map(|line| line + "\n"));
+    output.text.extend(deep_check::spending(&models.meter).into_iter().map(|line| line + "\n"));
     Ok(output)
 }

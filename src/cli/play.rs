@@ -5,11 +5,11 @@ use anyhow::{Result, bail};
 use super::args::PlayArgs;
 use super::write::{Console, Halt};
 use super::{Output, print, safe, tell};
+use crate::drafting::report;
 use crate::manuscript::{counted, one_line};
+use crate::models::{Models, Subject, block_on};
+use crate::play::{self, Cue, Going, Manner};
 use crate::project::{Actor, Change, Contents, Writer};
-use crate::workflow::models::{Models, Subject, block_on};
-use crate::workflow::play::{self, Cue, Going, Manner};
-use crate::workflow::writing::report;
 
 struct Table<'a> {
     subject: Subject,

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::args::{FactsArgs, Format, JournalArgs};
 use super::{Output, rounded, safe};
 use crate::brief::CardLine;
+use crate::engine::Analysis;
 use crate::ledger::{Claim, Fact, Moment, Voice};
 use crate::manuscript::{one_line, wrap};
-use crate::workflow::Analysis;
-use crate::workflow::play::Remembered;
+use crate::play::Remembered;
 
 const CARD_SIZE: (usize, usize) = (78, 22);
 

@@ -7,12 +7,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::shown;
 use crate::check::{Finding, Severity};
+use crate::deep_check::Run;
+use crate::engine::Analysis;
+use crate::insight::report::summary;
 use crate::ledger::Passage;
 use crate::manuscript::{Manuscript, printable, wrap};
 use crate::project::Folder;
-use crate::workflow::Analysis;
-use crate::workflow::models::Run;
-use crate::workflow::report::summary;
 
 const WIDEST: usize = 100;
 const MOST_FURTHER: usize = 5;

@@ -6,10 +6,10 @@ use serde_json::json;
 use super::args::{Format, ReviewArgs};
 use super::write::{Console, Halt};
 use super::{FINDINGS, Output, safe};
+use crate::drafting::{self, Move, Reception, receptions};
 use crate::manuscript::counted;
+use crate::models::{Models, Subject, block_on};
 use crate::project::{Change, Writer};
-use crate::workflow::models::{Models, Subject, block_on};
-use crate::workflow::writing::{self, Move, Reception, receptions};
 
 fn standing(subject: &Subject, only: &[usize]) -> Vec<Reception> {
     let mut all = receptions(&subject.analysis.book, &subject.analysis.work);
@@ -19,8 +19,7 @@ fn standing(subject: &Subject, only: &[usize]) -> Vec<Reception> {
 
 fn refusal(subject: &Subject, only: &[usize]) -> Option<Halt> {
     let failed = standing(subject, only).into_iter().filter(|it| !it.is_clear()).map(|it| it.chapter).collect();
-    let failed =
-        Some(crate::workflow::models::chapter_list(&subject.analysis.book, &failed)).filter(|it| !it.is_empty())?;
+    let failed = Some(crate::deep_check::chapter_list(&subject.analysis.book, &failed)).filter(|it| !it.is_empty())?;
     Some(Halt(
         FINDINGS,
         format!(
@@ -31,7 +30,7 @@ fn refusal(subject: &Subject, only: &[usize]) -> Option<Halt> {
 
 /// Has the critic read some chapters, or all, and stops if any fails.
 pub async fn gate(subject: &mut Subject, console: &Console<'_>, models: &Models, only: &[usize]) -> Option<Halt> {
-    Halt::of(writing::review(subject, models, only, console).await).or_else(|| refusal(subject, only))
+    Halt::of(drafting::review(subject, models, only, console).await).or_else(|| refusal(subject, only))
 }
 
 pub fn review(args: &ReviewArgs) -> Result<Output> {

@@ -10,14 +10,13 @@ use futures_util::future::LocalBoxFuture;
 use super::args::{ReviseArgs, RoundArgs, WriteArgs};
 use super::models::{end_progress, interruption, open};
 use super::{FINDINGS, MODEL_FAILED, Output, print, safe, shown, tell};
+use crate::deep_check::Study;
+use crate::drafting::{self, Ending, Move, Reached, Recheck, Step, Unattended, Watcher, receptions};
+use crate::engine::{Analysis, Stage, draft_file, outline_file};
 use crate::llm::Caps;
 use crate::manuscript::{count_words, counted};
+use crate::models::{Models, block_on};
 use crate::project::{PROPOSAL, Writer};
-use crate::workflow::Analysis;
-use crate::workflow::models::{Models, Study, block_on};
-use crate::workflow::writing::{
-    self, Ending, Move, Reached, Stage, Step, Unattended, Watcher, draft_file, outline_file, receptions,
-};
 
 /// Shows progress on stderr, and stops at Ctrl+C.
 pub struct Console<'a> {
@@ -136,7 +135,7 @@ impl Loop<'_> {
             ),
             Reached::Refused(violations) => {
                 let (rounds, report) =
-                    (counted(analysis.course.drafting.rounds as usize + 1, "draft"), writing::report(&violations));
+                    (counted(analysis.course.drafting.rounds as usize + 1, "draft"), drafting::report(&violations));
                 format!(
                     "chapter {number} fails the continuity check after {rounds}, and is not accepted. The draft is kept in {draft}\n{report}Edit it and run this again, or pass --rounds for more tries, --discard to start afresh, or --waive REASON"
                 )
@@ -159,16 +158,13 @@ impl Loop<'_> {
             .try_for_each(|made| self.run.make(made).map(|what| tell("note", &format!("{what}: done"))))
     }
 
-    /// Holds the chapters after a revised one, from 0, against it. None of them is changed.
-    async fn recheck(&mut self, revised: usize, before: &Analysis) -> Option<Halt> {
-        let (state, total) = (RefCell::default(), self.run.subject.analysis.book.chapters.len());
-        let study =
-            Study { judges: true, only: Some((revised + 1..total).collect()), keeps_others: true, again: false };
+    async fn recheck(&mut self, recheck: &Recheck, before: &Analysis) -> Option<Halt> {
+        let (state, study) = (RefCell::default(), recheck.study());
         let estimate = study
             .estimate(&self.run.subject.analysis, self.console.models)
             .ok()
             .filter(|it| !it.is_large() || self.args.yes);
-        let (console, tell_progress) = (self.console, |it: crate::workflow::models::Progress| {
+        let (console, tell_progress) = (self.console, |it: crate::deep_check::Progress| {
             self.console.status(&format!("{} later chapters", it.doing))
         });
         if estimate.is_some() {
@@ -179,13 +175,7 @@ impl Loop<'_> {
             console.models.meter.note("the later chapters were held against the revision by the rules alone, since the judge would cost much. `check --deep` does that".into());
         }
         let analysis = &self.run.subject.analysis;
-        let later: Vec<_> = (revised + 1..total)
-            .flat_map(|at| writing::violations(analysis, at).into_iter().map(move |it| (at, it)))
-            .collect();
-        let later: Vec<_> = later
-            .into_iter()
-            .filter(|(at, it)| writing::violations(before, *at).iter().all(|old| old.summary != it.summary))
-            .collect();
+        let later = recheck.new_violations(before, analysis);
         let lines: String = later
             .iter()
             .map(|(at, it)| {
@@ -209,10 +199,9 @@ impl Loop<'_> {
     /// A revision is followed by a recheck of what comes after it.
     async fn chapter_and_recheck(&mut self) -> Result<Option<Halt>> {
         let before = self.run.subject.analysis.clone();
-        let course = &before.course;
-        Ok(match self.chapter().await? {
-            None if course.drafting.revises.is_some() => self.recheck(course.number as usize - 1, &before).await,
-            halt => halt,
+        Ok(match (self.chapter().await?, Recheck::after(&before)) {
+            (None, Some(recheck)) => self.recheck(&recheck, &before).await,
+            (halt, _) => halt,
         })
     }
 }
@@ -331,7 +320,8 @@ pub fn revise(args: &ReviseArgs) -> Result<Output> {
                 .ok_or_else(|| anyhow!("that chapter has no prose to revise"))?
                 .report
                 .map(|it| it.lines().join("\n"));
-            let report = scores.unwrap_or_default() + "\n" + &writing::report(&writing::violations(&analysis, chapter));
+            let report =
+                scores.unwrap_or_default() + "\n" + &drafting::report(&drafting::violations(&analysis, chapter));
             if report.trim().is_empty() && args.rounds.instruction.is_none() {
                 bail!(
                     "that chapter has no report or finding to revise it from. Run `throughline review`, or give --instruction"

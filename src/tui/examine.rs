@@ -5,9 +5,9 @@ use std::io::{IsTerminal, stdin, stdout};
 use super::colour::Depth;
 use super::dialog::Dialog;
 use super::settings::Settings;
+use crate::doctor::{self, Health, Remark, unless_faults};
 use crate::manuscript::capitalise;
 use crate::project::Preferences;
-use crate::workflow::doctor::{self, Health, Remark, unless_faults};
 
 fn terminal(preferences: &Preferences) -> Vec<Remark> {
     if !stdin().is_terminal() || !stdout().is_terminal() {

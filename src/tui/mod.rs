@@ -28,10 +28,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
+use crate::exchange::import::Import;
+use crate::play::Beginning;
 use crate::project::{Contents, Error, Folder, Preferences};
-use crate::workflow;
-use crate::workflow::import::Import;
-use crate::workflow::play::Beginning;
 use app::{App, Errand};
 use jobs::{Event, Jobs, Lingering};
 use settings::Settings;
@@ -102,12 +101,12 @@ fn run(first: Option<Next>) -> Result<()> {
 fn prepare(next: &Next) -> Result<Opened> {
     let (mut scratch, mut said, mut to_preview) = (None, Vec::new(), None);
     let folder = match next {
-        Next::Open(path) => crate::workflow::locate(path)?,
-        Next::New(path) => workflow::new_story(path, None, None)?,
-        Next::Play(path, beginning) => workflow::new_story(path, None, Some(beginning))?,
+        Next::Open(path) => crate::exchange::locate(path)?,
+        Next::New(path) => crate::exchange::new_story(path, None, None)?,
+        Next::Play(path, beginning) => crate::exchange::new_story(path, None, Some(beginning))?,
         Next::Preview(import, into) if !import.preview(into)?.rows.is_empty() => {
             to_preview = Some((import.clone(), into.clone()));
-            workflow::locate(&import.source)?
+            crate::exchange::locate(&import.source)?
         }
         Next::Preview(import, into) | Next::Import(import, into) => {
             let (folder, imported) = import.run(into)?;
@@ -116,7 +115,7 @@ fn prepare(next: &Next) -> Result<Opened> {
         }
         Next::Demo | Next::Quit => {
             let made = tempfile::Builder::new().prefix("throughline-demo-").tempdir();
-            workflow::demo(
+            crate::exchange::demo(
                 scratch.insert(made.context("cannot make a scratch folder for the demo. Check TMPDIR")?).path(),
             )?
         }

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use crate::check::Severity;
+use crate::engine::{Analysis, Course};
 use crate::ledger::Passage;
 use crate::manuscript::files::stem;
 use crate::manuscript::{Edit, Layout, Listing, Manuscript, SourceFile, line_ending};
 use crate::project::{Contents, Text, Work};
-use crate::workflow::Analysis;
-use crate::workflow::writing::Course;
 
 /// A place in the story's files.
 #[derive(Clone, Debug, PartialEq)]

@@ -10,8 +10,8 @@ use super::jobs::Event;
 use super::settings::Settings;
 use super::terminal::Screen;
 use super::{Next, view};
-use crate::workflow::import::Import;
-use crate::workflow::play::{Beginning, OPENINGS};
+use crate::exchange::import::Import;
+use crate::play::{Beginning, OPENINGS};
 
 fn ask_path(title: &str, intro: &str, next: fn(PathBuf) -> Next) -> Dialog {
     Dialog::ask_for(title, intro, "", move |text| typed_path(text).map(next).map_or(Choice::Nothing, Choice::Leave))

@@ -7,11 +7,11 @@ use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 
 use super::App;
+use crate::bench::{Bench, Figures, Mode, Trial};
 use crate::manuscript::capitalise;
 use crate::tui::charts::Charts;
 use crate::tui::dialog::{Body, Choice, Dialog, Item, typed_path};
 use crate::tui::jobs::{Benched, Benching, Task};
-use crate::workflow::bench::{Bench, Figures, Mode, Trial};
 
 /// `None` for a field that was left blank.
 fn number<T: std::str::FromStr>(text: &str, what: &str) -> Result<Option<T>> {

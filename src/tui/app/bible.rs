@@ -1,6 +1,8 @@
 //! Browsing the story bible, and making an amendment safely.
 
 use super::App;
+use crate::bible::{self, Amendment, Clash, Row, Target, View};
+use crate::engine::Analysis;
 use crate::ledger::Passage;
 use crate::project::{Change, Contents};
 use crate::tui::actions::{Action, Scope};
@@ -9,8 +11,6 @@ use crate::tui::jobs::Awaited;
 use crate::tui::outline::Spot;
 use crate::tui::theme::Tone;
 use crate::tui::{difference, fuzzy};
-use crate::workflow::Analysis;
-use crate::workflow::bible::{self, Amendment, Clash, Row, Target, View};
 
 #[derive(Default)]
 pub struct Bible {

@@ -2,10 +2,10 @@
 
 use super::App;
 use crate::manuscript::counted;
+use crate::revision::Reshape;
 use crate::tui::actions::{Action, Pane, Scope};
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::outline::Part;
-use crate::workflow::{self, Reshape};
 
 impl Part {
     pub fn size(&self) -> String {
@@ -109,7 +109,8 @@ impl App {
 
     fn reshape(&mut self, what: &str, chapter: usize, how: &Reshape, from_list: bool) {
         let (folder, list) = (self.folder.clone(), self.dialog.take());
-        let Some(shown) = self.change(what, |contents| workflow::reshape(contents, &folder, chapter, how)) else {
+        let Some(shown) = self.change(what, |contents| crate::revision::reshape(contents, &folder, chapter, how))
+        else {
             self.dialog = list;
             return;
         };

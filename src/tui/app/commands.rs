@@ -1,13 +1,13 @@
 //! Which actions are on offer, and where each leads.
 
 use super::{App, Errand, menus};
+use crate::bible::{self, Amendment, View};
+use crate::engine::Analysis;
 use crate::project::Step;
 use crate::tui::actions::{Action, Pane, Scope};
 use crate::tui::jobs::{Awaited, WriteJob};
 use crate::tui::outline::Role;
 use crate::tui::welcome;
-use crate::workflow::Analysis;
-use crate::workflow::bible::{self, Amendment, View};
 
 impl App {
     /// Whether an action is for this kind of story: a novel, or one that is played.

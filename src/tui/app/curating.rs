@@ -2,10 +2,11 @@
 
 use super::App;
 use super::triage::amending;
+use crate::bible::{Amendment, Target, View};
+use crate::engine::WORLD;
 use crate::ledger::{EntityKind, Point};
 use crate::tui::actions::Action;
 use crate::tui::dialog::{Choice, Dialog, Item};
-use crate::workflow::bible::{Amendment, Target, View, WORLD};
 
 const CHAPTERS: &str = "A chapter is its number, some words in it, or “here”.";
 
@@ -301,11 +302,8 @@ impl App {
     }
 
     fn pick_ground(&mut self, fact: String) {
-        let all = self
-            .analysis
-            .as_ref()
-            .and_then(|it| crate::workflow::bible::page(it, &View::Facts { category: None }).ok());
-        let item = |row: crate::workflow::bible::Row| {
+        let all = self.analysis.as_ref().and_then(|it| crate::bible::page(it, &View::Facts { category: None }).ok());
+        let item = |row: crate::bible::Row| {
             let Target::Fact { entity, attribute, .. } = row.target else { return None };
             let amendment = Amendment::RestsOn { fact: fact.clone(), on: format!("{entity}: {attribute}") };
             Some(amending(row.label, amendment))

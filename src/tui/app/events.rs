@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::App;
+use crate::engine::{Analysis, NOT_ENGLISH, assemble};
 use crate::ledger::ModelWork;
 use crate::manuscript::{Edit, diff};
 use crate::project::{Contents, Step};
@@ -12,8 +13,6 @@ use crate::tui::actions::{Action, Pane};
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::{Answer, Awaited, Event, Job, ReadJob, WriteJob};
 use crate::tui::outline::{Outline, Spot};
-use crate::workflow::writing::assemble;
-use crate::workflow::{Analysis, NOT_ENGLISH};
 
 const RETRY_AFTER: Duration = Duration::from_secs(3);
 

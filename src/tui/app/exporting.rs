@@ -1,10 +1,10 @@
 //! Choosing what to export, and where.
 
 use super::App;
+use crate::exchange::export::{Export, Exported, Form};
 use crate::manuscript::capitalise;
 use crate::tui::dialog::{Choice, Dialog, Item, typed_path};
 use crate::tui::jobs::Task;
-use crate::workflow::export::{Export, Exported, Form};
 
 const FORMS: [(Form, &str, &str); 8] = [
     (Form::Docx, "Word, in standard manuscript format", ""),

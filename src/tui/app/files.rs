@@ -3,11 +3,11 @@
 use super::App;
 use crate::manuscript::files::{Arrangement, Placed, Role, stem};
 use crate::manuscript::{capitalise, charset_named, counted, links};
+use crate::revision::files::{self, FileChange, Followed};
 use crate::tui::actions::{Action, Scope};
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::Awaited;
 use crate::tui::outline::Spot;
-use crate::workflow::files::{self, FileChange, Followed};
 
 /// In bytes, on each side of the cursor.
 const LONGEST_LINK: usize = 300;

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::App;
+use crate::bible::{Amendment, Resolution};
 use crate::check::Finding;
 use crate::tui::actions::Pane;
 use crate::tui::dialog::Dialog;
 use crate::tui::draft::is_finished;
 use crate::tui::outline::{Mark, Role, Spot};
-use crate::workflow::bible::{Amendment, Resolution};
 
 impl App {
     pub fn finding(&self) -> Option<(usize, &Finding)> {

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::App;
+use crate::exchange::import::{Import, Imported, Role};
 use crate::manuscript::counted;
 use crate::tui::actions::Action;
 use crate::tui::dialog::{Choice, Dialog, Item, typed_path};
 use crate::tui::jobs::Awaited;
 use crate::tui::{Next, difference};
-use crate::workflow::import::{Import, Imported, Role};
 
 /// An import that has been tried without writing anything.
 pub struct Preview {
@@ -33,7 +33,7 @@ impl App {
         };
         self.open(Dialog::ask("Import", intro, "", |app, answer| {
             match (typed_path(answer), app.folder.given.clone()) {
-                (Some(into), source) if app.folder.is_loose() && !crate::workflow::import::is_a_copy(&into) => {
+                (Some(into), source) if app.folder.is_loose() && !crate::exchange::import::is_a_copy(&into) => {
                     app.preview_import(Import::of(source), into, 0)
                 }
                 (Some(source), into) => app.preview_import(Import::of(source), into, 0),

@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::App;
+use crate::engine::Analysis;
 use crate::formats::chart::{Chart, Mark};
 use crate::manuscript::one_line;
 use crate::tui::actions::Action;
@@ -11,7 +12,6 @@ use crate::tui::charts::Charts;
 use crate::tui::dialog::{Body, Choice, Dialog};
 use crate::tui::jobs::Task;
 use crate::tui::outline::Spot;
-use crate::workflow::Analysis;
 
 impl App {
     pub(super) fn show_insight(&mut self) {

@@ -6,7 +6,6 @@ use crate::manuscript::capitalise;
 use crate::tui::actions::Action;
 use crate::tui::dialog::{Dialog, Item};
 use crate::tui::outline::Spot;
-use crate::workflow;
 
 impl App {
     pub(super) fn add_note(&mut self) {
@@ -42,7 +41,7 @@ impl App {
         if entry.map_or("", |it| &it.text) == text {
             return;
         }
-        let mut note = workflow::note_for(&self.contents.work().canon.notes, entry, kind, text);
+        let mut note = crate::bible::note_for(&self.contents.work().canon.notes, entry, kind, text);
         let resting = self.as_correction(&mut note, entry);
         let kept = !text.is_empty() || note.replaces.is_some();
         let what = if text.is_empty() { "Delete a journal entry" } else { "Write a journal note" };

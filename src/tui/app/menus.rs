@@ -2,12 +2,12 @@
 
 use super::App;
 use crate::check::{Finding, JUDGED, RULES, Rule};
+use crate::engine::{Analysis, CANNOT_SEE};
 use crate::ledger::{EntityId, EntityKind, Mention, Passage};
 use crate::manuscript::one_line;
 use crate::tui::actions::{Action, BINDINGS, Binding, Pane, Scope};
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::outline::Spot;
-use crate::workflow::{Analysis, CANNOT_SEE};
 
 const INTRODUCTION: &str = "Type in the Draft; it saves itself. The State card and the Journal show what is true at \
                             the cursor. Contradictions are underlined, and listed with both passages.";

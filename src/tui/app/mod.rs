@@ -47,12 +47,12 @@ use super::jobs::{Awaited, Job, ReadJob, SaveFailure, WriteJob};
 use super::outline::{Outline, Part, Spot};
 use super::settings::Settings;
 use crate::brief::Card;
+use crate::engine::{Analysis, assemble};
 use crate::ledger::Entry;
 use crate::manuscript::diff;
 use crate::manuscript::files::Placed;
 use crate::project::{Actor, Change, Conflict, Contents, Folder, Goal, Holder, Place, clock};
-use crate::workflow::Analysis;
-use crate::workflow::writing::assemble;
+
 pub use importing::Preview;
 pub use mouse::{Pointer, Region};
 

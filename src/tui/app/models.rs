@@ -1,13 +1,13 @@
 //! Setting models to work on the story, and taking what they report.
 
 use super::App;
+use crate::deep_check::{Estimate, Study};
+use crate::drafting::{Ending, Move, Rewording, Violation};
 use crate::manuscript::counted;
 use crate::project::{Actor, Contents};
 use crate::tui::actions::Action;
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::{Job, ModelJob, Tally, Task, Told, WriteJob};
-use crate::workflow::models::{Estimate, Study};
-use crate::workflow::writing::{Ending, Move, Rewording, Violation};
 
 pub struct Running {
     id: u64,

@@ -6,7 +6,9 @@ use crossterm::event::{KeyCode, KeyEvent};
 use tui_textarea::{CursorRenderMode, TextArea, WrapMode};
 
 use super::App;
+use crate::drafting::{Ending, Rewording, report};
 use crate::manuscript::{capitalise, counted, printable};
+use crate::play::{self, Cue, Going, Manner, Memory};
 use crate::project::Actor;
 use crate::reader::Reader;
 use crate::tui::actions::{Action, Pane, Scope};
@@ -14,8 +16,6 @@ use crate::tui::dialog::{Dialog, Item};
 use crate::tui::jobs::{Job, Task};
 use crate::tui::keymap::typed;
 use crate::tui::outline::Spot;
-use crate::workflow::play::{self, Cue, Going, Manner, Memory};
-use crate::workflow::writing::{Ending, Rewording, report};
 
 pub struct Playing {
     pub line: TextArea<'static>,

@@ -1,15 +1,14 @@
 //! The reader's gate in the workstation.
 
-use super::App;
 use super::writing::page;
+use super::{App, Errand};
+use crate::drafting::{Move, Reception, Step, receptions, report, violations};
+use crate::engine::Analysis;
 use crate::ledger::{Report, Rubric, Score};
 use crate::manuscript::counted;
 use crate::project::MANIFEST;
-use crate::tui::app::Errand;
 use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::jobs::{Awaited, Task, WriteJob};
-use crate::workflow::Analysis;
-use crate::workflow::writing::{Move, Reception, Step, receptions, report, violations};
 
 impl App {
     fn review(&mut self, only: Vec<usize>) {

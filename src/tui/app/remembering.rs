@@ -1,13 +1,13 @@
 //! The player's hand in the narrator's memory: corrections, pins, the audit, and the story's own settings.
 
 use super::App;
+use crate::drafting::Move;
 use crate::ledger::{Entry, Note, Play, Sampler};
 use crate::manuscript::{counted, one_line};
+use crate::play::{Remembered, better_form};
 use crate::tui::Next;
 use crate::tui::dialog::{Choice, Dialog, Item, typed_path};
 use crate::tui::outline::Spot;
-use crate::workflow::play::{Remembered, better_form};
-use crate::workflow::writing::Move;
 
 const AUDITED: usize = 5;
 
@@ -172,7 +172,7 @@ impl App {
             "",
             |app, answer| {
                 app.leaving = typed_path(answer)
-                    .map(|into| Next::Import(crate::workflow::import::Import::of(app.folder.given.clone()), into));
+                    .map(|into| Next::Import(crate::exchange::import::Import::of(app.folder.given.clone()), into));
             },
         ));
     }

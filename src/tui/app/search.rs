@@ -8,12 +8,12 @@ use super::App;
 use crate::manuscript::diff::Wording;
 use crate::manuscript::{Edit, Query, grouped, one_line};
 use crate::project::Splice;
+use crate::revision::files::sparing_links;
 use crate::tui::actions::{Action, Scope};
 use crate::tui::dialog::{Body, Choice, Dialog, Field, Item, List};
 use crate::tui::difference;
 use crate::tui::outline::Spot;
 use crate::tui::theme::Tone;
-use crate::workflow::files::sparing_links;
 
 /// A single letter has more matches than anyone will read.
 const MOST_LISTED: usize = 5000;

@@ -1,6 +1,7 @@
 //! A model's text as it arrives in the draft. It is only shown until it ends, and is then one change to the story.
 
 use super::App;
+use crate::drafting::{Ending, Rewording, Site};
 use crate::manuscript::Edit;
 use crate::project::{Actor, Change, Contents, DRAFTS, Text};
 use crate::tui::actions::{Action, Pane};
@@ -8,7 +9,6 @@ use crate::tui::dialog::{Dialog, Item};
 use crate::tui::difference;
 use crate::tui::jobs::{Task, WriteJob};
 use crate::tui::outline::Spot;
-use crate::workflow::writing::{Ending, Rewording, Site};
 
 pub struct Stream {
     file: String,

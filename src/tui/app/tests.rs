@@ -13,12 +13,12 @@ use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::App;
+use crate::engine::Analysis;
 use crate::project::{Contents, Folder, Moment, Preferences, TRIP, Writer};
 use crate::reader::Reader;
 use crate::tui::actions::{Action, Scope};
 use crate::tui::jobs::{Event, Job, ReadJob, Saver, WriteJob};
 use crate::tui::settings::Settings;
-use crate::workflow::Analysis;
 
 const FAULTS_A_STORY: usize = 20;
 

@@ -1,9 +1,9 @@
 //! Settling findings from the Contradictions pane.
 
 use super::App;
+use crate::bible::{self, Amendment, Resolution};
 use crate::tui::actions::Action;
 use crate::tui::dialog::{Dialog, Item};
-use crate::workflow::bible::{self, Amendment, Resolution};
 
 pub(super) fn amending(label: impl AsRef<str>, amendment: Amendment) -> Item {
     Item::run(label, "", move |app| app.amend(amendment.clone()))

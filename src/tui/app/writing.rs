@@ -1,6 +1,9 @@
 //! The chapter loop in the workstation. It runs on by itself, but for wherever a gate needs the author.
 
 use super::App;
+use crate::deep_check::Study;
+use crate::drafting::{Ending, Move, Step, Stepped, Violation, report, violations};
+use crate::engine::{Analysis, Course, Stage, assemble, draft_file, outline_file};
 use crate::ledger::text_id;
 use crate::manuscript::counted;
 use crate::project::{Actor, Contents, PLAN, PROPOSAL, SAMPLE};
@@ -9,11 +12,6 @@ use crate::tui::dialog::{Choice, Dialog, Item};
 use crate::tui::difference;
 use crate::tui::jobs::Task;
 use crate::tui::theme::{Tone, Toned};
-use crate::workflow::Analysis;
-use crate::workflow::models::Study;
-use crate::workflow::writing::{
-    Course, Ending, Move, Stage, Step, Stepped, Violation, assemble, draft_file, outline_file, report, violations,
-};
 
 pub(super) fn page(text: &str) -> Vec<Toned> {
     text.lines().map(|line| vec![(line.to_owned(), Tone::Text)]).collect()

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::Told;
+use crate::bench::{Bench, Figures, Outcome, Trial};
 use crate::manuscript::capitalise;
+use crate::models::Models;
 use crate::project::write_file;
-use crate::workflow::bench::{Bench, Figures, Outcome, Trial};
-use crate::workflow::models::Models;
 
 #[derive(Clone)]
 pub enum Benching {

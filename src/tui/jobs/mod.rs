@@ -17,14 +17,14 @@ use super::actions::Action;
 use super::app::Preview;
 use super::theme::Toned;
 use crate::brief::Card;
+use crate::engine::Analysis;
+use crate::exchange::import::Import;
 use crate::ledger::{Entry, ModelWork, Report};
+use crate::play::Memory;
 use crate::project::{Change, Conflict, Contents, Folder, Holder, Place, Step, Summary, Watch};
-use crate::workflow::Analysis;
-use crate::workflow::import::Import;
-use crate::workflow::play::Memory;
+use modelling::Order;
 
 pub use benching::{Benched, Benching};
-use modelling::Order;
 pub use modelling::{ModelJob, Tally, Task, Told};
 #[cfg(test)]
 pub use saving::Saver;
@@ -174,7 +174,7 @@ pub enum Event {
     SavedElsewhere(PathBuf),
     Moved(Folder),
     ReadingFailed(String),
-    Examined(Vec<crate::workflow::doctor::Remark>),
+    Examined(Vec<crate::doctor::Remark>),
     /// Shown until the next key.
     Said(String),
     /// Shown until it is dismissed.

@@ -11,15 +11,17 @@ use futures_util::future::LocalBoxFuture;
 use tokio::sync::watch;
 
 use super::{Event, Events};
+use crate::deep_check::{self, Estimate, Progress, Studied, Study};
+use crate::drafting::{self, Ending, Rewording, Site, Step, Stepped, Watcher};
+use crate::engine::Analysis;
+use crate::exchange::export::{Export, Exported};
 use crate::llm::{Caps, Client, Profile, Usage};
 use crate::manuscript::{capitalise, counted};
+use crate::models::{Models, Subject, block_on};
 use crate::project::{Contents, Folder, ModelSettings, clock};
 use crate::reader::Reader;
 use crate::tui::fault;
-use crate::workflow::export::{Export, Exported};
-use crate::workflow::models::{self, Estimate, Models, Progress, Studied, Study, Subject, block_on};
-use crate::workflow::writing::{self, Ending, Rewording, Site, Step, Stepped, Watcher};
-use crate::workflow::{Analysis, insight, play};
+use crate::{insight, play};
 
 pub enum Task {
     List(Profile),
@@ -203,12 +205,12 @@ impl Worker<'_> {
                 listed.map_or(Told::Nothing, |it| Told::Listed(profile, it.map_err(|failure| failure.message)))
             }
             Task::Try(profile) => {
-                let tried = self.or_stop(models::try_out(&profile, self.models.meter.clone())).await;
+                let tried = self.or_stop(deep_check::try_out(&profile, self.models.meter.clone())).await;
                 tried.map_or(Told::Nothing, |it| {
                     Told::Tried(profile, it.map(|trial| trial.said).map_err(|failure| failure.message))
                 })
             }
-            Task::Spending => Told::Spending(models::spending(&self.models.meter)),
+            Task::Spending => Told::Spending(deep_check::spending(&self.models.meter)),
             Task::Estimate(study) => {
                 let estimate = study.estimate(&subject(contents).analysis, &self.models)?;
                 Told::Estimated(study, estimate)
@@ -225,7 +227,7 @@ impl Worker<'_> {
                 self.cost(),
             ),
             Task::Review(only) => {
-                Told::Reviewed(writing::review(&mut subject(contents), &self.models, &only, self).await, self.cost())
+                Told::Reviewed(drafting::review(&mut subject(contents), &self.models, &only, self).await, self.cost())
             }
             Task::Narrate(cue) => {
                 let scene = play::narrate(self.folder, &contents, &cue, &self.models, self).await?;
@@ -258,7 +260,7 @@ impl Worker<'_> {
                 })?
             }
             Task::Export(order) => Told::Exported(order.clone(), order.run(self.folder, &contents)?),
-            Task::CatchUp { since, current } => match models::backlog(&contents, &since, current) {
+            Task::CatchUp { since, current } => match deep_check::backlog(&contents, &since, current) {
                 (due, unread) if due.is_empty() => {
                     if unread > 0 {
                         Told::Unread(unread)

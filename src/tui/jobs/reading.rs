@@ -7,10 +7,10 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use super::{Event, Events, ReadJob};
+use crate::engine::Analysis;
 use crate::project::Contents;
 use crate::reader::{Haste, Reader};
 use crate::tui::fault;
-use crate::workflow::Analysis;
 
 /// The further pause after which a reading of the text near the cursor is followed by one of the whole book.
 const SETTLE_AFTER: Duration = Duration::from_millis(250);

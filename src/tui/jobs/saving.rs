@@ -8,11 +8,11 @@ use std::sync::mpsc::Receiver;
 use anyhow::{Result, anyhow, bail};
 
 use super::{Answer, Awaited, Event, Events, SaveFailure, WriteJob};
+use crate::log;
 use crate::manuscript::diff;
 use crate::project::{Change, Contents, Error, Folder, Outcome, Preferences, ShelfStamp, Writer};
 use crate::tui::actions::Action;
 use crate::tui::{difference, fault};
-use crate::{log, workflow};
 
 /// Each may hold a whole book, so later ones are joined to the last.
 const MOST_UNSAVED: usize = 50;
@@ -129,7 +129,7 @@ impl Saver {
             WriteJob::History => Event::History(self.writer()?.operations()?),
             WriteJob::CutReplies => Event::CutReplies(self.folder.cut_replies()),
             WriteJob::Examine => {
-                let of_story = workflow::doctor::story(&self.folder, self.writer.as_mut());
+                let of_story = crate::doctor::story(&self.folder, self.writer.as_mut());
                 Event::Examined([of_story, crate::tui::surroundings(self.seen.work().profile)].concat())
             }
             WriteJob::KeepLog => {
@@ -161,7 +161,7 @@ impl Saver {
             WriteJob::Shelve(report) => return Ok(self.folder.shelve(&report).map(|()| self.tell_of_model_work())?),
             WriteJob::Prefer(key, value) => return Ok(Preferences::store(&key, &value)?),
             WriteJob::SaveElsewhere { contents, place, to } => {
-                let copy = workflow::save_copy(&contents, &self.folder, &to)?;
+                let copy = crate::exchange::save_copy(&contents, &self.folder, &to)?;
                 copy.keep_place(&place);
                 self.forget_unsaved();
                 Event::SavedElsewhere(copy.given)

@@ -6,12 +6,12 @@ use ratatui::text::{Line, Span};
 use super::Canvas;
 use super::text::{cut, first_shown, wrapped};
 use crate::check::Finding;
+use crate::engine::{Analysis, CANNOT_SEE, NOT_ENGLISH};
 use crate::ledger::Passage;
 use crate::manuscript::{Manuscript, capitalise, counted};
 use crate::tui::actions::{Action, Pane};
 use crate::tui::app::{App, Region};
 use crate::tui::theme::{self, Theme, Tone};
-use crate::workflow::{Analysis, CANNOT_SEE, NOT_ENGLISH};
 
 pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
     match (&app.analysis, app.finding()) {

@@ -6,9 +6,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
 use crate::manuscript::{counted, grouped};
+use crate::play::{Memory, Remembered};
 use crate::tui::app::App;
 use crate::tui::theme::Tone;
-use crate::workflow::play::{Memory, Remembered};
 
 const BAR: usize = 8;
 

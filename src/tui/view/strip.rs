@@ -2,11 +2,11 @@
 
 use ratatui::text::{Line, Span};
 
+use crate::engine::Stage;
 use crate::manuscript::counted;
 use crate::tui::actions::Action;
 use crate::tui::app::App;
 use crate::tui::theme::{Theme, Tone};
-use crate::workflow::writing::Stage;
 
 /// `None` when there is nothing to show. The gates give way first where it is narrow.
 pub fn line(app: &App, theme: &Theme, width: usize) -> Option<Line<'static>> {

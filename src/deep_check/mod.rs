@@ -1,0 +1,10 @@
+//! Having a model read the book for facts, and judge it against the record.
+
+mod coverage;
+pub mod roles;
+mod study;
+mod trial;
+
+pub use coverage::{backlog, chapter_list};
+pub use study::{Estimate, Progress, Run, Studied, Study};
+pub use trial::{spending, try_out};

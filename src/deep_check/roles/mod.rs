@@ -1,0 +1,14 @@
+//! What the extractor and the judge are asked, and what is made of their answers.
+
+mod extractor;
+mod judge;
+mod verdicts;
+
+pub use extractor::{ANCHORS, extract};
+pub use judge::{Bench, earlier_allowance, judge};
+pub use verdicts::try_judging;
+
+/// The bytes that the instructions and schemas add to reading a stretch once, and to judging it once.
+pub fn overheads() -> (usize, usize) {
+    (extractor::PROMPT.len() + 900, judge::SIFTER.len() + judge::PAIRER.len() + 1200)
+}

@@ -1,0 +1,351 @@
+//! Having a model read, and then judge, whatever of the book it has not been through as it now stands.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use rayon::prelude::*;
+
+use super::chapter_list;
+use super::roles::{self, Bench};
+use crate::brief::{Held, fingerprint, held_against, open_at_the_end};
+use crate::engine::Analysis;
+use crate::ledger::{Covering, Judgement, covering};
+use crate::llm::{Failure, Fault, Memory, Usage, likely_tokens};
+use crate::manuscript::{Manuscript, Stretch, counted};
+use crate::models::{Model, Models, Subject};
+use crate::project::{Folder, Shelved};
+
+/// After this many failures with no success between them, the server is taken to be down.
+const FAILURES_IN_A_ROW: usize = 6;
+/// A run that sends more tokens than this is asked about first.
+const LARGE_RUN: usize = 60_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Study {
+    pub judges: bool,
+    /// The chapters to keep to, from 0.
+    pub only: Option<BTreeSet<usize>>,
+    /// What another model has read is left as it is.
+    pub keeps_others: bool,
+    /// Nothing that is kept is used.
+    pub again: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    /// "Reading" or "Judging".
+    pub doing: &'static str,
+    pub done: usize,
+    pub total: usize,
+    pub usage: Usage,
+}
+
+/// How a run stands. It is kept up as the run goes, so it is true of one that is stopped.
+#[derive(Clone, Debug, Default)]
+pub struct Studied {
+    /// The chapters still to do, from 0, each with why it failed if it did.
+    pub left: BTreeMap<usize, Option<String>>,
+    /// Why nothing more was tried.
+    pub stopped: Option<Failure>,
+    failures_in_a_row: usize,
+}
+
+/// A run that has ended, for its report.
+pub struct Run {
+    pub studied: Studied,
+    pub usage: Usage,
+    pub model: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Estimate {
+    pub to_read: BTreeSet<usize>,
+    pub to_judge: BTreeSet<usize>,
+    pub usage: Usage,
+    /// "claude-opus at api.anthropic.com".
+    pub models: BTreeSet<String>,
+}
+
+struct Docket {
+    held: Vec<Held>,
+    open: Vec<Held>,
+    against: String,
+}
+
+/// Keeps replies, but has none to give.
+struct Afresh<'a>(&'a Folder);
+
+impl Memory for Afresh<'_> {
+    fn recall(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn keep(&self, key: &str, reply: &str) {
+        self.0.keep(key, reply);
+    }
+}
+
+impl Progress {
+    /// "Reading 3 of 61".
+    pub fn stage(&self) -> String {
+        format!("{} {} of {}", self.doing, (self.done + 1).min(self.total), self.total)
+    }
+}
+
+impl Estimate {
+    pub fn is_large(&self) -> bool {
+        self.usage.sent > LARGE_RUN
+    }
+
+    pub fn describe(&self) -> String {
+        let parts = [(&self.to_read, "read"), (&self.to_judge, "judge")].into_iter().filter(|(own, _)| !own.is_empty());
+        let work: Vec<String> =
+            parts.map(|(own, verb)| format!("{} to {verb}", counted(own.len(), "chapter"))).collect();
+        let models = Vec::from_iter(self.models.iter().cloned()).join(" and ");
+        match work.is_empty() {
+            true => "Nothing has changed since the last run, so nothing is sent.".into(),
+            false => format!("{}, by {models}: about {}.", work.join(" and "), self.usage.short()),
+        }
+    }
+}
+
+impl Studied {
+    pub fn is_complete(&self) -> bool {
+        self.left.is_empty()
+    }
+
+    /// Why it stopped, or else the first thing that went wrong.
+    pub fn failure(self) -> Option<Failure> {
+        self.stopped.or(self.left.into_values().flatten().next().map(|cause| Failure::new(Fault::Passing, cause)))
+    }
+
+    /// Which chapters were not done, and why. `done` is "read" or "checked".
+    pub fn shortfall(&self, book: &Manuscript, done: &str) -> Vec<String> {
+        let mut by_cause: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+        let general = self.stopped.as_ref().map_or("the run was stopped", |it| &it.message);
+        self.left
+            .iter()
+            .for_each(|(at, cause)| _ = by_cause.entry(cause.as_deref().unwrap_or(general)).or_default().insert(*at));
+        by_cause
+            .iter()
+            .map(|(cause, own)| format!("Not {done} by the model: {}, since {cause}.", chapter_list(book, own)))
+            .collect()
+    }
+
+    fn fail(&mut self, chapter: usize, failure: Failure) {
+        self.left.insert(chapter, Some(failure.message.clone()));
+        self.failures_in_a_row += usize::from(failure.fault != Fault::Declined);
+        if failure.stops_everything() || self.failures_in_a_row >= FAILURES_IN_A_ROW {
+            self.stopped.get_or_insert(failure);
+        }
+    }
+}
+
+fn docket(analysis: &Analysis, stretches: &[Stretch], at: usize, with_ending: bool) -> Docket {
+    let Analysis { book, ledger, work, .. } = analysis;
+    let held = held_against(book, ledger, &work.canon, &stretches[at]);
+    let is_ending = with_ending && at + 1 == stretches.len() && at > 0;
+    let open = if is_ending { open_at_the_end(book, ledger) } else { Vec::new() };
+    let scenes = ledger.plot.scenes.iter().filter(|it| stretches[at].paragraphs.contains(&(it.paragraphs.end - 1)));
+    let marks: String = scenes.map(|it| crate::brief::when(book, it)).collect();
+    Docket { against: crate::ledger::stable_id(&[&fingerprint(&held), &fingerprint(&open), &marks]), held, open }
+}
+
+/// Puts new work on its shelf, in place of what it makes out of date.
+fn replace<T: Covering + Shelved>(
+    all: &mut Vec<Arc<T>>,
+    new: T,
+    subject: (&Folder, &Manuscript, &[Stretch]),
+    models: &Models,
+) {
+    let (folder, book, stretches) = subject;
+    let in_use = |all: &[Arc<T>]| -> BTreeSet<String> {
+        covering(all, book, stretches).into_iter().flatten().map(|it| it.of().text.clone()).collect()
+    };
+    let before = in_use(all);
+    if let Err(error) = folder.shelve(&new) {
+        models.meter.note(format!("the model's work holds for this run only: {error}"));
+    }
+    all.retain(|it| it.of().text != new.of().text);
+    all.push(Arc::new(new));
+    let after = in_use(all);
+    all.extract_if(.., |it| before.contains(&it.of().text) && !after.contains(&it.of().text))
+        .for_each(|it| folder.unshelve(&*it));
+}
+
+impl Study {
+    fn is_wanted(&self, stretch: &Stretch) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&stretch.chapter))
+    }
+
+    fn to_read(&self, analysis: &Analysis, stretches: &[Stretch], model: &str) -> Vec<usize> {
+        let readings = &analysis.work.models.readings;
+        let is_read = |it: &Stretch| {
+            readings.iter().any(|own| own.of.text == it.id && (self.keeps_others || own.of.model == model))
+        };
+        (0..stretches.len())
+            .filter(|&at| self.is_wanted(&stretches[at]) && (self.again || !is_read(&stretches[at])))
+            .collect()
+    }
+
+    fn to_judge(&self, analysis: &Analysis, stretches: &[Stretch], model: &str) -> Vec<(usize, Docket)> {
+        let wanted = (0..stretches.len()).into_par_iter().filter(|&at| self.is_wanted(&stretches[at]));
+        let is_judged = |at: usize, docket: &Docket| {
+            let mut judgements = analysis.work.models.judgements.iter();
+            judgements.any(|it| it.of.text == stretches[at].id && it.of.model == model && it.against == docket.against)
+        };
+        let dockets = wanted.map(|at| (at, docket(analysis, stretches, at, self.only.is_none())));
+        dockets.filter(|(at, docket)| self.again || !is_judged(*at, docket)).collect()
+    }
+
+    /// Contacts nothing. What a model is yet to read will add to the record, which is allowed for.
+    pub fn estimate(&self, analysis: &Analysis, models: &Models) -> Result<Estimate, Failure> {
+        let (book, stretches, mut estimate) = (&analysis.book, analysis.book.stretches(), Estimate::default());
+        let (size, (reading, judging)) = (|at: usize| book.size(stretches[at].paragraphs.clone()), roles::overheads());
+        let before = |at: usize| book.size(0..stretches[at].paragraphs.start);
+        let mut add = |role: &str, requests, sent, received| {
+            let (profile, [sent, received]) = (models.profile(role)?, [sent, received].map(likely_tokens));
+            estimate.usage = estimate.usage + Usage { requests, sent, received, ..Usage::default() }.priced(&profile);
+            estimate.models.insert(format!("{} at {}", profile.model, profile.host()));
+            Ok::<_, Failure>(())
+        };
+        let unread = self.to_read(analysis, &stretches, &models.profile("extractor")?.model);
+        for &at in &unread {
+            add("extractor", 1, reading + size(at) + roles::ANCHORS.min(before(at) / 10), 600 + size(at) * 2 / 5)?;
+        }
+        let unjudged =
+            if self.judges { self.to_judge(analysis, &stretches, &models.profile("judge")?.model) } else { Vec::new() };
+        for (at, docket) in &unjudged {
+            let to_come: usize = unread.iter().filter(|own| *own < at).map(|&own| size(own) / 30).sum();
+            let record = docket.held.iter().map(|it| it.text.len() + 14).sum::<usize>() + to_come.min(20_000);
+            let earlier = roles::earlier_allowance(size(*at)).min(before(*at));
+            add("judge", 2, judging + 2 * size(*at) + record + earlier + 3000, 3000)?;
+        }
+        let chapter = |at: &usize| stretches[*at].chapter;
+        (estimate.to_read, estimate.to_judge) =
+            (unread.iter().map(chapter).collect(), unjudged.iter().map(|it| chapter(&it.0)).collect());
+        Ok(estimate)
+    }
+
+    /// Each result is saved as it comes. To stop the run, drop it, and then refresh the subject.
+    pub async fn run(&self, subject: &mut Subject, models: &Models, state: &RefCell<Studied>, on: &dyn Fn(Progress)) {
+        let stretches = subject.analysis.book.stretches();
+        let outcome = async {
+            self.read(subject, &stretches, models, state, on).await?;
+            if self.judges { self.judge(subject, &stretches, models, state, on).await } else { Ok(()) }
+        };
+        if let Err(failure) = outcome.await {
+            state.borrow_mut().stopped.get_or_insert(failure);
+        }
+    }
+
+    /// A few chapters at a time, so that each is anchored by the facts and threads of nearly all those before it.
+    async fn read(
+        &self,
+        subject: &mut Subject,
+        stretches: &[Stretch],
+        models: &Models,
+        state: &RefCell<Studied>,
+        on: &dyn Fn(Progress),
+    ) -> Result<(), Failure> {
+        let due = self.to_read(&subject.analysis, stretches, &models.profile("extractor")?.model);
+        let unjudged = if self.judges {
+            self.to_judge(&subject.analysis, stretches, &models.profile("judge")?.model)
+        } else {
+            Vec::new()
+        };
+        state.borrow_mut().left =
+            due.iter().chain(unjudged.iter().map(|it| &it.0)).map(|&at| (stretches[at].chapter, None)).collect();
+        if due.is_empty() {
+            return Ok(());
+        }
+        let (folder, done) = (subject.folder.clone(), Cell::new(0));
+        let tell =
+            || on(Progress { doing: "Reading", done: done.get(), total: due.len(), usage: models.meter.this_run() });
+        tell();
+        let (client, afresh) = (models.client("extractor").await?, Afresh(&folder));
+        let model = Model { client: &client, memory: if self.again { &afresh } else { &folder } };
+        for wave in due.chunks(client.profile.at_once()).take_while(|_| state.borrow().stopped.is_none()) {
+            let analysis = subject.analysis.clone();
+            let before = covering(&analysis.work.models.readings, &analysis.book, stretches);
+            let read =
+                async |&at: &usize| (at, roles::extract(model, analysis.story(), &stretches[at], &before[at]).await);
+            let mut results = futures_util::stream::iter(wave).map(read).buffer_unordered(wave.len());
+            while let Some((at, result)) = results.next().await {
+                let (mut state, chapter) = (state.borrow_mut(), stretches[at].chapter);
+                match result {
+                    Ok(reading) => {
+                        let all = &mut Arc::make_mut(&mut subject.contents.models).readings;
+                        replace(all, reading, (&folder, &analysis.book, stretches), models);
+                        state.failures_in_a_row = 0;
+                        let is_read =
+                            |own: &Stretch| own.chapter != chapter || all.iter().any(|it| it.of.text == own.id);
+                        let is_done = !self.judges && stretches.iter().all(is_read);
+                        state.left.retain(|own, cause| *own != chapter || cause.is_some() || !is_done);
+                    }
+                    Err(failure) => state.fail(chapter, failure),
+                }
+                done.set(done.get() + 1);
+                tell();
+            }
+            subject.refresh();
+        }
+        Ok(())
+    }
+
+    async fn judge(
+        &self,
+        subject: &mut Subject,
+        stretches: &[Stretch],
+        models: &Models,
+        state: &RefCell<Studied>,
+        on: &dyn Fn(Progress),
+    ) -> Result<(), Failure> {
+        let (analysis, folder, chapter) =
+            (subject.analysis.clone(), subject.folder.clone(), |at: usize| stretches[at].chapter);
+        let mut due = self.to_judge(&analysis, stretches, &models.profile("judge")?.model);
+        if state.borrow().stopped.is_some() {
+            state.borrow_mut().left.extend(due.iter().map(|it| (chapter(it.0), None)));
+            return Ok(());
+        }
+        state.borrow_mut().left.retain(|_, cause| cause.is_some());
+        due.retain(|(at, _)| !state.borrow().left.contains_key(&chapter(*at)));
+        state.borrow_mut().left.extend(due.iter().map(|it| (chapter(it.0), None)));
+        if due.is_empty() {
+            return Ok(());
+        }
+        let mut waiting: BTreeSet<usize> = due.iter().map(|it| it.0).collect();
+        let tell = |left: usize| {
+            on(Progress { doing: "Judging", done: due.len() - left, total: due.len(), usage: models.meter.this_run() })
+        };
+        tell(waiting.len());
+        let (client, afresh, bench) =
+            (models.client("judge").await?, Afresh(&folder), Bench::new(analysis.story(), stretches));
+        let model = Model { client: &client, memory: if self.again { &afresh } else { &folder } };
+        let judge = async |(at, docket): &(usize, Docket)| {
+            let judged = roles::judge(model, &bench, &stretches[*at], &docket.held, &docket.open).await;
+            (*at, judged.map(|it| Judgement { against: docket.against.clone(), ..it }))
+        };
+        let unstarted = due.iter().take_while(|_| state.borrow().stopped.is_none());
+        let mut results = futures_util::stream::iter(unstarted).map(judge).buffer_unordered(client.profile.at_once());
+        while let Some((at, result)) = results.next().await {
+            waiting.remove(&at);
+            let mut state = state.borrow_mut();
+            match result {
+                Ok(judgement) => {
+                    let all = &mut Arc::make_mut(&mut subject.contents.models).judgements;
+                    replace(all, judgement, (&folder, &analysis.book, stretches), models);
+                    state.failures_in_a_row = 0;
+                    let is_done = waiting.iter().all(|&own| chapter(own) != chapter(at));
+                    state.left.retain(|own, cause| *own != chapter(at) || cause.is_some() || !is_done);
+                }
+                Err(failure) => state.fail(chapter(at), failure),
+            }
+            tell(waiting.len());
+        }
+        subject.refresh();
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! From a story's files to its ledger and findings.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::{Result, anyhow};
+use rustc_hash::FxHashMap;
+
+use crate::brief::{self, Card};
+use crate::check::{self, Finding, RULES, Rule};
+use crate::ledger::{Claim, Decision, EntityId, Entry, Ledger};
+use crate::manuscript::{Manuscript, Span, counted};
+use crate::project::{Contents, Work};
+use crate::reader::{Given, Haste, Reader};
+
+/// Goes with every report, so that “nothing found” never promises too much.
+pub const CANNOT_SEE: &str = "The rules compare what the text plainly states. They cannot see motive, tone or anything \
+                              only implied, and know secrets and world rules only by the phrases that you list.";
+pub const NOT_ENGLISH: &str = "This manuscript does not seem to be in English, and the rules read only English. It can \
+                               still be edited and counted, and your journal notes still apply.";
+
+/// Stands for the story itself where an entity is asked for.
+pub const WORLD: &str = "world";
+
+#[derive(Default)]
+pub struct Analysis {
+    pub work: Work,
+    pub book: Manuscript,
+    pub ledger: Ledger,
+    pub course: super::Course,
+    /// In the order of the book, with the doubtful and the intended among them.
+    pub findings: Vec<Finding>,
+    /// The sentences of a model's in which it was least sure of its words.
+    pub unsure: Vec<Span>,
+    derived: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    breakers: OnceLock<FxHashMap<String, Vec<String>>>,
+}
+
+impl Analysis {
+    pub fn of(contents: &Contents, reader: &mut Reader) -> Analysis {
+        Analysis::in_haste(contents, reader, Haste::NONE).unwrap_or_default()
+    }
+
+    /// `None` if it went stale on the way.
+    pub fn in_haste(contents: &Contents, reader: &mut Reader, haste: Haste) -> Option<Analysis> {
+        let (mut work, book, course) = super::assemble(contents);
+        super::notes::lay_on(&mut work, &book);
+        super::series::inherit(&mut work.canon, contents);
+        super::lore_facts::lay_on(&mut work);
+        haste.go_on()?;
+        let (readings, draft) = (&work.models.readings, work.writing.draft);
+        let given = Given { readings, draft, cause_of: check::cause_of, ..Given::of(&work.canon) };
+        let ledger = reader.read(&book, &given, haste)?;
+        haste.go_on()?;
+        let place = |paragraph: u32| book.place(book.whole(paragraph));
+        if let Some(at) = ledger.read_in_part {
+            work.warnings
+                .push(format!("{} is over 1 MiB, and only its start is checked. Break it into paragraphs", place(at)));
+        }
+        if let Some(at) = ledger.unread_from {
+            work.warnings.push(format!("{} and all after it are not checked, since that is more than one book can hold. Split it into the books of a series", place(at)));
+        }
+        let corrected = brief::as_corrected(&book, &ledger, &work.canon.notes);
+        let story = check::Story::new(&book, corrected.as_ref().unwrap_or(&ledger), &work.writing);
+        let findings = check::run(&story, &work.settings, &work.canon, &work.models.judgements);
+        Some(Analysis {
+            unsure: work.models.hesitations_in(&book),
+            work,
+            book,
+            ledger,
+            findings,
+            course,
+            derived: Mutex::default(),
+            breakers: OnceLock::new(),
+        })
+    }
+
+    /// Something costly that a feature works out from this analysis. It is kept by its type.
+    pub fn derived<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+        let kept = || self.derived.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = kept().iter().find_map(|it| it.clone().downcast().ok());
+        known.unwrap_or_else(|| {
+            let made = Arc::new(make());
+            kept().push(made.clone());
+            made
+        })
+    }
+
+    /// For each of the author's rules that has this value, the phrases that break it.
+    pub fn breakers_of(&self, value: &str) -> &[String] {
+        let by_value = self.breakers.get_or_init(|| {
+            let mut all = FxHashMap::<String, Vec<String>>::default();
+            for fact in self.work.canon.facts.iter().filter(|it| !it.broken_by.is_empty()) {
+                all.entry(fact.value.clone()).or_default().push(fact.broken_by.join("; "));
+            }
+            all
+        });
+        by_value.get(value).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn rules_run(&self) -> Vec<&'static str> {
+        RULES.iter().filter(|rule| self.work.settings.is_enabled(rule)).map(|rule| rule.name).collect()
+    }
+
+    /// Faults in the record, and decisions whose passage has left the text. Those are kept, in case it comes back.
+    pub fn problems(&self) -> Vec<String> {
+        let applies =
+            |decision: &Decision| self.findings.iter().any(|finding| finding.decision.as_ref() == Some(&decision.id));
+        let lost = self
+            .work
+            .canon
+            .decisions
+            .iter()
+            .filter(|it| !applies(it) && self.book.find_quote(&it.anchor.quote).is_empty());
+        let lost = lost.map(|it| {
+            format!(
+                "story/decisions.toml: the passage of decision {} is no longer in the text: {}",
+                it.id, it.anchor.quote
+            )
+        });
+        let muted =
+            self.work.canon.mutes.iter().filter_map(|mute| mute.rule.as_deref()).filter(|it| Rule::named(it).is_none());
+        let lost = lost.chain(muted.map(|name| format!("story/decisions.toml: {}", Rule::unknown(name))));
+        self.work
+            .warnings
+            .iter()
+            .cloned()
+            .chain(lost)
+            .chain(self.ledger.plot.lost.iter().map(|it| format!("story/: {it}")))
+            .collect()
+    }
+
+    /// "Chapter 3, paragraph 2", a place in an earlier book, or "your record".
+    pub fn source(&self, claim: &Claim) -> String {
+        let cited = || claim.cited.as_ref().map_or("your record".into(), |cited| cited.place.clone());
+        claim.passage.map_or_else(cited, |passage| self.book.place(passage.quote))
+    }
+
+    pub fn journal(&self, paragraph: u32) -> Vec<Entry> {
+        brief::journal(&self.book, &self.ledger, &self.work.canon.notes, paragraph)
+    }
+
+    pub fn card(&self, journal: &[Entry], paragraph: u32) -> Card {
+        Card::at(&self.book, &self.ledger, journal, paragraph)
+    }
+
+    /// The entity that a name, an alias or "world" stands for.
+    pub fn entity(&self, name: &str) -> Result<EntityId> {
+        let world = name.trim().eq_ignore_ascii_case(WORLD).then_some(EntityId::WORLD);
+        world.or_else(|| self.ledger.find(name).first().copied()).ok_or_else(|| {
+            let likeness = |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &name.to_lowercase());
+            let names = self.ledger.entities.iter().skip(1).flat_map(|it| it.names());
+            let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            let hint = nearest.map_or(String::new(), |it| format!("; the nearest is `{it}`"));
+            anyhow!("nobody and nothing is called `{name}`{hint}. `throughline inspect` lists the cast")
+        })
+    }
+
+    /// A chapter's place in the book, from its number or its label.
+    pub fn chapter(&self, wanted: &str) -> Result<usize> {
+        let (chapters, wanted) = (&self.book.chapters, wanted.trim());
+        let by_number = wanted.parse::<usize>().ok().filter(|it| (1..=chapters.len()).contains(it)).map(|it| it - 1);
+        let is_named = |it: &crate::manuscript::Chapter| {
+            [&it.label, &it.title].iter().any(|name| name.to_lowercase() == wanted.to_lowercase())
+        };
+        by_number.or_else(|| chapters.iter().position(is_named)).ok_or_else(|| {
+            anyhow!(
+                "there is no chapter `{wanted}`. The book has {}; `throughline inspect` lists them",
+                counted(chapters.len(), "chapter")
+            )
+        })
+    }
+}

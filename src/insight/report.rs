@@ -1,0 +1,106 @@
+//! A check's report, as JSON and in a few sentences.
+
+use serde_json::{Value, json};
+
+use super::Ruler;
+use crate::check::{Finding, Severity};
+use crate::deep_check::Run;
+use crate::engine::{Analysis, CANNOT_SEE};
+use crate::ledger::Passage;
+use crate::manuscript::{counted, one_line};
+
+pub const SHOWS_DOUBTFUL: &str = "; --all shows them";
+
+pub fn rounded(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0
+}
+
+/// Findings in 10,000 words.
+pub fn density(findings: usize, words: usize) -> f64 {
+    findings as f64 * 10_000.0 / words.max(1) as f64
+}
+
+pub fn as_json(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Value {
+    let (book, ruler) = (&analysis.book, Ruler::of(&analysis.book));
+    let spans = |passages: &[Passage]| passages.iter().map(|it| book.locate(it.quote)).collect::<Vec<_>>();
+    let evidence = |it: &Finding| {
+        let earlier = it.cited.iter().filter_map(|cited| {
+            let mut span = json!(cited.location.as_ref()?);
+            if !cited.is_note {
+                span["book"] = json!(cited.book);
+            }
+            Some(span)
+        });
+        earlier.chain(spans(&it.evidence).into_iter().map(|span| json!(span))).collect::<Vec<_>>()
+    };
+    let finding = |it: &&Finding| {
+        json!({
+            "id": it.id, "rule": it.rule.name, "source": if it.rule.is_judged() { "model" } else { "rule" },
+            "category": it.rule.subtype.category, "subtype": it.rule.subtype.key,
+            "severity": it.severity, "confidence": rounded(it.confidence.into()), "doubtful": it.is_doubtful,
+            "message": it.message(), "reasoning": it.reasoning(book),
+            "passage": book.locate(it.passage.quote), "evidence": evidence(it), "further": spans(&it.further),
+            "position": {"fact": it.evidence.first().map(|it| rounded(ruler.at(it.quote))), "contradiction": rounded(ruler.at(it.passage.quote))},
+        })
+    };
+    let numbers = |chapters: &std::collections::BTreeSet<usize>| chapters.iter().map(|at| at + 1).collect::<Vec<_>>();
+    let [read, judged] = analysis.covered().map(|it| {
+        let own = || json!({"models": it.models, "changed": numbers(&it.changed), "never": numbers(&it.untouched), "dropped": it.dropped});
+        (!it.models.is_empty()).then(own)
+    });
+    let standing = shown.iter().filter(|it| it.stands()).count();
+    json!({
+        "version": 1, "words": book.words(), "chapters": book.chapters.len(),
+        "ced": rounded(density(standing, book.words())),
+        "findings": shown.iter().map(finding).collect::<Vec<_>>(),
+        "checked": {
+            "rules": analysis.rules_run(), "model": run.map(|it| &it.model), "english": analysis.ledger.is_english,
+            "words_outside_chapters": book.words_outside_chapters(), "cannot_see": CANNOT_SEE,
+            "read": read, "judged": judged, "complete": run.is_none_or(|it| it.studied.is_complete()),
+            "unchecked": run.map_or(Vec::new(), |it| it.studied.left.keys().map(|at| at + 1).collect()),
+            "usage": run.map(|it| it.usage),
+        },
+    })
+}
+
+/// What was found, what ran, and what it cannot see.
+pub fn summary(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Vec<String> {
+    let book = &analysis.book;
+    let count = |severity: Severity| {
+        let found = shown.iter().filter(|it| it.severity == severity && !it.is_doubtful).count();
+        (found > 0).then(|| format!("{found} {}", severity.key()))
+    };
+    let counts: Vec<String> =
+        [Severity::Critical, Severity::Major, Severity::Minor].into_iter().filter_map(count).collect();
+    let standing = shown.iter().filter(|it| it.stands()).count();
+    let shortfall = run.map_or(Vec::new(), |it| it.studied.shortfall(book, "checked"));
+    let found = if standing == 0 && !shortfall.is_empty() {
+        "The check is incomplete, with no finding so far".into()
+    } else if standing == 0 {
+        "Nothing found".into()
+    } else {
+        format!("{} ({})", counted(standing, "finding"), counts.join(", "))
+    };
+    let mut lines = vec![format!("{found} in {}, {}.", counted(book.chapters.len(), "chapter"), book.length())];
+    let intended = analysis.findings.iter().filter(|it| it.decision.is_some()).count();
+    let hidden = analysis.findings.len() - intended - shown.len();
+    lines.extend((hidden > 0).then(|| format!("{} hidden{SHOWS_DOUBTFUL}.", counted(hidden, "doubtful finding"))));
+    lines.extend((intended > 0).then(|| format!("{} marked as intended, or muted.", counted(intended, "finding"))));
+    let outside = book.words_outside_chapters();
+    lines.extend((outside > 0).then(|| {
+        format!("Not checked: {} outside the chapters (title page, preface and the like).", counted(outside, "word"))
+    }));
+    let (said, rules) = (analysis.models_said(), counted(analysis.rules_run().len(), "offline rule"));
+    lines.push(match (analysis.ledger.is_english, run) {
+        (true, Some(run)) => format!("Ran {rules}, and {} as the judge. A model misses things too.", run.model),
+        (true, None) if said.is_empty() => format!("Ran {rules} and no model. {CANNOT_SEE}"),
+        (true, None) => format!("Ran {rules}, with what models found earlier. Nothing was sent."),
+        (false, _) => "The rules checked only the chapter numbers, since the text is not in English.".into(),
+    });
+    if let Some([claims, findings]) = run.map(|_| analysis.covered().map(|it| it.dropped)).filter(|it| *it != [0, 0]) {
+        let (claims, findings) = (counted(claims, "claim"), counted(findings, "finding"));
+        lines.push(format!("Dropped {claims} and {findings} of the model's, whose quotes are not in the text."));
+    }
+    lines.extend(said.into_iter().chain(shortfall).map(|line| one_line(&line)));
+    lines
+}
