@@ -1,4 +1,4 @@
-//! A log that the user can turn on, to report a fault. It can only be given numbers and the program's own words, so
+//! A log that the user can turn on, to report a problem. It can only be given numbers and the program's own words, so
 //! no text, name, path or key can reach it.
 
 use std::fs::File;

@@ -19,7 +19,7 @@ const TASKS: [(&str, &str); 4] = [
 ];
 
 #[derive(Clone, Debug, Default)]
-pub struct Entry {
+pub struct BenchItem {
     /// Safe as a file's name.
     pub id: String,
     pub task: Option<&'static str>,
@@ -29,7 +29,7 @@ pub struct Entry {
     pub told: Option<(String, Result<String, String>)>,
 }
 
-pub type Entries = Box<dyn Iterator<Item = Result<Entry>>>;
+pub type Entries = Box<dyn Iterator<Item = Result<BenchItem>>>;
 
 /// A name that leads nowhere else, and that two different names never share.
 pub fn file_name(name: &str) -> String {
@@ -54,15 +54,15 @@ pub fn story_in(fields: &Fields) -> Option<&String> {
         .or(fields.iter().find(|it| it.0.ends_with("_story")).map(|it| it.1))
 }
 
-impl Entry {
-    fn of(fields: &Fields, row: usize) -> Result<Entry> {
+impl BenchItem {
+    fn of(fields: &Fields, row: usize) -> Result<BenchItem> {
         let field = |names: &[&str]| {
             names.iter().find_map(|it| fields.get(*it)).map(|it| it.trim()).filter(|it| !it.is_empty())
         };
         let unknown = |name| {
             anyhow!("row {row} has the task “{}”. There are {}", one_line(name), TASKS.map(|it| it.0).join(", "))
         };
-        Ok(Entry {
+        Ok(BenchItem {
             id: field(&["id"]).map_or(row.to_string(), file_name),
             task: field(&["task_type", "task"])
                 .map(|name| task_named(name).ok_or_else(|| unknown(name)))
@@ -84,12 +84,12 @@ pub fn prompts(path: Option<&Path>) -> Result<Entries> {
     let rows = path.map_or_else(|| Ok(table::json_lines(OWN_PROMPTS.as_bytes())), table::rows)?;
     let name = path.map_or(String::new(), |it| it.display().to_string());
     Ok(Box::new(rows.zip(1..).map(move |(fields, row)| {
-        let entry = Entry::of(&fields?, row).map_err(|error| anyhow!("{name}: {error}"))?;
+        let entry = BenchItem::of(&fields?, row).map_err(|error| anyhow!("{name}: {error}"))?;
         ensure!(
             !entry.prompt.is_empty(),
             "{name}: row {row} has no `prompt`. Give each row one, and if you like an `id` and a `task_type`"
         );
-        Ok(Entry { task: entry.task.or(Some(TASKS[0].0)), ..entry })
+        Ok(BenchItem { task: entry.task.or(Some(TASKS[0].0)), ..entry })
     })))
 }
 
@@ -132,12 +132,12 @@ pub fn stories(path: &Path) -> Result<Entries> {
                 }
                 (story, _) => Ok(story.clone()),
             };
-            Ok(Entry {
+            Ok(BenchItem {
                 told: Some((
                     file_name(fields.get("model_name").filter(|it| !it.trim().is_empty()).unwrap_or(&usual)),
                     story,
                 )),
-                ..Entry::of(&fields, row)?
+                ..BenchItem::of(&fields, row)?
             })
         })));
     }
@@ -148,10 +148,10 @@ pub fn stories(path: &Path) -> Result<Entries> {
         files.extend(listing(&folder)?.into_iter().filter(is_story).map(|it| (model.clone(), it)));
     }
     let entry = |(model, file): (String, PathBuf)| {
-        Ok(Entry {
+        Ok(BenchItem {
             id: file_name(&stem(&file)),
             told: Some((model, text_of(&file).map_err(|it| it.to_string()))),
-            ..Entry::default()
+            ..BenchItem::default()
         })
     };
     Ok(Box::new(files.into_iter().map(entry)))

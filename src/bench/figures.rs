@@ -146,7 +146,7 @@ fn averaged(all: &[Positions]) -> Vec<Positions> {
     Subtype::all().filter_map(own).collect()
 }
 
-fn sureness(sums: Sums) -> Sureness {
+fn confidence(sums: Sums) -> Sureness {
     let each = |sum: f64| ratio([(sum, sums.tokens as f64)]);
     let perplexity = each(sums.log_probability).map(|it| rounded((-it).exp()));
     Sureness {
@@ -215,8 +215,8 @@ fn standing(name: &str, all: &[Story], rivals: &BTreeMap<&str, BTreeMap<&str, f6
         positions: averaged(&placed),
         probabilities: recorded().next().map(|_| {
             [
-                ("whole", sureness(recorded().map(|it| it.whole).sum())),
-                ("errors", sureness(recorded().map(|it| it.errors).sum())),
+                ("whole", confidence(recorded().map(|it| it.whole).sum())),
+                ("errors", confidence(recorded().map(|it| it.errors).sum())),
             ]
             .into()
         }),

@@ -44,7 +44,7 @@ pub async fn check(work: &Path, story: &str, judge: Option<&Models>) -> Result<A
     let mut subject = Subject::new(folder, contents);
     ensure!(subject.analysis.book.words() > 0, "the story is empty");
     ensure!(
-        judge.is_some() || subject.analysis.ledger.is_english,
+        judge.is_some() || subject.analysis.record.is_english,
         "the rules read only English, so this story needs a model as its judge"
     );
     if let Some(models) = judge {

@@ -243,7 +243,7 @@ impl Plan<'_> {
             .as_ref()
             .map_or("the offline rules".into(), |it| format!("the rules and {} at {}", it.model, it.host()));
         format!(
-            "{} to check, flawed and mended, by {judge}: about {}.",
+            "{} to check, flawed and fixed, by {judge}: about {}.",
             counted(self.stories.len(), "story"),
             self.usage().short()
         )
@@ -251,10 +251,10 @@ impl Plan<'_> {
 
     /// Any finding in the mended story is a false alarm, and so is a new one in the flawed story that points at no error.
     async fn score(&self, story: &Labelled, work: &Path, judge: Option<&Models>, scores: &mut Scores) -> Result<()> {
-        let mended =
+        let fixed =
             story.labels.errors.iter().fold(story.text.clone(), |text, it| text.replace(&it.error_quote, &it.fix));
         let check = async |text: &str| judging::check(&work.join(stable_id(&[text, &scores.judge])), text, judge).await;
-        let (sound, flawed) = futures_util::future::try_join(check(&mended), check(&story.text)).await?;
+        let (sound, flawed) = futures_util::future::try_join(check(&fixed), check(&story.text)).await?;
         let wording = |book: &Manuscript, it: &Finding| (it.rule.name, one_line(book.quote(it.passage.quote)));
         let alarms: Vec<&Finding> = sound.findings.iter().filter(|it| it.stands()).collect();
         let (known, book): (BTreeSet<_>, _) =

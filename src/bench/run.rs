@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use futures_util::StreamExt;
 use serde_json::{Value, json};
 
-use super::entries::{self, Entries, Entry, file_name};
+use super::entries::{self, BenchItem, Entries, file_name};
 use super::judging::{self, RULES};
 use super::probabilities::Probabilities;
 use super::results::PLANNED;
@@ -17,7 +17,7 @@ use super::{Unwatched, progress, stories};
 use crate::deep_check::Run;
 use crate::insight::report::as_json;
 use crate::ledger::stable_id;
-use crate::llm::{Caps, Failure, Fault, Profile, Usage, likely_tokens};
+use crate::llm::{Caps, Failure, FailureKind, Profile, Usage, likely_tokens};
 use crate::manuscript::{count_words, counted};
 use crate::models::Models;
 use crate::project::write_file;
@@ -100,7 +100,7 @@ struct Entrant {
 }
 
 struct Job<'a> {
-    entry: Entry,
+    entry: BenchItem,
     name: String,
     entrant: Option<&'a Entrant>,
 }
@@ -141,7 +141,7 @@ impl Bench {
             self.stories.as_deref().map_or_else(|| entries::prompts(self.prompts.as_deref()), entries::stories)?;
         let language = self.language.clone();
         let is_wanted =
-            move |entry: &Entry| language.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(&entry.language));
+            move |entry: &BenchItem| language.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(&entry.language));
         Ok(Box::new(all.filter(move |it| it.as_ref().map_or(true, &is_wanted)).take(self.limit.unwrap_or(usize::MAX))))
     }
 
@@ -209,7 +209,7 @@ impl Bench {
 
 impl Plan<'_> {
     fn jobs(&self) -> Result<impl Iterator<Item = Result<Job<'_>>>> {
-        let each = |entry: Result<Entry>| match entry {
+        let each = |entry: Result<BenchItem>| match entry {
             Ok(entry) if entry.told.is_some() => {
                 vec![Ok(Job { name: entry.told.iter().map(|it| it.0.as_str()).collect(), entry, entrant: None })]
             }
@@ -325,13 +325,13 @@ impl Plan<'_> {
             .judge
             .as_ref()
             .map_or("the offline rules".into(), |it| format!("the rules and {} at {}", it.0.model, it.0.host()));
-        let mends = if self.entrants.iter().any(|it| it.is_gated) {
+        let fixes = if self.entrants.iter().any(|it| it.is_gated) {
             ", and more for each draft that a gate sends back"
         } else {
             ""
         };
         format!(
-            "{} to {verb}, scored by {judge}: about {}{mends}.{}",
+            "{} to {verb}, scored by {judge}: about {}{fixes}.{}",
             counted(self.due, "story"),
             self.usage.short(),
             if self.finished > 0 { &finished } else { "" }
@@ -412,16 +412,18 @@ impl Plan<'_> {
             Ok(report) => report,
             Err((error, is_judges)) => {
                 let failure = error.downcast_ref::<Failure>();
-                if failure.is_some_and(|it| it.fault == Fault::Capped || is_judges && it.stops_everything()) {
+                if failure.is_some_and(|it| it.kind == FailureKind::Capped || is_judges && it.stops_everything()) {
                     outcome.stopped.borrow_mut().get_or_insert(error.to_string());
                 }
                 // A story that the cap cut short has not failed. It is still to do.
-                if failure.is_some_and(|it| it.fault == Fault::Capped) {
+                if failure.is_some_and(|it| it.kind == FailureKind::Capped) {
                     return Ok(());
                 }
                 // One story that a server will not take says nothing of the next.
                 down.borrow_mut().extend(
-                    failure.filter(|it| it.stops_everything() && it.fault != Fault::Rejected).map(|_| job.name.clone()),
+                    failure
+                        .filter(|it| it.stops_everything() && it.kind != FailureKind::Rejected)
+                        .map(|_| job.name.clone()),
                 );
                 let cause = format!("{}{error}", if is_judges { "it was not judged, since " } else { "" });
                 *outcome.failed.borrow_mut().entry(format!("{}: {cause}", job.name)).or_default() += 1;

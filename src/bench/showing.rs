@@ -85,7 +85,7 @@ impl Figures {
             ]
             .concat()
         });
-        let sureness = self.models.iter().flat_map(|model| {
+        let confidence = self.models.iter().flat_map(|model| {
             model.probabilities.iter().flatten().rev().map(move |(part, it)| {
                 vec![
                     model.name.clone(),
@@ -131,7 +131,7 @@ impl Figures {
             headed(
                 "Token probabilities",
                 &["Model", "Text", "Tokens", "Entropy", "Perplexity", "Probability"],
-                sureness,
+                confidence,
             ),
         ];
         all.into_iter().chain(self.models.iter().map(correlation)).filter(|it| it.1.len() > 1).collect()

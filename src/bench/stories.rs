@@ -10,7 +10,7 @@ use crate::engine::Stage;
 use crate::exchange::create::found;
 use crate::formats::edition::{Edition, Imprint};
 use crate::ledger::{Instructions, stable_id};
-use crate::llm::{Failure, Fault};
+use crate::llm::{Failure, FailureKind};
 use crate::manuscript::{count_words, ends_sentence};
 use crate::models::{Model, Models, Subject};
 use crate::project::{Contents, Folder, PLAN, Writer, write_file};
@@ -50,7 +50,7 @@ pub async fn bare(work: &Path, order: &str, words: Words, models: &Models, watch
             stable_id(&[&story]),
         );
         let arrived = receive(&folder, &key, &client.profile.model, watcher, &|_| {}, ask).await;
-        if arrived.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined) {
+        if arrived.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Declined) {
             folder.forget(&key);
         }
         went_on(arrived.ending(&arrived.text))?;
@@ -67,7 +67,7 @@ pub async fn bare(work: &Path, order: &str, words: Words, models: &Models, watch
         }
         write_file(&kept, story.as_bytes())?;
     }
-    Err(Failure::new(Fault::CutOff, "the story kept being cut off. Raise the profile's `max_output`").into())
+    Err(Failure::new(FailureKind::CutOff, "the story kept being cut off. Raise the profile's `max_output`").into())
 }
 
 /// The model is its own outliner, reader and judge. A chapter that fails its last round is let through, since leaving such
@@ -93,10 +93,10 @@ pub async fn gated(
     let (writer, subject) = (Writer::open(&folder, &contents)?, Subject::new(folder, contents));
     let mut run =
         Unattended { subject, writer, models, watcher, instruction: &instruction, rounds: None, delegates: true };
-    if run.subject.analysis.course.stage != Stage::Proposed && run.subject.contents.text(PLAN).is_empty() {
+    if run.subject.analysis.draft_status.stage != Stage::Proposed && run.subject.contents.text(PLAN).is_empty() {
         went_on(run.take(Step::Propose { premise: order.into(), chapters: Some(chapters) }).await?)?;
     }
-    while run.subject.analysis.course.number <= chapters {
+    while run.subject.analysis.draft_status.number <= chapters {
         match run.chapter().await? {
             Reached::Accepted => {}
             Reached::Refused(_) => drop(run.make(&Move::Waive("It failed its last round, in a benchmark".into()))?),

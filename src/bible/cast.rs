@@ -4,17 +4,17 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 
-use super::Desk;
+use super::Amender;
 use crate::ledger::{CanonEntity, EntityId, EntityKind, stable_id};
 use crate::manuscript::files::{Role, in_words, last_part, stem};
 use crate::manuscript::{Edit, Query, diff, one_line};
-use crate::project::RECORD_FILES;
+use crate::project::STORY_FILES;
 use crate::revision::files;
 
-impl Desk<'_> {
+impl Amender<'_> {
     /// An entity's entry in the cast list, with every name that it now goes by.
     fn listing(&self, name: &str) -> Result<CanonEntity> {
-        let entity = self.analysis.ledger.entity(self.analysis.entity(name)?);
+        let entity = self.analysis.record.entity(self.analysis.entity(name)?);
         if !entity.is_named {
             bail!("{} has no name of its own, so it cannot be in the cast list", entity.name);
         }
@@ -31,7 +31,7 @@ impl Desk<'_> {
     /// Lists someone whom the prose has not met, so that it is known whom any form of the name means.
     pub(super) fn introduce(&mut self, name: &str) -> Result<String> {
         let name = one_line(name);
-        if let Some(known) = self.analysis.ledger.near_miss(&name) {
+        if let Some(known) = self.analysis.record.near_miss(&name) {
             bail!("nobody is called `{name}`. Is it `{known}`? If it is someone new, name them in the prose first");
         }
         if name.starts_with(char::is_uppercase) {
@@ -100,7 +100,7 @@ impl Desk<'_> {
     /// too, changes only where it is read as this entity's name.
     pub(super) fn rename(&mut self, entity: &str, to: &str) -> Result<String> {
         let (analysis, to) = (self.analysis, one_line(to));
-        let (id, book, ledger) = (analysis.entity(entity)?, &analysis.book, &analysis.ledger);
+        let (id, book, record) = (analysis.entity(entity)?, &analysis.book, &analysis.record);
         let (old, new): (Vec<&str>, Vec<&str>) = (entity.split_whitespace().collect(), to.split_whitespace().collect());
         if to.is_empty() || id == EntityId::WORLD || to.contains(['"', '\\']) {
             bail!("give a character and a new name with no double quote or backslash in it");
@@ -109,26 +109,26 @@ impl Desk<'_> {
         let pairs: Vec<(&str, &str)> =
             if old.len() == new.len() { old.into_iter().zip(new).collect() } else { vec![(&whole, &to)] };
         let rival =
-            |(from, with): &(&str, &str)| ledger.find(with).into_iter().find(|other| from != with && *other != id);
+            |(from, with): &(&str, &str)| record.find(with).into_iter().find(|other| from != with && *other != id);
         if let Some(other) = pairs.iter().find_map(rival) {
-            bail!("{} already goes by that name. Choose another, or merge the two", ledger.name(other));
+            bail!("{} already goes by that name. Choose another, or merge the two", record.name(other));
         }
         let mine: Vec<_> =
-            ledger.mentions.iter().filter(|it| it.entity == id).map(|it| book.bytes(it.passage.focus)).collect();
+            record.mentions.iter().filter(|it| it.entity == id).map(|it| book.bytes(it.passage.focus)).collect();
         let arrangement = &analysis.work.arrangement;
         let is_left =
-            |name: &str| name == RECORD_FILES[0] || arrangement.find(name).is_some_and(|it| it.role == Role::Ignored);
+            |name: &str| name == STORY_FILES[0] || arrangement.find(name).is_some_and(|it| it.role == Role::Ignored);
         let mut notes: std::collections::BTreeMap<&str, String> = Default::default();
         let mut edits: std::collections::BTreeMap<String, Vec<Edit>> = Default::default();
         for (from, with) in pairs.into_iter().filter(|(from, with)| from != with) {
             let query = Query { text: from.into(), match_case: false, whole_words: true };
             let find = query.finder();
             let has_it = |name: &str| !find(name, 0..name.len()).is_empty();
-            let is_shared = ledger.names.iter().any(|it| it.entity != id && has_it(&it.text))
+            let is_shared = record.names.iter().any(|it| it.entity != id && has_it(&it.text))
                 || book.find(from).iter().any(|&span| book.quote(span).starts_with(char::is_lowercase));
-            let own_names: Vec<&str> = ledger.entity(id).names().filter(|name| has_it(name)).collect();
+            let own_names: Vec<&str> = record.entity(id).names().filter(|name| has_it(name)).collect();
             for (name, _) in &analysis.work.notes {
-                let is_theirs = ledger.find(&in_words(stem(name))) == [id];
+                let is_theirs = record.find(&in_words(stem(name))) == [id];
                 let own = notes.get(name.as_str()).cloned().unwrap_or_else(|| stem(name).to_owned());
                 if let Some(bytes) = find(&own.replace('_', "-"), 0..own.len()).pop().filter(|_| is_theirs) {
                     let is_slug = !own.contains(char::is_uppercase);

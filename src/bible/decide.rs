@@ -7,7 +7,7 @@ use crate::project::{Contents, Result};
 
 /// Records that a finding is meant. Its subject gets a lasting id, if this is the first decision about it.
 pub fn mark_intended(contents: &mut Contents, analysis: &Analysis, finding: &Finding, reason: &str) -> Result<()> {
-    let subject = analysis.ledger.entity(finding.subject);
+    let subject = analysis.record.entity(finding.subject);
     let mut entity = subject.lasting_id.clone();
     if entity.is_none() && subject.is_named {
         entity = Some(stable_id(&["entity", &subject.name]));

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, anyhow, bail};
 
-use super::{Amendment, Desk, phrases};
+use super::{Amender, Amendment, phrases};
 use crate::check::Rule;
 use crate::ledger::{Anchor, Mute, Point, SceneDate, SceneKind, SceneMark, Secret, Thread, stable_id};
 use crate::manuscript::one_line;
 
-impl Desk<'_> {
+impl Amender<'_> {
     /// What is not given stays, and so does a point whose chapter is given again.
     fn revised(&self, old: &Option<Point>, text: &Option<String>) -> Result<Option<Point>> {
         let chapter = old.as_ref().map(|it| it.place(&self.analysis.book, &mut Vec::new()).chapter.to_string());
@@ -66,7 +66,7 @@ impl Desk<'_> {
                         let who = self
                             .analysis
                             .entity(who)
-                            .map(|it| self.analysis.ledger.name(it).to_owned())
+                            .map(|it| self.analysis.record.name(it).to_owned())
                             .or_else(|_| self.introduce(who))?;
                         match (when != "never")
                             .then(|| self.revised(&old.known.get(&who).cloned(), &Some(when.into())))
@@ -109,7 +109,7 @@ impl Desk<'_> {
         if let Some(unknown) = rule.filter(|name| Rule::named(name).is_none()) {
             bail!(Rule::unknown(unknown));
         }
-        let entity = entity.map(|name| self.analysis.entity(name)).transpose()?.map(|it| self.analysis.ledger.name(it));
+        let entity = entity.map(|name| self.analysis.entity(name)).transpose()?.map(|it| self.analysis.record.name(it));
         let id = stable_id(&["mute", rule.unwrap_or_default(), entity.unwrap_or_default()]);
         self.contents.keep(&Mute { id, rule: rule.map(Into::into), entity: entity.map(Into::into) })?;
         Ok(format!("Mute {} for {}", rule.unwrap_or("every rule"), entity.unwrap_or("the whole book")))

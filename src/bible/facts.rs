@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, bail};
 
-use super::{Amendment, Clash, Desk, phrases};
+use super::{Amender, Amendment, Clash, phrases};
 use crate::engine::Analysis;
 use crate::ledger::{
     Anchor, Assertion, CanonFact, Claim, Correction, Dependency, EntityId, Fact, Feature, Moment, Point, Status,
@@ -31,7 +31,7 @@ impl Analysis {
         let written = one_line(written);
         let other = written.strip_prefix("relation to ").and_then(|name| self.entity(name).ok());
         let feature = Feature::from_key(&plain(&written).replace(' ', "_")).map(|feature| feature.key());
-        other.map(|other| format!("relation to {}", self.ledger.name(other))).or(feature).unwrap_or(written)
+        other.map(|other| format!("relation to {}", self.record.name(other))).or(feature).unwrap_or(written)
     }
 
     /// As it stands at the end of the book. A rule can be named by its words.
@@ -44,7 +44,7 @@ impl Analysis {
             let is_worded = matches!(it.claim.assertion, Assertion::Rule(_)) && plain(&it.value) == wanted;
             it.claim.subject == subject && (plain(&it.attribute) == wanted || is_worded)
         };
-        let found = self.ledger.facts(Moment::END).into_iter().find(is_it);
+        let found = self.record.facts(Moment::END).into_iter().find(is_it);
         found.ok_or_else(|| {
             anyhow!("the record has no `{attribute}` for {entity}. `throughline facts` lists what it has")
         })
@@ -79,7 +79,7 @@ impl Analysis {
     }
 }
 
-impl Desk<'_> {
+impl Amender<'_> {
     /// `claim` gives the entity and the passage.
     pub(super) fn correction(
         &self,
@@ -88,10 +88,10 @@ impl Desk<'_> {
         attribute: Option<&str>,
         to: Option<&str>,
     ) -> Correction {
-        let Analysis { book, ledger, .. } = self.analysis;
+        let Analysis { book, record, .. } = self.analysis;
         let at = claim.passage.filter(|_| verdict != Verdict::Retired).map(|passage| Anchor::of(book, passage.quote));
         let (entity, [attribute, to]) =
-            (ledger.name(claim.subject).to_owned(), [attribute, to].map(|it| it.map(one_line)));
+            (record.name(claim.subject).to_owned(), [attribute, to].map(|it| it.map(one_line)));
         let place = at.as_ref().map_or(to.clone().unwrap_or_default(), |it| format!("{} {}", it.before, it.quote));
         let id = stable_id(&[verdict.id_part(), &entity, attribute.as_deref().unwrap_or_default(), &place]);
         Correction { id, verdict, entity, attribute, to, at }
@@ -173,7 +173,7 @@ impl Desk<'_> {
                 let subject = analysis.entity(entity).ok();
                 let name = match subject {
                     Some(EntityId::WORLD) => None,
-                    Some(known) => Some(analysis.ledger.name(known).to_owned()),
+                    Some(known) => Some(analysis.record.name(known).to_owned()),
                     None => Some(self.introduce(entity)?),
                 };
                 let own = subject.and_then(|it| analysis.written(it, &attribute, &value).find(|it| it.from == from));
@@ -223,6 +223,6 @@ impl Analysis {
     }
 
     pub fn subject_name(&self, subject: EntityId) -> &str {
-        if subject == EntityId::WORLD { crate::engine::WORLD } else { self.ledger.name(subject) }
+        if subject == EntityId::WORLD { crate::engine::WORLD } else { self.record.name(subject) }
     }
 }

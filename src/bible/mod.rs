@@ -201,7 +201,7 @@ pub enum Resolution {
 pub struct Clash(pub String);
 
 /// One amendment being made.
-struct Desk<'a> {
+struct Amender<'a> {
     contents: &'a mut Contents,
     analysis: &'a Analysis,
     /// The paragraph that "here" means.
@@ -231,36 +231,38 @@ impl Amendment {
 
     /// Changes `contents`, and says what it did. On an error they are not to be used.
     pub fn make(&self, contents: &mut Contents, analysis: &Analysis, here: Option<u32>) -> Result<String> {
-        let mut desk = Desk { contents, analysis, here };
+        let mut amender = Amender { contents, analysis, here };
         let what = match self {
-            Amendment::Fact { .. } | Amendment::Retire { .. } | Amendment::Lock { .. } => desk.amend_fact(self)?,
-            Amendment::RestsOn { fact, on } => desk.rest_on(fact, on)?,
-            Amendment::Alias { entity, alias } => desk.alias(entity, alias)?,
-            Amendment::Merge { entity, into } => desk.merge(entity, into)?,
-            Amendment::Split { alias } => desk.split(alias)?,
-            Amendment::Kind { entity, kind } => desk.set_kind(entity, kind)?,
-            Amendment::Rename { entity, to } => desk.rename(entity, to)?,
-            Amendment::Confirm { id, value, replace } => desk.confirm(id, value, *replace)?,
-            Amendment::Dismiss { ids } => desk.dismiss(ids)?,
-            Amendment::Resolve { id, how, text, evidence } => desk.resolve(id, *how, text, *evidence)?,
-            Amendment::Mute { rule, entity } => desk.mute(rule.as_deref(), entity.as_deref())?,
-            Amendment::Scene { .. } | Amendment::Secret { .. } | Amendment::Thread { .. } => desk.amend_plot(self)?,
+            Amendment::Fact { .. } | Amendment::Retire { .. } | Amendment::Lock { .. } => amender.amend_fact(self)?,
+            Amendment::RestsOn { fact, on } => amender.rest_on(fact, on)?,
+            Amendment::Alias { entity, alias } => amender.alias(entity, alias)?,
+            Amendment::Merge { entity, into } => amender.merge(entity, into)?,
+            Amendment::Split { alias } => amender.split(alias)?,
+            Amendment::Kind { entity, kind } => amender.set_kind(entity, kind)?,
+            Amendment::Rename { entity, to } => amender.rename(entity, to)?,
+            Amendment::Confirm { id, value, replace } => amender.confirm(id, value, *replace)?,
+            Amendment::Dismiss { ids } => amender.dismiss(ids)?,
+            Amendment::Resolve { id, how, text, evidence } => amender.resolve(id, *how, text, *evidence)?,
+            Amendment::Mute { rule, entity } => amender.mute(rule.as_deref(), entity.as_deref())?,
+            Amendment::Scene { .. } | Amendment::Secret { .. } | Amendment::Thread { .. } => {
+                amender.amend_plot(self)?
+            }
             Amendment::Finished { off } => {
-                desk.contents.set_in_manifest("finished", (!off).into())?;
+                amender.contents.set_in_manifest("finished", (!off).into())?;
                 format!("Mark the book as {}finished", if *off { "un" } else { "" })
             }
             Amendment::Series { books } => {
-                desk.contents.set_in_manifest("earlier_books", books.iter().collect())?;
+                amender.contents.set_in_manifest("earlier_books", books.iter().collect())?;
                 format!("Start from {}", counted(books.len(), "earlier book"))
             }
-            Amendment::Reverse { id } if desk.contents.discard(id)? => "Remove an entry from the record".into(),
+            Amendment::Reverse { id } if amender.contents.discard(id)? => "Remove an entry from the record".into(),
             Amendment::Reverse { id } => bail!("no entry has the id `{id}`. `bible PATH decisions` lists them"),
         };
         Ok(one_line(&what))
     }
 }
 
-impl Desk<'_> {
+impl Amender<'_> {
     /// `None` for a blank. A chapter that is written is held by its words, so that it can move.
     fn point(&self, text: &str) -> Result<Option<Point>> {
         let (book, text) = (&self.analysis.book, text.trim());

@@ -134,14 +134,14 @@ pub(super) fn fact_row(analysis: &Analysis, fact: &Fact) -> Row {
 
 /// The larger a subject is in the book, the earlier it comes. What is said of "the door" comes last.
 fn facts(analysis: &Analysis, is_wanted: impl Fn(&Fact) -> bool) -> Vec<Row> {
-    let mut facts = analysis.ledger.facts(Moment::END);
+    let mut facts = analysis.record.facts(Moment::END);
     facts.retain(is_wanted);
-    facts.sort_by_key(|it| (std::cmp::Reverse(analysis.ledger.entity(it.claim.subject).mentions), it.claim.subject));
+    facts.sort_by_key(|it| (std::cmp::Reverse(analysis.record.entity(it.claim.subject).mentions), it.claim.subject));
     facts.iter().map(|fact| fact_row(analysis, fact)).collect()
 }
 
 fn index(analysis: &Analysis) -> Vec<Row> {
-    let (plot, standing) = (&analysis.ledger.plot, analysis.findings.iter().filter(|it| it.stands()).count());
+    let (plot, standing) = (&analysis.record.plot, analysis.findings.iter().filter(|it| it.stands()).count());
     let link = |label: &str, aside: String, view| Row::new(label, aside, Target::Page(view));
     let category = |(_, key): &(Category, &str)| {
         link(
@@ -164,7 +164,7 @@ fn index(analysis: &Analysis) -> Vec<Row> {
 }
 
 fn cast(analysis: &Analysis) -> Vec<Row> {
-    let mut named: Vec<_> = analysis.ledger.entities.iter().filter(|it| it.is_named).collect();
+    let mut named: Vec<_> = analysis.record.entities.iter().filter(|it| it.is_named).collect();
     named.sort_by_key(|it| (it.kind != EntityKind::Character, std::cmp::Reverse(it.mentions)));
     let row = |it: &crate::ledger::Entity| Row {
         detail: vec![format!(
@@ -177,27 +177,27 @@ fn cast(analysis: &Analysis) -> Vec<Row> {
 }
 
 fn between(analysis: &Analysis, one: EntityId, other: EntityId) -> Vec<Row> {
-    let (ledger, book) = (&analysis.ledger, &analysis.book);
+    let (record, book) = (&analysis.record, &analysis.book);
     let names = |fact: &Fact, id: EntityId| {
-        ledger.entity(id).names().any(|name| fact.attribute.ends_with(name) || fact.value.contains(name))
+        record.entity(id).names().any(|name| fact.attribute.ends_with(name) || fact.value.contains(name))
     };
     let mut rows = facts(analysis, |it| {
         it.claim.subject == one && names(it, other) || it.claim.subject == other && names(it, one)
     });
-    for secret in &ledger.plot.secrets {
+    for secret in &record.plot.secrets {
         let knows = |id| {
             secret
                 .known
                 .iter()
                 .find(|(who, _)| *who == id)
-                .map(|(_, at)| format!("{} {}", ledger.name(id), plot_pages::learnt(analysis, *at)))
+                .map(|(_, at)| format!("{} {}", record.name(id), plot_pages::learnt(analysis, *at)))
         };
         rows.extend(knows(one).zip(knows(other)).map(|(a, b)| {
             Row::new(format!("{}: {a}; {b}", capitalise(&secret.name)), "secret", Target::Page(View::Secrets))
         }));
     }
     let scene = |it: &crate::ledger::Mention| book.paragraphs[it.passage.quote.paragraph as usize].scene;
-    let shared = ledger.mentions.chunk_by(|a, b| scene(a) == scene(b)).filter_map(|scene| {
+    let shared = record.mentions.chunk_by(|a, b| scene(a) == scene(b)).filter_map(|scene| {
         let first = |id| scene.iter().find(|it| it.entity == id && !it.in_speech).map(|it| it.passage);
         first(one).zip(first(other)).map(|(a, b)| a.max(b))
     });
@@ -210,7 +210,7 @@ fn between(analysis: &Analysis, one: EntityId, other: EntityId) -> Vec<Row> {
 
 /// The fact, those that rest on it however far down, and under each the passages that say it or use its value.
 fn depends(analysis: &Analysis, root: Fact) -> Vec<Row> {
-    let (ledger, mut rows, mut queue, mut seen) = (&analysis.ledger, Vec::new(), vec![(root, 0)], Vec::new());
+    let (record, mut rows, mut queue, mut seen) = (&analysis.record, Vec::new(), vec![(root, 0)], Vec::new());
     while let Some((fact, depth)) = queue.pop() {
         let (key, subject) = (analysis.key(&fact), fact.claim.subject);
         if seen.contains(&key) {
@@ -221,12 +221,12 @@ fn depends(analysis: &Analysis, root: Fact) -> Vec<Row> {
         let says = |it: &&Claim| {
             it.subject == subject
                 && it.confidence >= CONFIDENT / 2.0
-                && ledger
+                && record
                     .describe(it)
                     .is_some_and(|(_, attribute, value)| attribute == fact.attribute && value == fact.value)
         };
         let is_about = |at: u32| {
-            subject == EntityId::WORLD || ledger.mentions_in(at..at + 1).iter().any(|it| it.entity == subject)
+            subject == EntityId::WORLD || record.mentions_in(at..at + 1).iter().any(|it| it.entity == subject)
         };
         let uses = analysis
             .book
@@ -234,7 +234,7 @@ fn depends(analysis: &Analysis, root: Fact) -> Vec<Row> {
             .into_iter()
             .filter(|it| is_about(it.paragraph) && !matches!(fact.claim.assertion, Assertion::Looks { .. }));
         let uses = uses.map(|focus| Passage { quote: analysis.book.sentence_around(focus), focus });
-        let mut passages: Vec<Passage> = ledger
+        let mut passages: Vec<Passage> = record
             .claims
             .iter()
             .filter(says)
@@ -259,7 +259,7 @@ fn depends(analysis: &Analysis, root: Fact) -> Vec<Row> {
             .canon
             .dependencies
             .iter()
-            .chain(&analysis.ledger.plot.dependencies)
+            .chain(&analysis.record.plot.dependencies)
             .filter(|it| analysis.fact_named(&it.rests_on).is_ok_and(|on| analysis.key(&on) == key));
         queue.extend(resting.filter_map(|it| Some((analysis.fact_named(&it.fact).ok()?, depth + 1))));
         seen.push(key);

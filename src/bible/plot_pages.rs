@@ -19,12 +19,12 @@ pub(super) fn learnt(analysis: &Analysis, at: Option<Placed>) -> String {
 
 /// Each change to the world or to what someone knows, with its chapter counted from 1.
 fn changes(analysis: &Analysis) -> Vec<(u32, Row)> {
-    let (book, ledger, mut all) = (&analysis.book, &analysis.ledger, Vec::new());
+    let (book, record, mut all) = (&analysis.book, &analysis.record, Vec::new());
     let is_noise = |it: &Fact| {
-        ledger.entity(it.claim.subject).is_nobodys()
+        record.entity(it.claim.subject).is_nobodys()
             || matches!(&it.claim.assertion, Assertion::Dated { topic, .. } if !topic.is_empty())
     };
-    for fact in ledger.facts(Moment::END).iter().filter(|it| !is_noise(it)) {
+    for fact in record.facts(Moment::END).iter().filter(|it| !is_noise(it)) {
         let steps: Vec<_> = fact.history.iter().cloned().chain([(fact.value.clone(), fact.claim)]).collect();
         for (at, (value, claim)) in steps.iter().enumerate().filter(|(_, (_, claim))| claim.passage.is_some()) {
             let mut row =
@@ -37,13 +37,13 @@ fn changes(analysis: &Analysis) -> Vec<(u32, Row)> {
     let mut note = |at: Option<Placed>, label: String, kind: &str| {
         all.extend(at.map(|at| (at.chapter, Row::new(label, kind, Target::Nothing).quoting(analysis, at.passage))));
     };
-    for secret in &ledger.plot.secrets {
+    for secret in &record.plot.secrets {
         secret
             .known
             .iter()
-            .for_each(|(who, at)| note(*at, format!("{} learns of {}", ledger.name(*who), secret.name), "knowledge"));
+            .for_each(|(who, at)| note(*at, format!("{} learns of {}", record.name(*who), secret.name), "knowledge"));
     }
-    for thread in &ledger.plot.threads {
+    for thread in &record.plot.threads {
         note(Some(thread.planted), format!("Planted: {}", thread.text), "thread");
         note(thread.paid, format!("Paid off: {}", thread.text), "thread");
     }
@@ -70,10 +70,10 @@ pub(super) fn log(analysis: &Analysis, chapter: Option<usize>) -> Vec<Row> {
 }
 
 pub(super) fn state(analysis: &Analysis, id: EntityId) -> Vec<Row> {
-    let (book, ledger) = (&analysis.book, &analysis.ledger);
-    let facts_at = ledger.facts_through_time(id, &["status", "location", "wants"]);
+    let (book, record) = (&analysis.book, &analysis.record);
+    let facts_at = record.facts_through_time(id, &["status", "location", "wants"]);
     let row = |(chapter, number): (&crate::manuscript::Chapter, u32)| {
-        let facts = facts_at(ledger.moment(chapter.paragraphs.end.saturating_sub(1)));
+        let facts = facts_at(record.moment(chapter.paragraphs.end.saturating_sub(1)));
         let value = |attribute: &str| {
             facts
                 .iter()
@@ -84,7 +84,7 @@ pub(super) fn state(analysis: &Analysis, id: EntityId) -> Vec<Row> {
             known.iter().any(|(who, at)| *who == id && at.is_some_and(|it| it.chapter <= number))
         };
         let secrets: Vec<&str> =
-            ledger.plot.secrets.iter().filter(|it| knows(&it.known)).map(|it| it.name.as_str()).collect();
+            record.plot.secrets.iter().filter(|it| knows(&it.known)).map(|it| it.name.as_str()).collect();
         let parts = [
             value("status").or(Some("alive".into())),
             value("location").map(|place| format!("last at {place}")),
@@ -93,7 +93,7 @@ pub(super) fn state(analysis: &Analysis, id: EntityId) -> Vec<Row> {
         ];
         let (parts, first) = (
             parts.into_iter().flatten().collect::<Vec<_>>(),
-            ledger.mentions_in(chapter.paragraphs.clone()).iter().find(|it| it.entity == id),
+            record.mentions_in(chapter.paragraphs.clone()).iter().find(|it| it.entity == id),
         );
         let row = Row::new(
             format!("{}: {}", capitalise(&chapter.label), parts.join("; ")),
@@ -107,9 +107,9 @@ pub(super) fn state(analysis: &Analysis, id: EntityId) -> Vec<Row> {
 
 /// Under each secret, a row of the grid for each character: `·` until they learn it, and `█` from then on.
 pub(super) fn secrets(analysis: &Analysis) -> Vec<Row> {
-    let (ledger, chapters, mut rows) = (&analysis.ledger, analysis.book.chapters.len().max(1), Vec::new());
+    let (record, chapters, mut rows) = (&analysis.record, analysis.book.chapters.len().max(1), Vec::new());
     let columns = chapters.min(GRID_WIDTH);
-    for (secret, entry) in ledger.plot.secrets.iter().zip(&analysis.work.canon.secrets) {
+    for (secret, entry) in record.plot.secrets.iter().zip(&analysis.work.canon.secrets) {
         let (target, first) = (Target::Entry(entry.id.clone()), secret.established);
         let detail = vec![format!(
             "Given away by: {}. {}.",
@@ -129,7 +129,7 @@ pub(super) fn secrets(analysis: &Analysis) -> Vec<Row> {
             let cell = |column: usize| {
                 if at.is_some_and(|it| it.chapter as usize <= column * chapters / columns) { '█' } else { '·' }
             };
-            let label = format!("{} {}", (1..=columns).map(cell).collect::<String>(), ledger.name(who));
+            let label = format!("{} {}", (1..=columns).map(cell).collect::<String>(), record.name(who));
             Row::new(label, learnt(analysis, at), target.clone()).quoting(analysis, at.and_then(|it| it.passage))
         }));
     }
@@ -151,7 +151,7 @@ pub(super) fn threads(analysis: &Analysis) -> Vec<Row> {
             Row { detail: vec![terms.join("; ")], ..Row::new(&thread.text, aside, Target::Entry(thread.id.clone())) };
         row.quoting(analysis, thread.planted.passage).quoting(analysis, thread.paid.and_then(|it| it.passage))
     };
-    analysis.ledger.plot.threads.iter().map(row).collect()
+    analysis.record.plot.threads.iter().map(row).collect()
 }
 
 /// The newest of each kind first.
@@ -196,7 +196,7 @@ pub(super) fn decisions(analysis: &Analysis) -> Vec<Row> {
         )
     });
     let scenes = canon.scenes.iter().map(|it| {
-        let timed = it.at.find(book).and_then(|at| analysis.ledger.plot.scene_at(at.paragraph));
+        let timed = it.at.find(book).and_then(|at| analysis.record.plot.scene_at(at.paragraph));
         row(&it.id, timed.map_or(it.kind.key().into(), |scene| crate::brief::when(book, scene)), "scene", Some(&it.at))
     });
     let resting = canon

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, bail};
 
-use super::{Amendment, Desk, Resolution, mark_intended};
+use super::{Amender, Amendment, Resolution, mark_intended};
 use crate::check::{Basis, Finding, Fixing};
 use crate::engine::Analysis;
 use crate::ledger::{Anchor, Assertion, Claim, Correction, Passage, Verdict, stable_id};
@@ -13,7 +13,7 @@ fn claim_at<'a>(analysis: &'a Analysis, finding: &Finding, passage: Passage) -> 
     if matches!(finding.rule.basis, Basis::Names | Basis::Judgement) {
         return None;
     }
-    let near = analysis.ledger.claims_in(passage.quote.paragraph..passage.quote.paragraph + 1);
+    let near = analysis.record.claims_in(passage.quote.paragraph..passage.quote.paragraph + 1);
     near.iter().filter(|it| it.passage == Some(passage)).min_by_key(|it| it.subject != finding.subject)
 }
 
@@ -41,7 +41,7 @@ pub fn fixes(analysis: &Analysis, finding: &Finding) -> Vec<(Span, String)> {
     all
 }
 
-impl<'a> Desk<'a> {
+impl<'a> Amender<'a> {
     pub(super) fn finding(&self, id: &str) -> Result<&'a Finding> {
         let found = self.analysis.findings.iter().find(|finding| finding.id == id);
         found.ok_or_else(|| anyhow!("no finding or review has the id `{id}`. `bible PATH findings` lists them"))
@@ -55,7 +55,7 @@ impl<'a> Desk<'a> {
             finding,
             passage.ok_or_else(|| anyhow!("its evidence is in your own record. Change that fact instead"))?,
         );
-        let attribute = |claim: &Claim| analysis.ledger.describe(claim).map(|(_, attribute, _)| attribute);
+        let attribute = |claim: &Claim| analysis.record.describe(claim).map(|(_, attribute, _)| attribute);
         match (how, claim) {
             (Resolution::Fix, _) => return self.fix(finding),
             (Resolution::Intended, _) => mark_intended(self.contents, analysis, finding, text)?,
@@ -71,17 +71,17 @@ impl<'a> Desk<'a> {
             }
             (Resolution::Frame, Some(claim)) => self.correct(Verdict::AnotherTime, claim, None, None)?,
             (Resolution::Person, Some(claim)) => {
-                let other = analysis.ledger.name(analysis.entity(text)?);
+                let other = analysis.record.name(analysis.entity(text)?);
                 self.correct(Verdict::SomeoneElse, claim, None, Some(other))?
             }
             (Resolution::Person, None) if finding.rule.basis == Basis::Speech && !in_evidence => {
                 let (at, entity) = (
                     Anchor::of(&analysis.book, finding.passage.quote),
-                    analysis.ledger.name(finding.subject).to_owned(),
+                    analysis.record.name(finding.subject).to_owned(),
                 );
                 let (id, to) = (
                     stable_id(&["speaker", &at.before, &at.quote]),
-                    Some(analysis.ledger.name(analysis.entity(text)?).into()),
+                    Some(analysis.record.name(analysis.entity(text)?).into()),
                 );
                 let (verdict, attribute) = (Verdict::SomeoneElse, Some("speaker".into()));
                 self.contents.keep(&Correction { id, verdict, entity, attribute, to, at: Some(at) })?
@@ -95,7 +95,7 @@ impl<'a> Desk<'a> {
             (Resolution::Change, _) => {
                 let (at, entity) = (
                     Anchor::of(&analysis.book, finding.passage.quote),
-                    analysis.ledger.name(finding.subject).to_owned(),
+                    analysis.record.name(finding.subject).to_owned(),
                 );
                 let (id, to) =
                     (stable_id(&["change", finding.rule.name, &at.before, &at.quote]), Some(finding.rule.name.into()));
@@ -111,7 +111,7 @@ impl<'a> Desk<'a> {
             }
             // The earlier passage is then the one that is flagged.
             (Resolution::Right, Some(claim @ Claim { assertion: Assertion::Looks { feature, word, .. }, .. })) => {
-                let (entity, [from, broken_by]) = (analysis.ledger.name(claim.subject).into(), Default::default());
+                let (entity, [from, broken_by]) = (analysis.record.name(claim.subject).into(), Default::default());
                 self.amend_fact(&Amendment::Fact {
                     entity,
                     attribute: feature.key(),
@@ -126,9 +126,9 @@ impl<'a> Desk<'a> {
                 let earlier: Vec<_> =
                     finding.evidence.iter().filter_map(|&it| claim_at(analysis, finding, it)).collect();
                 // The book may have said it more than once.
-                let said = |it: &Claim| analysis.ledger.describe(it).map(|said| (it.subject, said));
+                let said = |it: &Claim| analysis.record.describe(it).map(|said| (it.subject, said));
                 let wrong: Vec<_> = earlier.iter().filter_map(|it| said(it)).collect();
-                let before = analysis.ledger.claims_in(0..finding.passage.quote.paragraph).iter();
+                let before = analysis.record.claims_in(0..finding.passage.quote.paragraph).iter();
                 let again = before.filter(|it| {
                     wrong.iter().any(|own| own.0 == it.subject) && said(it).is_some_and(|it| wrong.contains(&it))
                 });

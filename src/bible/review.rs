@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 use rustc_hash::FxHashMap;
 
-use super::{Desk, mark_intended};
+use super::{Amender, mark_intended};
 use crate::engine::Analysis;
 use crate::ledger::{Assertion, CONFIDENT, Claim, Moment, Point, Thread, Verdict, Voice, stable_id};
 use crate::manuscript::{counted, one_line};
@@ -36,27 +36,26 @@ fn consequence(assertion: &Assertion) -> Option<f32> {
 
 /// The most consequential first: by its kind, by how large its subject is in the book, and by whether it conflicts.
 pub fn reviews(analysis: &Analysis) -> Vec<Review<'_>> {
-    let (book, ledger) = (&analysis.book, &analysis.ledger);
-    let record = ledger.facts(Moment::END);
-    let record: FxHashMap<_, _> =
-        record.iter().rev().map(|it| ((it.claim.subject, it.attribute.as_str()), it)).collect();
-    let groups = ledger.grouped(|claim| {
+    let (book, record) = (&analysis.book, &analysis.record);
+    let facts = record.facts(Moment::END);
+    let facts: FxHashMap<_, _> = facts.iter().rev().map(|it| ((it.claim.subject, it.attribute.as_str()), it)).collect();
+    let groups = record.grouped(|claim| {
         let waits = (LEAST_CONFIDENCE..CONFIDENT).contains(&claim.confidence)
             || matches!(claim.assertion, Assertion::Promise(_)) && claim.voice != Voice::Model;
         consequence(&claim.assertion)
-            .filter(|_| waits && claim.voice != Voice::Author && !ledger.entity(claim.subject).is_nobodys())?;
-        ledger.describe(claim).map(|(_, attribute, value)| (claim.subject, attribute, value))
+            .filter(|_| waits && claim.voice != Voice::Author && !record.entity(claim.subject).is_nobodys())?;
+        record.describe(claim).map(|(_, attribute, value)| (claim.subject, attribute, value))
     });
     let mut all = Vec::new();
     for ((subject, attribute, value), claims) in groups {
-        let (first, known) = (claims[0], record.get(&(subject, attribute.as_str())).copied());
+        let (first, known) = (claims[0], facts.get(&(subject, attribute.as_str())).copied());
         let is_vow = matches!(first.assertion, Assertion::Promise(_));
         let is_known =
             known.map_or(value == "alive", |it| it.value == value || it.history.iter().any(|(old, _)| *old == value));
         if is_known && !is_vow {
             continue;
         }
-        let (entity, against) = (ledger.entity(subject), known.filter(|_| !is_vow).map(|it| it.value.clone()));
+        let (entity, against) = (record.entity(subject), known.filter(|_| !is_vow).map(|it| it.value.clone()));
         let size = if subject == crate::ledger::EntityId::WORLD { 3.0 } else { (entity.mentions as f32 + 2.0).ln() };
         let weight = consequence(&first.assertion).unwrap_or(0.0) * size * if against.is_some() { 1.5 } else { 1.0 };
         let quote = first.passage.map_or(String::new(), |it| one_line(book.quote(it.quote)));
@@ -73,7 +72,7 @@ pub fn reviews(analysis: &Analysis) -> Vec<Review<'_>> {
     all
 }
 
-impl Desk<'_> {
+impl Amender<'_> {
     fn drop_claims(&mut self, review: &Review) -> Result<()> {
         review
             .claims
@@ -94,7 +93,7 @@ impl Desk<'_> {
         match &claim.assertion {
             Assertion::Promise(vow) => {
                 let text =
-                    given.unwrap_or_else(|| format!("{}: {vow}", analysis.ledger.entity(claim.subject).short_name));
+                    given.unwrap_or_else(|| format!("{}: {vow}", analysis.record.entity(claim.subject).short_name));
                 self.contents.keep(&Thread {
                     id: stable_id(&[&text]),
                     text: text.clone(),

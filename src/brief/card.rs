@@ -1,7 +1,7 @@
 //! The state card: who is in the scene and what holds, on one screen.
 
-use super::wording::Record;
-use crate::ledger::{Assertion, Category, EntityId, EntityKind, Entry, EntryKind, Ledger};
+use super::wording::Known;
+use crate::ledger::{Assertion, Category, EntityId, EntityKind, Entry, EntryKind, Record};
 use crate::manuscript::{Manuscript, capitalise, one_line};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,18 +27,18 @@ const PLAY_MEMORY: u32 = 12;
 
 impl Card {
     /// `journal` is the journal at the same paragraph, so that the author's notes and strikings-out hold here too.
-    pub fn at(book: &Manuscript, ledger: &Ledger, journal: &[Entry], paragraph: u32) -> Card {
+    pub fn at(book: &Manuscript, record: &Record, journal: &[Entry], paragraph: u32) -> Card {
         let Some(here) = book.paragraphs.get(paragraph as usize) else { return Card::default() };
         let notes = Vec::from_iter(journal.iter().filter(|it| it.by_author).map(|it| it.text.as_str()));
-        let record = Record::yielding_to(book, ledger, ledger.moment(paragraph), &notes);
+        let known = Known::yielding_to(book, record, record.moment(paragraph), &notes);
         let scene_start = book.paragraphs.partition_point(|it| it.scene < here.scene) as u32;
         let first = match book.options().card_spans_scenes {
             true => paragraph.saturating_sub(PLAY_MEMORY),
             false => scene_start.max(paragraph.saturating_sub(SCENE_MEMORY)),
         };
         let scene = first..paragraph + 1;
-        let claims = ledger.claims_in(scene.clone());
-        let mentioned = ledger.mentions_in(scene).iter().rev();
+        let claims = record.claims_in(scene.clone());
+        let mentioned = record.mentions_in(scene).iter().rev();
         let acting = claims
             .iter()
             .rev()
@@ -46,7 +46,7 @@ impl Card {
             .map(|it| it.subject);
         let is_named = |kind| {
             move |id: &EntityId| {
-                ledger.entity(*id).kind == kind && (ledger.entity(*id).is_named || *id == ledger.narrator)
+                record.entity(*id).kind == kind && (record.entity(*id).is_named || *id == record.narrator)
             }
         };
         let present = distinct(acting.filter(is_named(EntityKind::Character)));
@@ -60,31 +60,30 @@ impl Card {
         let places =
             distinct(mentioned.filter(|it| !it.in_speech).map(|it| it.entity).filter(is_named(EntityKind::Place)));
         let things = distinct(
-            claims.iter().rev().map(|it| it.subject).filter(|&id| ledger.entity(id).kind == EntityKind::Object),
+            claims.iter().rev().map(|it| it.subject).filter(|&id| record.entity(id).kind == EntityKind::Object),
         );
         let items = |ids: Vec<EntityId>| {
-            ids.into_iter().map(|id| (capitalise(ledger.name(id)), record.details(id).join("; "))).collect::<Vec<_>>()
+            ids.into_iter().map(|id| (capitalise(record.name(id)), known.details(id).join("; "))).collect::<Vec<_>>()
         };
         let with_details = |mut items: Vec<(String, String)>| {
             items.retain(|(_, details)| !details.is_empty());
             items
         };
         let plain = |text: String| (String::new(), one_line(&text));
-        let mut rules: Vec<_> =
-            record.facts.iter().rev().filter(|fact| fact.category == Category::WorldRules).collect();
+        let mut rules: Vec<_> = known.facts.iter().rev().filter(|fact| fact.category == Category::WorldRules).collect();
         rules.sort_by_key(|fact| (!fact.claim.locked, fact.claim.voice != crate::ledger::Voice::Author));
-        let rules = rules.into_iter().filter_map(|fact| record.statement(fact));
+        let rules = rules.into_iter().filter_map(|fact| known.statement(fact));
         let kept = |text: &String| journal.iter().any(|entry| entry.text == one_line(text));
         let entries = |wanted: fn(&Entry) -> bool| {
             journal.iter().filter(|entry| wanted(entry)).map(|entry| plain(entry.text.clone())).collect::<Vec<_>>()
         };
-        let now = book.chapter_number(ledger.plot.time_of(paragraph));
-        let hidden = ledger.plot.secrets.iter().filter_map(|secret| {
+        let now = book.chapter_number(record.plot.time_of(paragraph));
+        let hidden = record.plot.secrets.iter().filter_map(|secret| {
             let unaware = secret
                 .known
                 .iter()
                 .filter(|(who, learnt)| present.contains(who) && learnt.is_none_or(|it| it.chapter > now));
-            let names: Vec<&str> = unaware.map(|(who, _)| ledger.entity(*who).short_name.as_str()).collect();
+            let names: Vec<&str> = unaware.map(|(who, _)| record.entity(*who).short_name.as_str()).collect();
             (!names.is_empty()).then(|| (names.join(", "), secret.name.clone()))
         });
         let hidden = hidden.collect();
@@ -92,7 +91,7 @@ impl Card {
             ("In the scene", items(present)),
             (
                 "When",
-                ledger.plot.scene_at(paragraph).map(|scene| plain(super::when(book, scene))).into_iter().collect(),
+                record.plot.scene_at(paragraph).map(|scene| plain(super::when(book, scene))).into_iter().collect(),
             ),
             ("Does not know yet", hidden),
             ("Place", items(places.into_iter().take(2).collect())),

@@ -1,11 +1,11 @@
-//! The record as it bears on one stretch of the book: what is known of all who are in it, and every rule of the world.
+//! The record as it bears on one chunk of the book: what is known of all who are in it, and every rule of the world.
 
 use rustc_hash::FxHashSet;
 
 use crate::ledger::{
-    Assertion, Canon, Category, Claim, EntityId, Entry, Fact, Frame, Ledger, Moment, Passage, Status, Voice, stable_id,
+    Assertion, Canon, Category, Claim, EntityId, Entry, Fact, Frame, Moment, Passage, Record, Status, Voice, stable_id,
 };
-use crate::manuscript::{Manuscript, Stretch, one_line, terms};
+use crate::manuscript::{Chunk, Manuscript, one_line, terms};
 
 /// In bytes. Knowledge, promises and dates pile up without end, so only this much of them goes, the nearest in wording.
 const PASSING_MATTERS: usize = 5000;
@@ -26,7 +26,7 @@ pub struct Held {
 }
 
 impl Held {
-    fn of(book: &Manuscript, ledger: &Ledger, fact: &Fact) -> Held {
+    fn of(book: &Manuscript, record: &Record, fact: &Fact) -> Held {
         let claim = fact.claim;
         let (heading, text) = match &claim.assertion {
             Assertion::Rule(rule) => ("Rules of the world", rule.clone()),
@@ -35,7 +35,7 @@ impl Held {
             }
             Assertion::Promise(thread) if claim.subject == EntityId::WORLD => ("Open threads", thread.clone()),
             _ if claim.subject == EntityId::WORLD => ("The story", format!("{}: {}", fact.label(), fact.value)),
-            _ => (ledger.name(claim.subject), format!("{}: {}", fact.label(), fact.value)),
+            _ => (record.name(claim.subject), format!("{}: {}", fact.label(), fact.value)),
         };
         let place = claim.paragraph().map(|at| format!("ch {}", book.chapter_number(at)));
         let how = match claim.frame {
@@ -46,12 +46,12 @@ impl Held {
             Frame::Narration => None,
             Frame::Dialogue => Some("said"),
             Frame::Perception => Some("believed"),
-            Frame::Elsewhen => Some("of the past"),
+            Frame::OtherTime => Some("of the past"),
         };
         let is_open_thread = matches!(claim.assertion, Assertion::Promise(_));
         let by_author = claim.voice == Voice::Author;
         Held {
-            id: ledger.fact_id(claim).unwrap_or_default(),
+            id: record.fact_id(claim).unwrap_or_default(),
             heading: heading.into(),
             text,
             source: place.into_iter().chain(how.map(String::from)).collect::<Vec<_>>().join(", "),
@@ -70,41 +70,41 @@ impl Held {
 }
 
 /// Those named in some paragraphs or made claims about there, and whatever else the record knows by a word of theirs.
-pub fn entities_in(book: &Manuscript, ledger: &Ledger, paragraphs: std::ops::Range<u32>) -> FxHashSet<EntityId> {
+pub fn entities_in(book: &Manuscript, record: &Record, paragraphs: std::ops::Range<u32>) -> FxHashSet<EntityId> {
     let words: FxHashSet<_> = paragraphs.clone().flat_map(|at| terms(book.text(at))).collect();
-    let mentioned = ledger.mentions_in(paragraphs.clone()).iter().map(|it| it.entity);
-    let concerned = ledger.claims_in(paragraphs).iter().map(|it| it.subject);
+    let mentioned = record.mentions_in(paragraphs.clone()).iter().map(|it| it.entity);
+    let concerned = record.claims_in(paragraphs).iter().map(|it| it.subject);
     let is_meant = |id: &EntityId| {
-        let entity = ledger.entity(*id);
+        let entity = record.entity(*id);
         (entity.mentions == 0 || !entity.is_named)
             && terms(&entity.name).last().is_some_and(|word| words.contains(&word))
     };
-    let described = (0..ledger.entities.len()).map(EntityId::new).filter(is_meant);
-    mentioned.chain(concerned).chain(described).chain([EntityId::WORLD, ledger.narrator]).collect()
+    let described = (0..record.entities.len()).map(EntityId::new).filter(is_meant);
+    mentioned.chain(concerned).chain(described).chain([EntityId::WORLD, record.narrator]).collect()
 }
 
-pub(super) fn is_worth_holding(ledger: &Ledger, claim: &Claim) -> bool {
-    let is_scenery = ledger.entity(claim.subject).is_nobodys() && claim.confidence < 0.85;
+pub(super) fn is_worth_holding(record: &Record, claim: &Claim) -> bool {
+    let is_scenery = record.entity(claim.subject).is_nobodys() && claim.confidence < 0.85;
     let is_loose_date = matches!(&claim.assertion, Assertion::Dated { topic, .. } if !topic.is_empty());
     !matches!(claim.assertion, Assertion::Settles(_)) && (claim.voice == Voice::Model || !is_scenery && !is_loose_date)
 }
 
-/// As of just before the stretch, in the order of telling, with those under one heading together.
-pub fn held_against(book: &Manuscript, ledger: &Ledger, canon: &Canon, stretch: &Stretch) -> Vec<Held> {
-    let (start, present) = (stretch.paragraphs.start, entities_in(book, ledger, stretch.paragraphs.clone()));
+/// As of just before the chunk, in the order of telling, with those under one heading together.
+pub fn held_against(book: &Manuscript, record: &Record, canon: &Canon, chunk: &Chunk) -> Vec<Held> {
+    let (start, present) = (chunk.paragraphs.start, entities_in(book, record, chunk.paragraphs.clone()));
     let is_before = |it: &Claim| it.paragraph().is_none_or(|at| at < start || it.voice == Voice::Author && at == start);
-    let mut facts = ledger.facts_where(|it| present.contains(&it.subject) && is_before(it));
+    let mut facts = record.facts_where(|it| present.contains(&it.subject) && is_before(it));
     // A death is doubted if the dead go on to appear. Whether that is a flashback or the very slip is for the judge.
     let is_death = |it: &Claim| it.voice == Voice::Model && it.assertion == Assertion::Status(Status::Dead);
-    let doubted = ledger.borderline_facts_where(|it| is_death(it) && present.contains(&it.subject) && is_before(it));
+    let doubted = record.borderline_facts_where(|it| is_death(it) && present.contains(&it.subject) && is_before(it));
     let is_recorded =
         |it: &Fact| facts.iter().any(|own| own.claim.subject == it.claim.subject && own.attribute == it.attribute);
     let doubted: Vec<Fact> = doubted.into_iter().filter(|it| !is_recorded(it)).collect();
     facts.extend(doubted);
-    let facts = facts.iter().filter(|it| is_worth_holding(ledger, it.claim));
+    let facts = facts.iter().filter(|it| is_worth_holding(record, it.claim));
     let (mut passing, mut held): (Vec<Held>, Vec<Held>) =
-        facts.map(|it| Held::of(book, ledger, it)).partition(|it| it.is_passing);
-    let text: Vec<&str> = stretch.paragraphs.clone().map(|at| book.text(at)).collect();
+        facts.map(|it| Held::of(book, record, it)).partition(|it| it.is_passing);
+    let text: Vec<&str> = chunk.paragraphs.clone().map(|at| book.text(at)).collect();
     let text = text.join("\n");
     let words: FxHashSet<_> = terms(&text).collect();
     passing.sort_by_cached_key(|it| {
@@ -116,12 +116,12 @@ pub fn held_against(book: &Manuscript, ledger: &Ledger, canon: &Canon, stretch: 
     held.extend(
         passing.into_iter().filter(|it| room.checked_sub(it.text.len() + 12).map(|left| room = left).is_some()),
     );
-    let now = book.chapter_number(ledger.plot.time_of(start));
-    for (secret, entry) in ledger.plot.secrets.iter().zip(&canon.secrets) {
+    let now = book.chapter_number(record.plot.time_of(start));
+    for (secret, entry) in record.plot.secrets.iter().zip(&canon.secrets) {
         let unaware =
             secret.known.iter().filter(|(who, at)| present.contains(who) && at.is_none_or(|it| it.chapter > now));
         held.extend(unaware.map(|(who, _)| {
-            Held::authored(entry.entry_id(), ledger.name(*who), format!("does not yet know of {}", secret.name))
+            Held::authored(entry.entry_id(), record.name(*who), format!("does not yet know of {}", secret.name))
         }));
     }
     let is_called = |note: &&crate::ledger::Note| {
@@ -143,12 +143,12 @@ pub fn held_against(book: &Manuscript, ledger: &Ledger, canon: &Canon, stretch: 
 }
 
 /// Every promise and thread still open when the book ends, and who made it.
-pub fn open_at_the_end(book: &Manuscript, ledger: &Ledger) -> Vec<Held> {
-    let facts = ledger.facts(Moment::END);
+pub fn open_at_the_end(book: &Manuscript, record: &Record) -> Vec<Held> {
+    let facts = record.facts(Moment::END);
     facts
         .iter()
         .filter(|it| it.claim.voice == Voice::Model)
-        .map(|it| Held::of(book, ledger, it))
+        .map(|it| Held::of(book, record, it))
         .filter(|it| it.is_open_thread)
         .collect()
 }

@@ -20,4 +20,4 @@ pub use overruled::{as_corrected, overrules};
 pub use recall::Recall;
 pub use relevance::{Scene, Scored, render, scored};
 pub use triggers::{Activation, Place, Scan};
-pub use wording::{Record, when};
+pub use wording::{Known, when};

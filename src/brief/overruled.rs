@@ -1,6 +1,6 @@
 //! Which facts a player's note speaks against. It is told by what the note is about, and needs no model.
 
-use crate::ledger::{Assertion, Claim, Fact, Ledger, Note, PLAYER, has_word};
+use crate::ledger::{Assertion, Claim, Fact, Note, PLAYER, Record, has_word};
 use crate::manuscript::{Manuscript, terms};
 
 /// Words by which a note gives a status, or the state of a thing.
@@ -9,8 +9,8 @@ const STATUSES: [&str; 10] =
 const CONDITIONS: [&str; 9] = ["whole", "intact", "unbroken", "broken", "destroyed", "lost", "have", "still", "works"];
 
 /// The words of a note that may name whose attribute it gives. "Tom: …" is about Tom, and "Mara's brother" is not about Mara.
-fn subjects(note: &str, ledger: &Ledger, attribute: &str) -> String {
-    if let Some((head, _)) = note.split_once(": ").filter(|it| !ledger.find(it.0).is_empty()) {
+fn subjects(note: &str, record: &Record, attribute: &str) -> String {
+    if let Some((head, _)) = note.split_once(": ").filter(|it| !record.find(it.0).is_empty()) {
         return head.into();
     }
     let is_kin = |word: &str| crate::reader::is_kinship(word.trim_matches(|c: char| !c.is_alphanumeric()));
@@ -24,13 +24,13 @@ fn subjects(note: &str, ledger: &Ledger, attribute: &str) -> String {
 }
 
 /// Whether a note gives another value for the same thing about the same person.
-pub fn overrules(note: &str, ledger: &Ledger, fact: &Fact) -> bool {
-    let (entity, note) = (ledger.entity(fact.claim.subject), note.to_lowercase().replace('’', "'"));
+pub fn overrules(note: &str, record: &Record, fact: &Fact) -> bool {
+    let (entity, note) = (record.entity(fact.claim.subject), note.to_lowercase().replace('’', "'"));
     let has = |words: &str| has_word(&note, &words.to_lowercase());
     let about = if fact.attribute.starts_with("relation to ") {
         note.clone()
     } else {
-        subjects(&note, ledger, &fact.attribute)
+        subjects(&note, record, &fact.attribute)
     };
     let names = |words: &str| has_word(&about, &words.to_lowercase());
     let is_named = match entity.is_named {
@@ -45,7 +45,7 @@ pub fn overrules(note: &str, ledger: &Ledger, fact: &Fact) -> bool {
     };
     let is_about_it = || match (&fact.claim.assertion, fact.attribute.strip_prefix("relation to ")) {
         (_, Some(PLAYER)) => ["my", "me", "your", "our"].into_iter().any(has),
-        (_, Some(other)) => ledger.find(other).iter().any(|&id| ledger.entity(id).names().any(has)),
+        (_, Some(other)) => record.find(other).iter().any(|&id| record.entity(id).names().any(has)),
         (Assertion::Status(_), _) => STATUSES.into_iter().any(has),
         (Assertion::Fate(_), _) => CONDITIONS.into_iter().any(has),
         (Assertion::Age(_), _) => ["age", "aged", "years"].into_iter().any(has),
@@ -56,21 +56,21 @@ pub fn overrules(note: &str, ledger: &Ledger, fact: &Fact) -> bool {
     is_named && if has(&fact.value) { is_denial } else { is_about_it() }
 }
 
-/// A played story's ledger for the rules, if any note overrules something: without what was said before its correction.
+/// A played story's record for the rules, if any note overrules something: without what was said before its correction.
 /// So a scene that follows the correction is right, and one that then goes back on it is not.
-pub fn as_corrected(book: &Manuscript, ledger: &Ledger, notes: &[Note]) -> Option<Ledger> {
+pub fn as_corrected(book: &Manuscript, record: &Record, notes: &[Note]) -> Option<Record> {
     if !book.options().notes_overrule || notes.is_empty() {
         return None;
     }
     let turns = book.turns();
     let written_at = |note: &Note| note.scene.and_then(|at| turns.get(at)).map_or(u32::MAX, |it| it.paragraphs().start);
     let is_corrected = |claim: &Claim| {
-        let Some((category, attribute, value)) = ledger.describe(claim) else { return false };
+        let Some((category, attribute, value)) = record.describe(claim) else { return false };
         let fact = Fact { category, attribute, value, claim, history: Vec::new() };
-        notes.iter().any(|note| claim.told() < written_at(note) && overrules(&note.text, ledger, &fact))
+        notes.iter().any(|note| claim.told() < written_at(note) && overrules(&note.text, record, &fact))
     };
-    let gone: Vec<bool> = ledger.claims.iter().map(is_corrected).collect();
-    let (mut corrected, mut gone) = (gone.contains(&true).then(|| ledger.clone())?, gone.into_iter());
+    let gone: Vec<bool> = record.claims.iter().map(is_corrected).collect();
+    let (mut corrected, mut gone) = (gone.contains(&true).then(|| record.clone())?, gone.into_iter());
     corrected.claims.retain(|_| gone.next() == Some(false));
     corrected.plot.order.clear();
     Some(corrected)

@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::held::{entities_in, is_worth_holding};
-use super::wording::Record;
+use super::wording::Known;
 use crate::ledger::{
-    Assertion, Category, EntityId, EntityKind, Entry, Fact, Ledger, Moment, Note, Pin, Placed, Voice, has_word,
+    Assertion, Category, EntityId, EntityKind, Entry, Fact, Moment, Note, Pin, Placed, Record, Voice, has_word,
     stable_id,
 };
 use crate::manuscript::{Manuscript, capitalise, counted, one_line, terms};
@@ -75,7 +75,7 @@ impl Scored {
 }
 
 struct Scorer<'a> {
-    record: Record<'a>,
+    known: Known<'a>,
     scene: &'a Scene<'a>,
     /// Those who are expected, each with how surely and why.
     expected: FxHashMap<EntityId, (f32, &'static str)>,
@@ -93,19 +93,19 @@ impl Scene<'_> {
         Moment { told: told.unwrap_or(0), story_time: self.before.map(|it| it.saturating_sub(1)) }
     }
 
-    fn expected(&self, book: &Manuscript, ledger: &Ledger) -> FxHashMap<EntityId, (f32, &'static str)> {
+    fn expected(&self, book: &Manuscript, record: &Record) -> FxHashMap<EntityId, (f32, &'static str)> {
         let lately = self.at.saturating_sub(LAST_PARAGRAPHS)..self.at;
         let lately = if self.before.is_some() { 0..0 } else { lately };
         let mut all: FxHashMap<_, _> =
-            entities_in(book, ledger, lately).into_iter().map(|id| (id, (0.3, "in the last paragraphs"))).collect();
+            entities_in(book, record, lately).into_iter().map(|id| (id, (0.3, "in the last paragraphs"))).collect();
         for (text, why) in
             [(self.expected, "close by"), (self.outline, "in the outline"), (self.instruction, "in your instruction")]
         {
             let words: FxHashSet<_> = terms(text).collect();
-            for (at, entity) in ledger.entities.iter().enumerate().filter(|_| !text.is_empty()) {
+            for (at, entity) in record.entities.iter().enumerate().filter(|_| !text.is_empty()) {
                 let id = EntityId::new(at);
                 let is_own_word =
-                    |word: &str| word.len() > 3 && has_word(text, word) && ledger.find(word).contains(&id);
+                    |word: &str| word.len() > 3 && has_word(text, word) && record.find(word).contains(&id);
                 let is_meant = match entity.is_named {
                     true => entity.names().any(|name| has_word(text, name)) || entity.name.split(' ').any(is_own_word),
                     false => terms(&entity.name).last().is_some_and(|word| words.contains(&word)),
@@ -125,11 +125,11 @@ impl Scorer<'_> {
 
     /// Its section, its words, the other entity that it concerns, and what its kind is worth.
     fn worded(&self, fact: &Fact) -> Option<(Section, String, Option<EntityId>, f32)> {
-        let (ledger, claim, value) = (self.record.ledger, fact.claim, &fact.value);
+        let (record, claim, value) = (self.known.record, fact.claim, &fact.value);
         let (name, is_person) =
-            (ledger.name(claim.subject), ledger.entity(claim.subject).kind == EntityKind::Character);
+            (record.name(claim.subject), record.entity(claim.subject).kind == EntityKind::Character);
         let other = ["relation to ", "view of "].iter().find_map(|words| fact.attribute.strip_prefix(words));
-        let other_id = other.and_then(|name| ledger.find(name).first().copied());
+        let other_id = other.and_then(|name| record.find(name).first().copied());
         Some(match (&claim.assertion, other) {
             (Assertion::Kin { of, .. }, Some(other)) => {
                 (Section::Relationships, format!("{name} is {other}'s {value}"), *of, 0.3)
@@ -138,7 +138,7 @@ impl Scorer<'_> {
                 (Section::Relationships, format!("{name} views {other} as: {value}"), other_id, 0.3)
             }
             (_, Some(other)) => (Section::Relationships, format!("{name} is to {other}: {value}"), other_id, 0.3),
-            (Assertion::Promise(_), _) if self.record.is_dead(claim.subject) => return None,
+            (Assertion::Promise(_), _) if self.known.is_dead(claim.subject) => return None,
             (Assertion::Promise(_), _) if claim.subject == EntityId::WORLD => {
                 (Section::Promises, format!("Open: {value}"), None, 0.35)
             }
@@ -153,7 +153,7 @@ impl Scorer<'_> {
             }
             _ if fact.category == Category::WorldRules => (
                 Section::Rules,
-                self.record.statement(fact).unwrap_or(format!("{name}, {}: {value}", fact.label())),
+                self.known.statement(fact).unwrap_or(format!("{name}, {}: {value}", fact.label())),
                 None,
                 0.8,
             ),
@@ -171,28 +171,28 @@ impl Scorer<'_> {
                 } else {
                     0.15
                 };
-                (if is_person { Section::People } else { Section::Things }, self.record.phrase(fact)?.1, holder, worth)
+                (if is_person { Section::People } else { Section::Things }, self.known.phrase(fact)?.1, holder, worth)
             }
         })
     }
 
     fn fact(&self, fact: &Fact) -> Option<Scored> {
-        let (Record { book, ledger, .. }, claim) = (&self.record, fact.claim);
-        let ((section, words, other, worth), entity) = (self.worded(fact)?, ledger.entity(claim.subject));
+        let (Known { book, record, .. }, claim) = (&self.known, fact.claim);
+        let ((section, words, other, worth), entity) = (self.worded(fact)?, record.entity(claim.subject));
         let kind = match section {
             Section::Rules => "a rule of the world".into(),
             _ if matches!(claim.assertion, Assertion::Status(_)) => "a status".into(),
             Section::Promises => "still open".into(),
             _ => fact.category.key().replace('_', " "),
         };
-        let mut own = Scored::new(ledger.entry_id(fact.claim.subject, &fact.attribute), section, words, worth, kind);
+        let mut own = Scored::new(record.entry_id(fact.claim.subject, &fact.attribute), section, words, worth, kind);
         let has_card = matches!(section, Section::People | Section::Things);
         own.owner = if has_card { capitalise(&entity.name) } else { String::new() };
         own.chapter = claim.paragraph().map_or(0, |at| book.chapter_number(at));
         let concerned = [claim.subject].into_iter().chain(other).filter_map(|id| Some((id, self.expected.get(&id)?)));
         let concerned = concerned.max_by(|a, b| a.1.0.total_cmp(&b.1.0));
         if let Some((id, (surely, why))) = concerned {
-            own.raise(*surely, format!("{} is {why}", ledger.entity(id).short_name));
+            own.raise(*surely, format!("{} is {why}", record.entity(id).short_name));
         }
         let shared = self.shared_words(&own.words);
         if shared > 0 {
@@ -224,15 +224,15 @@ impl Scorer<'_> {
     }
 
     fn plot(&self) -> Vec<Scored> {
-        let (Record { ledger, .. }, chapter, mut all) = (&self.record, self.scene.chapter, Vec::new());
-        for secret in &ledger.plot.secrets {
+        let (Known { record, .. }, chapter, mut all) = (&self.known, self.scene.chapter, Vec::new());
+        for secret in &record.plot.secrets {
             let (name, id) = (&secret.name, |who: &str| stable_id(&[who, &secret.name]));
             if let Some(first) = secret.established.filter(|it| it.chapter > chapter) {
                 let words = format!("Nothing may refer to {name} before chapter {}", first.chapter);
                 all.push(Scored::new(id(""), Section::Unknown, words, 0.9, "a secret still to come"));
             }
             for (who, learnt) in &secret.known {
-                let (person, is_expected) = (ledger.name(*who), self.expected.contains_key(who));
+                let (person, is_expected) = (record.name(*who), self.expected.contains_key(who));
                 let (words, worth) = match learnt.map(|it| it.chapter) {
                     Some(at) if at < self.now => (format!("{person} knows of {name}"), 0.1),
                     Some(at) if at == self.now => (format!("{person} learns of {name} in this chapter"), 0.5),
@@ -244,7 +244,7 @@ impl Scorer<'_> {
             }
         }
         let has_come = |it: Placed| it.passage.map_or(it.chapter < chapter, |it| it.quote.paragraph < self.scene.at);
-        for thread in ledger.plot.threads.iter().filter(|it| !it.paid.is_some_and(has_come)) {
+        for thread in record.plot.threads.iter().filter(|it| !it.paid.is_some_and(has_come)) {
             let (terms, worth, why) = match (thread.earliest.filter(|&it| it > chapter), thread.deadline) {
                 _ if thread.planted.chapter > chapter => continue,
                 (Some(earliest), _) => {
@@ -256,7 +256,7 @@ impl Scorer<'_> {
                 }
                 (None, None) => ("Open".into(), 0.5, "still open"),
             };
-            let id = ledger.entry_id(EntityId::WORLD, &thread.id);
+            let id = record.entry_id(EntityId::WORLD, &thread.id);
             all.push(Scored::new(id, Section::Promises, format!("{terms}: {}", thread.text), worth, why));
         }
         all
@@ -264,7 +264,7 @@ impl Scorer<'_> {
 
     fn note(&self, entry: &Entry) -> Scored {
         let mut own = Scored::new(entry.id.clone(), Section::Notes, entry.text.clone(), 0.45, "your note");
-        let is_expected = |key: &&String| self.record.ledger.find(key).iter().any(|id| self.expected.contains_key(id));
+        let is_expected = |key: &&String| self.known.record.find(key).iter().any(|id| self.expected.contains_key(id));
         let named = entry.key_in(self.scene.outline).or(entry.key_in(self.scene.instruction));
         named
             .or(entry.keys.iter().find(is_expected).map(String::as_str))
@@ -278,18 +278,18 @@ impl Scorer<'_> {
 /// locked and the pinned.
 pub fn scored(
     book: &Manuscript,
-    ledger: &Ledger,
+    record: &Record,
     notes: &[Note],
     pins: &[Pin],
     scene: &Scene,
     mut bytes: usize,
 ) -> Vec<Scored> {
     let scorer = Scorer {
-        record: Record::at(book, ledger, scene.moment()),
+        known: Known::at(book, record, scene.moment()),
         scene,
-        expected: scene.expected(book, ledger),
+        expected: scene.expected(book, record),
         words: [scene.outline, scene.instruction, scene.expected].into_iter().flat_map(terms).collect(),
-        read: ledger
+        read: record
             .claims
             .iter()
             .filter(|it| it.voice == Voice::Model)
@@ -299,10 +299,10 @@ pub fn scored(
     };
     let is_struck = |id: &str| notes.iter().any(|note| note.replaces.as_deref() == Some(id));
     let holds = |it: &&Fact| {
-        let is_restated = it.claim.voice != Voice::Author && is_struck(&ledger.entry_id(it.claim.subject, ""));
-        (scene.at > 0 || it.claim.passage.is_none()) && is_worth_holding(ledger, it.claim) && !is_restated
+        let is_restated = it.claim.voice != Voice::Author && is_struck(&record.entry_id(it.claim.subject, ""));
+        (scene.at > 0 || it.claim.passage.is_none()) && is_worth_holding(record, it.claim) && !is_restated
     };
-    let facts = scorer.record.facts.iter().filter(holds).filter_map(|it| scorer.fact(it));
+    let facts = scorer.known.facts.iter().filter(holds).filter_map(|it| scorer.fact(it));
     let written = notes.iter().map(Entry::of_note).filter(|it| !it.text.is_empty()).map(|it| scorer.note(&it));
     let mut all: Vec<Scored> = facts.chain(scorer.plot()).filter(|it| !is_struck(&it.id)).chain(written).collect();
     let pin = |id: &str| pins.iter().find(|pin| pin.fact == id).map(|pin| !pin.dropped);

@@ -2,31 +2,31 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{Assertion, EntityId, Fact, Feature, Ledger, Moment, PLAYER, SceneKind, Status, TimedScene, Voice};
+use crate::ledger::{Assertion, EntityId, Fact, Feature, Moment, PLAYER, Record, SceneKind, Status, TimedScene, Voice};
 use crate::manuscript::Manuscript;
 
 /// The facts at one moment, by entity.
-pub struct Record<'a> {
+pub struct Known<'a> {
     pub book: &'a Manuscript,
-    pub ledger: &'a Ledger,
+    pub record: &'a Record,
     pub facts: Vec<Fact<'a>>,
     by_entity: FxHashMap<EntityId, Vec<usize>>,
 }
 
-impl<'a> Record<'a> {
-    pub fn at(book: &'a Manuscript, ledger: &'a Ledger, moment: Moment) -> Record<'a> {
-        Record::yielding_to(book, ledger, moment, &[])
+impl<'a> Known<'a> {
+    pub fn at(book: &'a Manuscript, record: &'a Record, moment: Moment) -> Known<'a> {
+        Known::yielding_to(book, record, moment, &[])
     }
 
     /// In play, without the facts that the player's notes speak against.
-    pub fn yielding_to(book: &'a Manuscript, ledger: &'a Ledger, moment: Moment, notes: &[&str]) -> Record<'a> {
-        let mut facts = ledger.facts(moment);
+    pub fn yielding_to(book: &'a Manuscript, record: &'a Record, moment: Moment, notes: &[&str]) -> Known<'a> {
+        let mut facts = record.facts(moment);
         facts.retain(|fact| {
-            !book.options().notes_overrule || notes.iter().all(|note| !super::overrules(note, ledger, fact))
+            !book.options().notes_overrule || notes.iter().all(|note| !super::overrules(note, record, fact))
         });
         let mut by_entity: FxHashMap<EntityId, Vec<usize>> = FxHashMap::default();
         facts.iter().enumerate().for_each(|(at, fact)| by_entity.entry(fact.claim.subject).or_default().push(at));
-        Record { book, ledger, facts, by_entity }
+        Known { book, record, facts, by_entity }
     }
 
     pub fn about(&self, entity: EntityId) -> impl Iterator<Item = &Fact<'a>> {
@@ -58,7 +58,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn phrase(&self, fact: &Fact) -> Option<(u8, String)> {
-        let (value, short) = (&fact.value, |id: &EntityId| &self.ledger.entity(*id).short_name);
+        let (value, short) = (&fact.value, |id: &EntityId| &self.record.entity(*id).short_name);
         Some(match &fact.claim.assertion {
             Assertion::Status(_) | Assertion::Fate(_) if value != "alive" && value != "restored" => {
                 (0, format!("{value}{}", self.since(fact.claim)))
@@ -103,7 +103,7 @@ impl<'a> Record<'a> {
             Assertion::Stated { attribute, value, .. } if fact.claim.subject == EntityId::WORLD => {
                 Some(format!("{attribute}: {value}"))
             }
-            Assertion::Promise(text) => Some(format!("{}: {text}", self.ledger.entity(fact.claim.subject).short_name)),
+            Assertion::Promise(text) => Some(format!("{}: {text}", self.record.entity(fact.claim.subject).short_name)),
             _ => None,
         }
     }

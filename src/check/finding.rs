@@ -51,8 +51,8 @@ impl Conflict {
     }
 
     /// A long book has many more chances to put two doubtful readings side by side, so doubt counts for more in it.
-    pub fn tempered(self, story: &Story) -> Conflict {
-        Conflict { confidence: self.confidence.powf(2.2 - 1.25 * story.compactness()), ..self }
+    pub fn length_adjusted(self, story: &Story) -> Conflict {
+        Conflict { confidence: self.confidence.powf(2.2 - 1.25 * story.shortness()), ..self }
     }
 
     /// Conflicts with one cause, as one: the first that is about as sure as any, with the others listed under it.

@@ -6,7 +6,7 @@ use super::Basis;
 use super::finding::Conflict;
 use super::taxonomy::Subtype;
 use super::{Finding, Rule, Settings, Severity};
-use crate::ledger::{Canon, Judgement, Ledger, ModelFinding, Passage, Voice};
+use crate::ledger::{Canon, Judgement, ModelFinding, Passage, Record, Voice};
 use crate::manuscript::{Manuscript, one_line};
 
 const PAGE: &str = "\
@@ -62,19 +62,19 @@ impl Rule {
 fn finding(
     said: &ModelFinding,
     book: &Manuscript,
-    ledger: &Ledger,
+    record: &Record,
     settings: &Settings,
     canon: &Canon,
 ) -> Option<Finding> {
     let rule = JUDGED.iter().find(|rule| rule.subtype.key == said.subtype && settings.is_enabled(rule))?;
     let place = |anchor: &crate::ledger::Anchor| Some(Passage::around(book, anchor.find(book)?));
-    let mut own = ledger.claims.iter().filter(|it| it.voice == Voice::Author);
-    let broken = said.fact.as_ref().and_then(|id| own.find(|it| ledger.fact_id(it).as_ref() == Some(id)));
+    let mut own = record.claims.iter().filter(|it| it.voice == Voice::Author);
+    let broken = said.fact.as_ref().and_then(|id| own.find(|it| record.fact_id(it).as_ref() == Some(id)));
     if said.fact.as_ref().is_some_and(|id| broken.is_none() && !canon.entry_ids().any(|own| own == *id)) {
         return None;
     }
     let conflict = Conflict {
-        subject: ledger.find(&said.entity).first().copied().unwrap_or_default(),
+        subject: record.find(&said.entity).first().copied().unwrap_or_default(),
         passage: place(&said.passage)?,
         evidence: said.evidence.iter().map(place).collect::<Option<_>>()?,
         message: said.message.trim().trim_end_matches('.').into(),
@@ -110,7 +110,7 @@ fn is_same_fault(book: &Manuscript, known: &Finding, new: &Finding) -> bool {
 pub fn add_to(
     findings: &mut Vec<Finding>,
     book: &Manuscript,
-    ledger: &Ledger,
+    record: &Record,
     settings: &Settings,
     canon: &Canon,
     judgements: &[Arc<Judgement>],
@@ -122,7 +122,7 @@ pub fn add_to(
             move |it: &&ModelFinding| it.subtype != Subtype::ABANDONED.key || Some(&judgement.of.chapter) == last;
         judgement.findings.iter().filter(holds)
     });
-    let mut judged: Vec<Finding> = said.filter_map(|it| finding(it, book, ledger, settings, canon)).collect();
+    let mut judged: Vec<Finding> = said.filter_map(|it| finding(it, book, record, settings, canon)).collect();
     judged.sort_by_key(|it| (it.is_doubtful, it.passage));
     let told_better: Vec<Passage> = findings
         .iter()

@@ -21,7 +21,7 @@ pub use story::Story;
 pub use taxonomy::{Severity, Subtype};
 pub use voice::{DRIFTS, Voice, authorship};
 
-use crate::ledger::{Anchor, Canon, Decision, Judgement, Ledger, stable_id};
+use crate::ledger::{Anchor, Canon, Decision, Judgement, Record, stable_id};
 use crate::manuscript::{is_move, one_line};
 
 /// Below this a finding is not worth showing even on request.
@@ -29,19 +29,19 @@ const LEAST_CONFIDENCE: f32 = 0.25;
 
 /// Every finding, doubtful and dismissed ones too, in the order of the book.
 pub fn run(story: &Story, settings: &Settings, canon: &Canon, judgements: &[Arc<Judgement>]) -> Vec<Finding> {
-    let (book, ledger) = (story.book, story.ledger);
+    let (book, record) = (story.book, story.record);
     let found_by = |rule: &&'static Rule| {
         let conflicts = (rule.check)(story)
             .into_iter()
-            .map(|it| if rule.tempered { it.tempered(story) } else { it })
-            .filter(|conflict| conflict.confidence >= LEAST_CONFIDENCE && !spans_a_change(ledger, rule, conflict));
+            .map(|it| if rule.length_adjusted { it.length_adjusted(story) } else { it })
+            .filter(|conflict| conflict.confidence >= LEAST_CONFIDENCE && !spans_a_change(record, rule, conflict));
         conflicts.map(|conflict| Finding::new(rule, conflict, book, settings)).collect::<Vec<_>>()
     };
     let mut findings: Vec<Finding> =
         RULES.par_iter().filter(|rule| settings.is_enabled(rule)).flat_map_iter(found_by).collect();
     findings.sort_by(|a, b| a.passage.cmp(&b.passage).then(b.confidence.total_cmp(&a.confidence)));
     findings.dedup_by(|later, earlier| (later.passage.focus, &later.about) == (earlier.passage.focus, &earlier.about));
-    judged::add_to(&mut findings, book, ledger, settings, canon, judgements);
+    judged::add_to(&mut findings, book, record, settings, canon, judgements);
     findings.retain(|it| !it.rule.is_judged() || it.confidence >= LEAST_CONFIDENCE);
     if book.options().has_moves {
         // A player's move is in their own words, and is only an attempt.
@@ -53,7 +53,7 @@ pub fn run(story: &Story, settings: &Settings, canon: &Canon, judgements: &[Arc<
     findings.sort_by_key(|it| it.passage);
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
     let mutes: Vec<_> =
-        canon.mutes.iter().map(|mute| (mute, mute.entity.as_ref().map(|name| ledger.find(name)))).collect();
+        canon.mutes.iter().map(|mute| (mute, mute.entity.as_ref().map(|name| record.find(name)))).collect();
     for finding in &mut findings {
         let quoted = |span| one_line(book.quote(span));
         let id = stable_id(&[
@@ -84,12 +84,12 @@ pub fn run(story: &Story, settings: &Settings, canon: &Canon, judgements: &[Arc<
 }
 
 /// Whether the author has said that the story changes between a conflict's two sides. No change breaks a lock.
-fn spans_a_change(ledger: &Ledger, rule: &Rule, conflict: &finding::Conflict) -> bool {
+fn spans_a_change(record: &Record, rule: &Rule, conflict: &finding::Conflict) -> bool {
     let spans = |at: u32| {
         conflict.passage.quote.paragraph >= at
             && conflict.evidence.iter().all(|it| it.quote.paragraph < at || conflict.passage.quote.paragraph == at)
     };
-    let mut changes = ledger.plot.changes.iter();
+    let mut changes = record.plot.changes.iter();
     !conflict.breaks_lock
         && changes.any(|(name, subject, at)| name == rule.name && *subject == conflict.subject && spans(*at))
 }

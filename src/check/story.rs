@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ledger::{Assertion, Claim, EntityId, EntityKind, Gender, Ledger, Term, Writing};
+use crate::ledger::{Assertion, Claim, EntityId, EntityKind, Gender, Record, Term, Writing};
 use crate::manuscript::{Manuscript, one_line};
 
 pub struct Story<'a> {
     pub book: &'a Manuscript,
-    pub ledger: &'a Ledger,
+    pub record: &'a Record,
     pub writing: &'a Writing,
     /// Each paragraph where time is said to pass, with the days passed so far.
     clock: Vec<(u32, u64)>,
@@ -16,7 +16,7 @@ pub struct Story<'a> {
 }
 
 impl<'a> Story<'a> {
-    pub fn new(book: &'a Manuscript, ledger: &'a Ledger, writing: &'a Writing) -> Story<'a> {
+    pub fn new(book: &'a Manuscript, record: &'a Record, writing: &'a Writing) -> Story<'a> {
         let mut total = 0;
         let tick = |claim: &Claim| match claim.assertion {
             Assertion::Elapsed { days, .. } if claim.is_present() => {
@@ -25,22 +25,22 @@ impl<'a> Story<'a> {
             }
             _ => None,
         };
-        let names = ledger.names.iter().filter(|name| ledger.entity(name.entity).kind == EntityKind::Character);
+        let names = record.names.iter().filter(|name| record.entity(name.entity).kind == EntityKind::Character);
         let people = names.flat_map(|name| &name.parts).map(Term::as_str).collect();
-        Story { book, ledger, writing, people, clock: ledger.claims.iter().filter_map(tick).collect() }
+        Story { book, record, writing, people, clock: record.claims.iter().filter_map(tick).collect() }
     }
 
     /// The wording that agrees in number with the entity's name.
     pub fn agreeing<T>(&self, id: EntityId, singular: T, plural: T) -> T {
-        if self.ledger.entity(id).is_plural { plural } else { singular }
+        if self.record.entity(id).is_plural { plural } else { singular }
     }
 
     pub fn name(&self, id: EntityId) -> &'a str {
-        &self.ledger.entity(id).short_name
+        &self.record.entity(id).short_name
     }
 
     pub fn pronoun(&self, id: EntityId) -> &'a str {
-        match self.ledger.entity(id).gender {
+        match self.record.entity(id).gender {
             Some(Gender::Female) => "she",
             Some(Gender::Male) => "he",
             None => self.name(id),
@@ -92,7 +92,7 @@ impl<'a> Story<'a> {
 
     /// Near 1 for a word that the book seldom uses, near 0 for one that is everywhere.
     pub fn rarity(&self, word: &str) -> f32 {
-        let paragraphs = self.ledger.spread.get(word).copied().unwrap_or(1) as f32;
+        let paragraphs = self.record.spread.get(word).copied().unwrap_or(1) as f32;
         1.0 / (1.0 + (paragraphs / 12.0).powi(2))
     }
 
@@ -110,7 +110,7 @@ impl<'a> Story<'a> {
     }
 
     /// Near 1 in a short story. In a novel, two passages match by chance far more often.
-    pub fn compactness(&self) -> f32 {
-        1.0 / (1.0 + self.ledger.paragraphs as f32 / 1200.0)
+    pub fn shortness(&self) -> f32 {
+        1.0 / (1.0 + self.record.paragraphs as f32 / 1200.0)
     }
 }

@@ -15,7 +15,7 @@ pub struct Args {
     /// Read text that is not UTF-8 as this, such as windows-1251 or macintosh, and not as it is detected
     #[arg(long, global = true, value_name = "NAME", value_parser = crate::manuscript::charset_named)]
     pub encoding: Option<crate::manuscript::Charset>,
-    /// Add what the program does to a file, to report a fault. It has none of your text, names or keys
+    /// Add what the program does to a file, to report a problem. It has none of your text, names or keys
     #[arg(long, global = true, value_name = "FILE")]
     pub log: Option<PathBuf>,
     #[command(subcommand)]

@@ -25,7 +25,7 @@ pub fn brief(args: &BriefArgs) -> Result<Output> {
     analysis.problems().iter().for_each(|warning| super::tell("warning", warning));
     let next = analysis.book.chapters.len() as u32 + 1;
     let number = match &args.chapter {
-        None => analysis.course.number,
+        None => analysis.draft_status.number,
         Some(given) if given.trim().parse() == Ok(next) => next,
         Some(given) => {
             analysis.chapter(given).map_err(|error| anyhow!("{error}. The next to be written is {next}"))? as u32 + 1

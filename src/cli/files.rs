@@ -31,7 +31,7 @@ pub struct FilesArgs {
     /// Move it to just after another
     #[arg(long, value_name = "FILE", group = "change", conflicts_with = "before")]
     after: Option<String>,
-    /// Rename it, and mend every link to it
+    /// Rename it, and fix every link to it
     #[arg(long, value_name = "NAME", group = "change")]
     rename: Option<String>,
     #[arg(long, value_enum, default_value_t, conflicts_with = "change")]

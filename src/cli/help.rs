@@ -13,7 +13,7 @@ use crate::manuscript::nearest;
 const EXAMPLES: &str = include_str!("examples.txt");
 const MOST_EXAMPLES: usize = 4;
 const EXIT_CODES: &str =
-    "Exit codes: 0 fine; 1 a finding, a fault or a gate's refusal; 2 bad usage or input; 3 the model failed.";
+    "Exit codes: 0 fine; 1 a finding, a problem or a gate's refusal; 2 bad usage or input; 3 the model failed.";
 
 fn with_examples<'a>(command: Command, examples: impl Iterator<Item = &'a str>) -> Command {
     let lines: String = examples.take(MOST_EXAMPLES).map(|it| format!("\n  throughline {it}")).collect();

@@ -144,7 +144,7 @@ fn analyse_with(folder: &Folder, contents: &Contents, reader: &mut Reader) -> Re
     }
     let analysis = progress::during("Reading", || Analysis::of(contents, reader));
     analysis.problems().iter().for_each(|warning| tell("warning", warning));
-    if !analysis.ledger.is_english {
+    if !analysis.record.is_english {
         tell("warning", crate::engine::NOT_ENGLISH);
     }
     Ok(analysis)

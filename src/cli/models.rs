@@ -105,7 +105,7 @@ pub fn extract(args: &ExtractArgs) -> Result<Output> {
         Err(estimate) => return Ok(estimate),
     };
     let analysis = &subject.analysis;
-    let kept = analysis.ledger.claims.iter().filter(|it| it.voice == crate::ledger::Voice::Model).count();
+    let kept = analysis.record.claims.iter().filter(|it| it.voice == crate::ledger::Voice::Model).count();
     let (kept, dropped) = (counted(kept, "claim"), analysis.covered()[0].dropped);
     let said: String = analysis.models_said().iter().take(1).map(|line| format!("{}\n", safe(line))).collect();
     let text = format!("{said}The record has {kept} from a model; {dropped} had a quote that is not in the text.\n");

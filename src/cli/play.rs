@@ -8,7 +8,7 @@ use super::{Output, print, safe, tell};
 use crate::drafting::report;
 use crate::manuscript::{counted, one_line};
 use crate::models::{Models, Subject, block_on};
-use crate::play::{self, Cue, Going, Manner};
+use crate::play::{self, Cue, Manner, PageChange};
 use crate::project::{Actor, Change, Contents, Writer};
 
 struct Table<'a> {
@@ -55,25 +55,25 @@ impl Table<'_> {
         self.console.end_line();
         self.subject
             .analysis
-            .last_scenes_faults()
+            .last_scenes_errors()
             .iter()
             .for_each(|it| tell("warning", &format!("{} --retry has it told again with that in mind", it.summary)));
         Ok(halt)
     }
 
     async fn run(&mut self, args: &PlayArgs) -> Result<Option<Halt>> {
-        let correction = if args.retry { report(&self.subject.analysis.last_scenes_faults()) } else { String::new() };
-        let goings = [
-            args.go.clone().map(Going::To),
-            args.from.map(Going::BranchFrom),
-            args.back.then_some(Going::StepBack),
-            args.retry.then_some(Going::Retry),
+        let correction = if args.retry { report(&self.subject.analysis.last_scenes_errors()) } else { String::new() };
+        let page_changes = [
+            args.go.clone().map(PageChange::To),
+            args.from.map(PageChange::BranchFrom),
+            args.back.then_some(PageChange::StepBack),
+            args.retry.then_some(PageChange::Retry),
         ];
-        for going in goings.iter().flatten() {
-            self.change(Actor::Author, |contents| going.make(contents))?;
+        for page_change in page_changes.iter().flatten() {
+            self.change(Actor::Author, |contents| page_change.make(contents))?;
             self.subject.refresh();
         }
-        let goes_on = args.retry || goings.iter().all(Option::is_none) || !args.moves.is_empty();
+        let goes_on = args.retry || page_changes.iter().all(Option::is_none) || !args.moves.is_empty();
         if goes_on
             && self.is_waiting()
             && let Some(halt) = self.answer(None, correction).await?
@@ -82,7 +82,7 @@ impl Table<'_> {
         }
         for typed in &args.moves {
             let worded = Manner::Do.worded(typed);
-            self.change(Actor::Author, |contents| Going::Add(worded.clone()).make(contents))?;
+            self.change(Actor::Author, |contents| PageChange::Add(worded.clone()).make(contents))?;
             if let Some(halt) = self.answer(Some(worded), String::new()).await? {
                 return Ok(Some(halt));
             }

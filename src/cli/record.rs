@@ -21,11 +21,11 @@ fn end_of(analysis: &Analysis, chapter: Option<&str>) -> Result<u32> {
 
 pub fn facts(args: &FactsArgs) -> Result<Output> {
     let (_, analysis) = super::analyse(&args.path)?;
-    let ledger = &analysis.ledger;
-    let moment = if args.at.is_some() { ledger.moment(end_of(analysis, args.at.as_deref())?) } else { Moment::END };
-    let mut facts = if args.borderline { ledger.borderline_facts(moment) } else { ledger.facts(moment) };
+    let record = &analysis.record;
+    let moment = if args.at.is_some() { record.moment(end_of(analysis, args.at.as_deref())?) } else { Moment::END };
+    let mut facts = if args.borderline { record.borderline_facts(moment) } else { record.facts(moment) };
     if let Some(name) = &args.entity {
-        let entities: Vec<_> = ledger.find(name).into_iter().chain([analysis.entity(name)?]).collect();
+        let entities: Vec<_> = record.find(name).into_iter().chain([analysis.entity(name)?]).collect();
         facts.retain(|fact| entities.contains(&fact.claim.subject));
     }
     facts.retain(|fact| args.category.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(fact.category.key())));
@@ -38,7 +38,7 @@ pub fn facts(args: &FactsArgs) -> Result<Output> {
     let source = |claim: &Claim| analysis.source(claim);
     let mut text = String::new();
     for group in facts.chunk_by(|a, b| a.claim.subject == b.claim.subject) {
-        text += &format!("{}\n", one_line(ledger.name(group[0].claim.subject)));
+        text += &format!("{}\n", one_line(record.name(group[0].claim.subject)));
         for fact in group {
             let lock = if fact.claim.locked { ", locked" } else { "" };
             text += &format!(
@@ -58,23 +58,23 @@ pub fn facts(args: &FactsArgs) -> Result<Output> {
 }
 
 fn fact_json(analysis: &Analysis, fact: &Fact) -> Value {
-    let (book, ledger, claim) = (&analysis.book, &analysis.ledger, fact.claim);
+    let (book, record, claim) = (&analysis.book, &analysis.record, fact.claim);
     let source = |claim: &Claim| {
         claim.passage.map(|it| book.locate(it.quote)).or_else(|| claim.cited.as_ref()?.location.clone())
     };
     let (asserted_by, speaker) = match claim.voice {
         Voice::Narration => ("narration", None),
-        Voice::Speaker(speaker) => ("speaker", speaker.map(|id| ledger.name(id))),
+        Voice::Speaker(speaker) => ("speaker", speaker.map(|id| record.name(id))),
         Voice::Author => ("author", None),
         Voice::Model => ("model", None),
     };
     let moment = book.paragraphs.get(claim.time.at as usize).filter(|_| claim.passage.is_some());
     json!({
-        "entity": ledger.name(claim.subject), "category": fact.category, "attribute": fact.attribute, "value": fact.value,
+        "entity": record.name(claim.subject), "category": fact.category, "attribute": fact.attribute, "value": fact.value,
         "confidence": rounded(claim.confidence.into()), "locked": claim.locked, "source": source(claim),
         "history": fact.history.iter().map(|(value, claim)| json!({"value": value, "source": source(claim)})).collect::<Vec<_>>(),
         "book": claim.cited.as_ref().filter(|it| !it.is_note).map(|it| &it.book), "frame": claim.frame, "asserted_by": asserted_by, "speaker": speaker,
-        "known_by": claim.known_by.iter().map(|&id| ledger.name(id)).collect::<Vec<_>>(),
+        "known_by": claim.known_by.iter().map(|&id| record.name(id)).collect::<Vec<_>>(),
         "story_time": moment.map(|it| json!({"chapter": it.chapter + 1, "paragraph": it.number, "earlier": claim.time.earlier})),
     })
 }

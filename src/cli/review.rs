@@ -6,13 +6,13 @@ use serde_json::json;
 use super::args::{Format, ReviewArgs};
 use super::write::{Console, Halt};
 use super::{FINDINGS, Output, safe};
-use crate::drafting::{self, Move, Reception, receptions};
+use crate::drafting::{self, Move, ReaderVerdict, reader_verdicts};
 use crate::manuscript::counted;
 use crate::models::{Models, Subject, block_on};
 use crate::project::{Change, Writer};
 
-fn standing(subject: &Subject, only: &[usize]) -> Vec<Reception> {
-    let mut all = receptions(&subject.analysis.book, &subject.analysis.work);
+fn standing(subject: &Subject, only: &[usize]) -> Vec<ReaderVerdict> {
+    let mut all = reader_verdicts(&subject.analysis.book, &subject.analysis.work);
     all.retain(|it| only.is_empty() || only.contains(&it.chapter));
     all
 }
@@ -63,7 +63,7 @@ pub fn review(args: &ReviewArgs) -> Result<Output> {
     };
     let (all, book, code) = (standing(&subject, &only), &subject.analysis.book, halt.map_or(0, |it| it.tell()));
     if args.format == Format::Json {
-        let row = |it: &Reception| {
+        let row = |it: &ReaderVerdict| {
             let report = it.report.as_deref();
             json!({"chapter": it.chapter + 1, "passed": it.passes, "waived": it.waiver, "by": report.map(|it| &it.by),
                 "mean": report.map(|it| it.mean()), "scores": report.map(|it| &it.scores), "summary": report.map(|it| &it.summary)})
@@ -73,7 +73,7 @@ pub fn review(args: &ReviewArgs) -> Result<Output> {
             ..super::json(&json!({"version": 1, "chapters": all.iter().map(row).collect::<Vec<_>>()}))?
         });
     }
-    let entry = |it: &Reception| {
+    let entry = |it: &ReaderVerdict| {
         let lines = it.report.iter().filter(|_| !it.passes || !only.is_empty()).flat_map(|it| it.lines());
         format!(
             "{}: {}\n{}",

@@ -11,7 +11,7 @@ use super::args::{ReviseArgs, RoundArgs, WriteArgs};
 use super::models::{end_progress, interruption, open};
 use super::{FINDINGS, MODEL_FAILED, Output, print, safe, shown, tell};
 use crate::deep_check::Study;
-use crate::drafting::{self, Ending, Move, Reached, Recheck, Step, Unattended, Watcher, receptions};
+use crate::drafting::{self, Ending, Move, Reached, Recheck, Step, Unattended, Watcher, reader_verdicts};
 use crate::engine::{Analysis, Stage, draft_file, outline_file};
 use crate::llm::Caps;
 use crate::manuscript::{count_words, counted};
@@ -111,7 +111,7 @@ impl Loop<'_> {
     }
 
     async fn chapter(&mut self) -> Result<Option<Halt>> {
-        let number = self.run.subject.analysis.course.number;
+        let number = self.run.subject.analysis.draft_status.number;
         self.console.shown.replace((format!("Chapter {number}: "), String::new()));
         let (reached, analysis) = (self.run.chapter().await?, self.run.subject.analysis.clone());
         let (draft, outline) = (self.path(&draft_file(number)), self.path(&outline_file(number)));
@@ -123,7 +123,7 @@ impl Loop<'_> {
                 print(&format!("Accepted {} ({}).\n", safe(&chapter.name()), counted(chapter.words, "word")));
                 return Ok(None);
             }
-            Reached::Approval if analysis.course.stage == Stage::Proposed => format!(
+            Reached::Approval if analysis.draft_status.stage == Stage::Proposed => format!(
                 "a cast, rules and a plan wait for your approval in {}. Change what you like, then run this again with --approve",
                 self.path(PROPOSAL)
             ),
@@ -134,8 +134,10 @@ impl Loop<'_> {
                 "the draft of chapter {number} keeps being cut off, and a truncated draft never passes. It is kept in {draft}. Raise the model's `max_output` and --rounds, or end it yourself and pass --finished"
             ),
             Reached::Refused(violations) => {
-                let (rounds, report) =
-                    (counted(analysis.course.drafting.rounds as usize + 1, "draft"), drafting::report(&violations));
+                let (rounds, report) = (
+                    counted(analysis.draft_status.drafting.rounds as usize + 1, "draft"),
+                    drafting::report(&violations),
+                );
                 format!(
                     "chapter {number} fails the continuity check after {rounds}, and is not accepted. The draft is kept in {draft}\n{report}Edit it and run this again, or pass --rounds for more tries, --discard to start afresh, or --waive REASON"
                 )
@@ -258,14 +260,14 @@ pub fn write(args: &WriteArgs) -> Result<Output> {
     run(&args.rounds, &args.dir, async |own| {
         own.run.delegates = args.approve_outlines;
         own.obey()?;
-        match own.run.subject.analysis.course.stage {
+        match own.run.subject.analysis.draft_status.stage {
             Stage::Proposed if args.approve => drop(own.run.make(&Move::ApprovePlan)?),
             Stage::Unapproved if args.approve => drop(own.run.make(&Move::Approve { delegated: false })?),
             _ => {}
         }
         // The same command, run again after a stop, must not plan the book twice.
         let is_planned = |premise: &&String| {
-            own.run.subject.analysis.course.stage == Stage::Proposed
+            own.run.subject.analysis.draft_status.stage == Stage::Proposed
                 || own.run.subject.contents.text(crate::project::PLAN).contains(&crate::manuscript::one_line(premise))
         };
         if let Some(premise) = args.premise.iter().find(|it| !is_planned(it)).cloned() {
@@ -274,15 +276,15 @@ pub fn write(args: &WriteArgs) -> Result<Output> {
                 return Ok(Some(halt));
             }
         }
-        let (first, folder) = (own.run.subject.analysis.course.number, own.run.subject.folder.clone());
+        let (first, folder) = (own.run.subject.analysis.draft_status.number, own.run.subject.folder.clone());
         // A run that stopped short goes on to the chapter that it was making for.
         let unfinished = folder
             .unfinished_run()
             .filter(|(count, last)| *count == args.chapters && (first..first.saturating_add(*count)).contains(last));
         let last = unfinished.map_or(first.saturating_add(args.chapters - 1), |(_, last)| last);
         folder.keep_run(Some((args.chapters, last)));
-        while own.run.subject.analysis.course.number <= last {
-            let at = own.run.subject.analysis.course.number as usize - 1;
+        while own.run.subject.analysis.draft_status.number <= last {
+            let at = own.run.subject.analysis.draft_status.number as usize - 1;
             let halt = match own.chapter_and_recheck().await? {
                 None if args.review => {
                     super::review::gate(&mut own.run.subject, own.console, own.console.models, &[at]).await
@@ -302,10 +304,10 @@ pub fn revise(args: &ReviseArgs) -> Result<Output> {
     run(&args.rounds, &args.dir, async |own| {
         let (analysis, chapter) = (own.run.subject.analysis.clone(), own.run.subject.analysis.chapter(&args.chapter)?);
         let is_begun = |own: &Loop| {
-            own.run.subject.analysis.course.drafting.revises.is_some()
-                && own.run.subject.analysis.course.number as usize == chapter + 1
+            own.run.subject.analysis.draft_status.drafting.revises.is_some()
+                && own.run.subject.analysis.draft_status.number as usize == chapter + 1
         };
-        if analysis.course.stage == Stage::Proposed {
+        if analysis.draft_status.stage == Stage::Proposed {
             bail!(
                 "a proposal is waiting. Approve it with `throughline write --approve`, or delete {}",
                 own.path(PROPOSAL)
@@ -315,7 +317,8 @@ pub fn revise(args: &ReviseArgs) -> Result<Output> {
             own.obey()?;
         }
         if !is_begun(own) {
-            let reception = receptions(&analysis.book, &analysis.work).into_iter().find(|it| it.chapter == chapter);
+            let reception =
+                reader_verdicts(&analysis.book, &analysis.work).into_iter().find(|it| it.chapter == chapter);
             let scores = reception
                 .ok_or_else(|| anyhow!("that chapter has no prose to revise"))?
                 .report

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::engine::Analysis;
 use crate::ledger::{Covering, covering};
-use crate::manuscript::{Manuscript, Stretch, capitalise};
+use crate::manuscript::{Chunk, Manuscript, capitalise};
 use crate::project::Contents;
 
 /// Chapters count from 0.
@@ -20,14 +20,14 @@ pub struct Covered {
 }
 
 impl Covered {
-    fn by<T: Covering>(all: &[Arc<T>], book: &Manuscript, stretches: &[Stretch]) -> Covered {
+    fn by<T: Covering>(all: &[Arc<T>], book: &Manuscript, chunks: &[Chunk]) -> Covered {
         let mut covered = Covered::default();
-        for (stretch, own) in stretches.iter().zip(covering(all, book, stretches)) {
+        for (chunk, own) in chunks.iter().zip(covering(all, book, chunks)) {
             covered.models.extend(own.iter().map(|it| it.of().model.clone()));
             match own.first().map(|it| it.of()) {
-                Some(of) if of.text == stretch.id => covered.dropped = covered.dropped.saturating_add(of.dropped),
-                Some(_) => drop(covered.changed.insert(stretch.chapter)),
-                None => drop(covered.untouched.insert(stretch.chapter)),
+                Some(of) if of.text == chunk.id => covered.dropped = covered.dropped.saturating_add(of.dropped),
+                Some(_) => drop(covered.changed.insert(chunk.chapter)),
+                None => drop(covered.untouched.insert(chunk.chapter)),
             }
         }
         covered
@@ -57,19 +57,19 @@ pub fn chapter_list(book: &Manuscript, chapters: &BTreeSet<usize>) -> String {
     runs.collect::<Vec<_>>().join(", ")
 }
 
-/// More stretches than this are not read unasked, even if all were edited just now.
+/// More chunks than this are not read unasked, even if all were edited just now.
 const MOST_UNASKED: usize = 5;
 
 /// The chapters that a model is to read unasked, and how many others it has not read. Unasked are those written since
 /// the story was `given`, and a few stragglers of a book that has been read; never the one that the author is in.
 pub fn backlog(contents: &Contents, given: &Contents, current: Option<usize>) -> (BTreeSet<usize>, usize) {
-    let [now, then] = [contents, given].map(|it| Manuscript::new(it.work().files).stretches());
+    let [now, then] = [contents, given].map(|it| Manuscript::new(it.work().files).chunks());
     let readings = &contents.models.readings;
-    let unread: Vec<&Stretch> = now.iter().filter(|it| readings.iter().all(|own| own.of.text != it.id)).collect();
+    let unread: Vec<&Chunk> = now.iter().filter(|it| readings.iter().all(|own| own.of.text != it.id)).collect();
     let are_stragglers = !readings.is_empty() && unread.len() <= MOST_UNASKED && 2 * unread.len() <= now.len();
-    let is_new = |it: &&&Stretch| are_stragglers || then.iter().all(|old| old.id != it.id);
-    let (new, old): (Vec<&&Stretch>, Vec<&&Stretch>) = unread.iter().partition(is_new);
-    let chapters = |own: &[&&Stretch]| own.iter().map(|it| it.chapter).collect::<BTreeSet<_>>();
+    let is_new = |it: &&&Chunk| are_stragglers || then.iter().all(|old| old.id != it.id);
+    let (new, old): (Vec<&&Chunk>, Vec<&&Chunk>) = unread.iter().partition(is_new);
+    let chapters = |own: &[&&Chunk]| own.iter().map(|it| it.chapter).collect::<BTreeSet<_>>();
     match new.len() > MOST_UNASKED {
         true => (BTreeSet::new(), chapters(&[new, old].concat()).len()),
         false => (chapters(&new).into_iter().filter(|at| Some(*at) != current).collect(), chapters(&old).len()),
@@ -79,8 +79,8 @@ pub fn backlog(contents: &Contents, given: &Contents, current: Option<usize>) ->
 impl Analysis {
     /// By reading, and by judging.
     pub fn covered(&self) -> [Covered; 2] {
-        let (book, work, stretches) = (&self.book, &self.work.models, self.book.stretches());
-        [Covered::by(&work.readings, book, &stretches), Covered::by(&work.judgements, book, &stretches)]
+        let (book, work, chunks) = (&self.book, &self.work.models, self.book.chunks());
+        [Covered::by(&work.readings, book, &chunks), Covered::by(&work.judgements, book, &chunks)]
     }
 
     /// What a report says of the models' work. Nothing if there is none.

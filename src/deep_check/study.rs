@@ -8,14 +8,14 @@ use futures_util::StreamExt;
 use rayon::prelude::*;
 
 use super::chapter_list;
-use super::roles::{self, Bench};
+use super::roles::{self, JudgeContext};
 use crate::brief::{Held, fingerprint, held_against, open_at_the_end};
 use crate::engine::Analysis;
 use crate::ledger::{Covering, Judgement, covering};
-use crate::llm::{Failure, Fault, Memory, Usage, likely_tokens};
-use crate::manuscript::{Manuscript, Stretch, counted};
+use crate::llm::{Failure, FailureKind, Memory, Usage, likely_tokens};
+use crate::manuscript::{Chunk, Manuscript, counted};
 use crate::models::{Model, Models, Subject};
-use crate::project::{Folder, Shelved};
+use crate::project::{Folder, ModelOutput};
 
 /// After this many failures with no success between them, the server is taken to be down.
 const FAILURES_IN_A_ROW: usize = 6;
@@ -118,7 +118,7 @@ impl Studied {
 
     /// Why it stopped, or else the first thing that went wrong.
     pub fn failure(self) -> Option<Failure> {
-        self.stopped.or(self.left.into_values().flatten().next().map(|cause| Failure::new(Fault::Passing, cause)))
+        self.stopped.or(self.left.into_values().flatten().next().map(|cause| Failure::new(FailureKind::Passing, cause)))
     }
 
     /// Which chapters were not done, and why. `done` is "read" or "checked".
@@ -136,36 +136,36 @@ impl Studied {
 
     fn fail(&mut self, chapter: usize, failure: Failure) {
         self.left.insert(chapter, Some(failure.message.clone()));
-        self.failures_in_a_row += usize::from(failure.fault != Fault::Declined);
+        self.failures_in_a_row += usize::from(failure.kind != FailureKind::Declined);
         if failure.stops_everything() || self.failures_in_a_row >= FAILURES_IN_A_ROW {
             self.stopped.get_or_insert(failure);
         }
     }
 }
 
-fn docket(analysis: &Analysis, stretches: &[Stretch], at: usize, with_ending: bool) -> Docket {
-    let Analysis { book, ledger, work, .. } = analysis;
-    let held = held_against(book, ledger, &work.canon, &stretches[at]);
-    let is_ending = with_ending && at + 1 == stretches.len() && at > 0;
-    let open = if is_ending { open_at_the_end(book, ledger) } else { Vec::new() };
-    let scenes = ledger.plot.scenes.iter().filter(|it| stretches[at].paragraphs.contains(&(it.paragraphs.end - 1)));
+fn docket(analysis: &Analysis, chunks: &[Chunk], at: usize, with_ending: bool) -> Docket {
+    let Analysis { book, record, work, .. } = analysis;
+    let held = held_against(book, record, &work.canon, &chunks[at]);
+    let is_ending = with_ending && at + 1 == chunks.len() && at > 0;
+    let open = if is_ending { open_at_the_end(book, record) } else { Vec::new() };
+    let scenes = record.plot.scenes.iter().filter(|it| chunks[at].paragraphs.contains(&(it.paragraphs.end - 1)));
     let marks: String = scenes.map(|it| crate::brief::when(book, it)).collect();
     Docket { against: crate::ledger::stable_id(&[&fingerprint(&held), &fingerprint(&open), &marks]), held, open }
 }
 
 /// Puts new work on its shelf, in place of what it makes out of date.
-fn replace<T: Covering + Shelved>(
+fn replace<T: Covering + ModelOutput>(
     all: &mut Vec<Arc<T>>,
     new: T,
-    subject: (&Folder, &Manuscript, &[Stretch]),
+    subject: (&Folder, &Manuscript, &[Chunk]),
     models: &Models,
 ) {
-    let (folder, book, stretches) = subject;
+    let (folder, book, chunks) = subject;
     let in_use = |all: &[Arc<T>]| -> BTreeSet<String> {
-        covering(all, book, stretches).into_iter().flatten().map(|it| it.of().text.clone()).collect()
+        covering(all, book, chunks).into_iter().flatten().map(|it| it.of().text.clone()).collect()
     };
     let before = in_use(all);
-    if let Err(error) = folder.shelve(&new) {
+    if let Err(error) = folder.store_work(&new) {
         models.meter.note(format!("the model's work holds for this run only: {error}"));
     }
     all.retain(|it| it.of().text != new.of().text);
@@ -176,54 +176,52 @@ fn replace<T: Covering + Shelved>(
 }
 
 impl Study {
-    fn is_wanted(&self, stretch: &Stretch) -> bool {
-        self.only.as_ref().is_none_or(|only| only.contains(&stretch.chapter))
+    fn is_wanted(&self, chunk: &Chunk) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&chunk.chapter))
     }
 
-    fn to_read(&self, analysis: &Analysis, stretches: &[Stretch], model: &str) -> Vec<usize> {
+    fn to_read(&self, analysis: &Analysis, chunks: &[Chunk], model: &str) -> Vec<usize> {
         let readings = &analysis.work.models.readings;
-        let is_read = |it: &Stretch| {
+        let is_read = |it: &Chunk| {
             readings.iter().any(|own| own.of.text == it.id && (self.keeps_others || own.of.model == model))
         };
-        (0..stretches.len())
-            .filter(|&at| self.is_wanted(&stretches[at]) && (self.again || !is_read(&stretches[at])))
-            .collect()
+        (0..chunks.len()).filter(|&at| self.is_wanted(&chunks[at]) && (self.again || !is_read(&chunks[at]))).collect()
     }
 
-    fn to_judge(&self, analysis: &Analysis, stretches: &[Stretch], model: &str) -> Vec<(usize, Docket)> {
-        let wanted = (0..stretches.len()).into_par_iter().filter(|&at| self.is_wanted(&stretches[at]));
+    fn to_judge(&self, analysis: &Analysis, chunks: &[Chunk], model: &str) -> Vec<(usize, Docket)> {
+        let wanted = (0..chunks.len()).into_par_iter().filter(|&at| self.is_wanted(&chunks[at]));
         let is_judged = |at: usize, docket: &Docket| {
             let mut judgements = analysis.work.models.judgements.iter();
-            judgements.any(|it| it.of.text == stretches[at].id && it.of.model == model && it.against == docket.against)
+            judgements.any(|it| it.of.text == chunks[at].id && it.of.model == model && it.against == docket.against)
         };
-        let dockets = wanted.map(|at| (at, docket(analysis, stretches, at, self.only.is_none())));
+        let dockets = wanted.map(|at| (at, docket(analysis, chunks, at, self.only.is_none())));
         dockets.filter(|(at, docket)| self.again || !is_judged(*at, docket)).collect()
     }
 
     /// Contacts nothing. What a model is yet to read will add to the record, which is allowed for.
     pub fn estimate(&self, analysis: &Analysis, models: &Models) -> Result<Estimate, Failure> {
-        let (book, stretches, mut estimate) = (&analysis.book, analysis.book.stretches(), Estimate::default());
-        let (size, (reading, judging)) = (|at: usize| book.size(stretches[at].paragraphs.clone()), roles::overheads());
-        let before = |at: usize| book.size(0..stretches[at].paragraphs.start);
+        let (book, chunks, mut estimate) = (&analysis.book, analysis.book.chunks(), Estimate::default());
+        let (size, (reading, judging)) = (|at: usize| book.size(chunks[at].paragraphs.clone()), roles::overheads());
+        let before = |at: usize| book.size(0..chunks[at].paragraphs.start);
         let mut add = |role: &str, requests, sent, received| {
             let (profile, [sent, received]) = (models.profile(role)?, [sent, received].map(likely_tokens));
             estimate.usage = estimate.usage + Usage { requests, sent, received, ..Usage::default() }.priced(&profile);
             estimate.models.insert(format!("{} at {}", profile.model, profile.host()));
             Ok::<_, Failure>(())
         };
-        let unread = self.to_read(analysis, &stretches, &models.profile("extractor")?.model);
+        let unread = self.to_read(analysis, &chunks, &models.profile("extractor")?.model);
         for &at in &unread {
             add("extractor", 1, reading + size(at) + roles::ANCHORS.min(before(at) / 10), 600 + size(at) * 2 / 5)?;
         }
         let unjudged =
-            if self.judges { self.to_judge(analysis, &stretches, &models.profile("judge")?.model) } else { Vec::new() };
+            if self.judges { self.to_judge(analysis, &chunks, &models.profile("judge")?.model) } else { Vec::new() };
         for (at, docket) in &unjudged {
             let to_come: usize = unread.iter().filter(|own| *own < at).map(|&own| size(own) / 30).sum();
             let record = docket.held.iter().map(|it| it.text.len() + 14).sum::<usize>() + to_come.min(20_000);
             let earlier = roles::earlier_allowance(size(*at)).min(before(*at));
             add("judge", 2, judging + 2 * size(*at) + record + earlier + 3000, 3000)?;
         }
-        let chapter = |at: &usize| stretches[*at].chapter;
+        let chapter = |at: &usize| chunks[*at].chapter;
         (estimate.to_read, estimate.to_judge) =
             (unread.iter().map(chapter).collect(), unjudged.iter().map(|it| chapter(&it.0)).collect());
         Ok(estimate)
@@ -231,10 +229,10 @@ impl Study {
 
     /// Each result is saved as it comes. To stop the run, drop it, and then refresh the subject.
     pub async fn run(&self, subject: &mut Subject, models: &Models, state: &RefCell<Studied>, on: &dyn Fn(Progress)) {
-        let stretches = subject.analysis.book.stretches();
+        let chunks = subject.analysis.book.chunks();
         let outcome = async {
-            self.read(subject, &stretches, models, state, on).await?;
-            if self.judges { self.judge(subject, &stretches, models, state, on).await } else { Ok(()) }
+            self.read(subject, &chunks, models, state, on).await?;
+            if self.judges { self.judge(subject, &chunks, models, state, on).await } else { Ok(()) }
         };
         if let Err(failure) = outcome.await {
             state.borrow_mut().stopped.get_or_insert(failure);
@@ -245,19 +243,19 @@ impl Study {
     async fn read(
         &self,
         subject: &mut Subject,
-        stretches: &[Stretch],
+        chunks: &[Chunk],
         models: &Models,
         state: &RefCell<Studied>,
         on: &dyn Fn(Progress),
     ) -> Result<(), Failure> {
-        let due = self.to_read(&subject.analysis, stretches, &models.profile("extractor")?.model);
+        let due = self.to_read(&subject.analysis, chunks, &models.profile("extractor")?.model);
         let unjudged = if self.judges {
-            self.to_judge(&subject.analysis, stretches, &models.profile("judge")?.model)
+            self.to_judge(&subject.analysis, chunks, &models.profile("judge")?.model)
         } else {
             Vec::new()
         };
         state.borrow_mut().left =
-            due.iter().chain(unjudged.iter().map(|it| &it.0)).map(|&at| (stretches[at].chapter, None)).collect();
+            due.iter().chain(unjudged.iter().map(|it| &it.0)).map(|&at| (chunks[at].chapter, None)).collect();
         if due.is_empty() {
             return Ok(());
         }
@@ -269,20 +267,19 @@ impl Study {
         let model = Model { client: &client, memory: if self.again { &afresh } else { &folder } };
         for wave in due.chunks(client.profile.at_once()).take_while(|_| state.borrow().stopped.is_none()) {
             let analysis = subject.analysis.clone();
-            let before = covering(&analysis.work.models.readings, &analysis.book, stretches);
+            let before = covering(&analysis.work.models.readings, &analysis.book, chunks);
             let read =
-                async |&at: &usize| (at, roles::extract(model, analysis.story(), &stretches[at], &before[at]).await);
+                async |&at: &usize| (at, roles::extract(model, analysis.story(), &chunks[at], &before[at]).await);
             let mut results = futures_util::stream::iter(wave).map(read).buffer_unordered(wave.len());
             while let Some((at, result)) = results.next().await {
-                let (mut state, chapter) = (state.borrow_mut(), stretches[at].chapter);
+                let (mut state, chapter) = (state.borrow_mut(), chunks[at].chapter);
                 match result {
                     Ok(reading) => {
                         let all = &mut Arc::make_mut(&mut subject.contents.models).readings;
-                        replace(all, reading, (&folder, &analysis.book, stretches), models);
+                        replace(all, reading, (&folder, &analysis.book, chunks), models);
                         state.failures_in_a_row = 0;
-                        let is_read =
-                            |own: &Stretch| own.chapter != chapter || all.iter().any(|it| it.of.text == own.id);
-                        let is_done = !self.judges && stretches.iter().all(is_read);
+                        let is_read = |own: &Chunk| own.chapter != chapter || all.iter().any(|it| it.of.text == own.id);
+                        let is_done = !self.judges && chunks.iter().all(is_read);
                         state.left.retain(|own, cause| *own != chapter || cause.is_some() || !is_done);
                     }
                     Err(failure) => state.fail(chapter, failure),
@@ -298,14 +295,14 @@ impl Study {
     async fn judge(
         &self,
         subject: &mut Subject,
-        stretches: &[Stretch],
+        chunks: &[Chunk],
         models: &Models,
         state: &RefCell<Studied>,
         on: &dyn Fn(Progress),
     ) -> Result<(), Failure> {
         let (analysis, folder, chapter) =
-            (subject.analysis.clone(), subject.folder.clone(), |at: usize| stretches[at].chapter);
-        let mut due = self.to_judge(&analysis, stretches, &models.profile("judge")?.model);
+            (subject.analysis.clone(), subject.folder.clone(), |at: usize| chunks[at].chapter);
+        let mut due = self.to_judge(&analysis, chunks, &models.profile("judge")?.model);
         if state.borrow().stopped.is_some() {
             state.borrow_mut().left.extend(due.iter().map(|it| (chapter(it.0), None)));
             return Ok(());
@@ -321,11 +318,11 @@ impl Study {
             on(Progress { doing: "Judging", done: due.len() - left, total: due.len(), usage: models.meter.this_run() })
         };
         tell(waiting.len());
-        let (client, afresh, bench) =
-            (models.client("judge").await?, Afresh(&folder), Bench::new(analysis.story(), stretches));
+        let (client, afresh, context) =
+            (models.client("judge").await?, Afresh(&folder), JudgeContext::new(analysis.story(), chunks));
         let model = Model { client: &client, memory: if self.again { &afresh } else { &folder } };
         let judge = async |(at, docket): &(usize, Docket)| {
-            let judged = roles::judge(model, &bench, &stretches[*at], &docket.held, &docket.open).await;
+            let judged = roles::judge(model, &context, &chunks[*at], &docket.held, &docket.open).await;
             (*at, judged.map(|it| Judgement { against: docket.against.clone(), ..it }))
         };
         let unstarted = due.iter().take_while(|_| state.borrow().stopped.is_none());
@@ -336,7 +333,7 @@ impl Study {
             match result {
                 Ok(judgement) => {
                     let all = &mut Arc::make_mut(&mut subject.contents.models).judgements;
-                    replace(all, judgement, (&folder, &analysis.book, stretches), models);
+                    replace(all, judgement, (&folder, &analysis.book, chunks), models);
                     state.failures_in_a_row = 0;
                     let is_done = waiting.iter().all(|&own| chapter(own) != chapter(at));
                     state.left.retain(|own, cause| *own != chapter(at) || cause.is_some() || !is_done);

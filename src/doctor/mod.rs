@@ -35,9 +35,9 @@ impl Health {
 }
 
 /// Each fault of a part or, if it has none, that it is fine.
-pub fn unless_faults(part: &'static str, faults: Vec<String>, fine: impl ToString) -> Vec<Remark> {
-    let is_fine = faults.is_empty().then(|| Health::Fine.of(part, fine));
-    faults.into_iter().map(|it| Health::Fault.of(part, it)).chain(is_fine).collect()
+pub fn unless_errors(part: &'static str, errors: Vec<String>, fine: impl ToString) -> Vec<Remark> {
+    let is_fine = errors.is_empty().then(|| Health::Fine.of(part, fine));
+    errors.into_iter().map(|it| Health::Fault.of(part, it)).chain(is_fine).collect()
 }
 
 fn history(folder: &Folder, writer: &mut Writer) -> Vec<Remark> {
@@ -65,8 +65,8 @@ fn text_and_record(folder: &Folder, contents: &Contents) -> Vec<Remark> {
     let waiting = folder.conflicts(contents).into_iter().map(|it| {
         format!("{} has a second version in {}. F12 in the workstation compares them", it.file, it.copy.display())
     });
-    let faults = waiting.chain(folder.try_writing().err().map(|it| it.to_string())).collect();
-    [unless_faults("files", faults, size), unless_faults("record", analysis.problems(), "read whole")].concat()
+    let errors = waiting.chain(folder.try_writing().err().map(|it| it.to_string())).collect();
+    [unless_errors("files", errors, size), unless_errors("record", analysis.problems(), "read whole")].concat()
 }
 
 /// `writer` is the caller's, if it has the story open.
@@ -97,19 +97,19 @@ pub fn models(settings: &ModelSettings, named: Option<String>) -> Vec<Remark> {
     if !settings.is_set_up() {
         return vec![Health::Fine.of("models", "none is set up, so nothing leaves this machine")];
     }
-    let (models, mut faults, mut sound) = (Models::new(settings.clone(), named), Vec::new(), Vec::new());
+    let (models, mut errors, mut sound) = (Models::new(settings.clone(), named), Vec::new(), Vec::new());
     for role in ROLES {
         // A key's command may ask for a password, so it is not run.
         let profile = models.profile(role).and_then(|it| it.key_env.as_ref().map(|_| it.key()).transpose().map(|_| it));
         let (list, text) = match profile {
             Ok(it) => (&mut sound, format!("{} at {}", it.model, it.host())),
-            Err(failure) => (&mut faults, failure.message),
+            Err(failure) => (&mut errors, failure.message),
         };
         list.extend((!list.contains(&text)).then_some(text));
     }
-    unless_faults(
+    unless_errors(
         "models",
-        faults,
+        errors,
         format!("{}. Nothing was sent; `throughline models --test` tries it", sound.join(", ")),
     )
 }

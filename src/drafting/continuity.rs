@@ -46,7 +46,7 @@ pub fn violations(analysis: &Analysis, chapter: usize) -> Vec<Violation> {
     let is_answerable = |it: &&Finding| {
         let is_here = |it: &Passage| own.contains(&it.quote.paragraph);
         let is_due_here = |id: &String| {
-            analysis.ledger.plot.threads.iter().any(|it| it.id == *id && it.deadline == Some(chapter as u32))
+            analysis.record.plot.threads.iter().any(|it| it.id == *id && it.deadline == Some(chapter as u32))
         };
         let upsets_earlier = it.passage.quote.paragraph < own.start && it.evidence.iter().any(is_here);
         is_here(&it.passage)

@@ -2,35 +2,37 @@
 
 use anyhow::Result;
 
-use super::steps::Hand;
+use super::steps::StepRunner;
 use super::{Ending, Move, Stepped, Violation, moves, violations};
 use crate::bible::{View, page};
 use crate::deep_check::Study;
-use crate::engine::Course;
+use crate::engine::DraftStatus;
 use crate::ledger::{Gate, text_id};
 use crate::manuscript::{capitalise, count_words, counted, one_line};
 
-impl Hand<'_> {
+impl StepRunner<'_> {
     /// The subject with the draft in it, and the draft's chapter there. `refresh` after putting the contents back.
-    fn try_on(&mut self, course: &Course) -> Result<usize> {
-        if course.drafting.revises.is_none() {
+    fn try_on(&mut self, draft_status: &DraftStatus) -> Result<usize> {
+        if draft_status.drafting.revises.is_none() {
             self.subject.show_draft(true);
             return Ok(self.subject.analysis.book.chapters.len() - 1);
         }
-        moves::place(&mut self.subject.contents, &self.subject.folder, course)?;
-        self.subject.contents.tried_on = Some(course.number as usize - 1);
+        moves::place(&mut self.subject.contents, &self.subject.folder, draft_status)?;
+        self.subject.contents.tried_on = Some(draft_status.number as usize - 1);
         self.subject.refresh();
-        Ok(course.number as usize - 1)
+        Ok(draft_status.number as usize - 1)
     }
 
     /// Rules first, since they cost nothing, and then the judge. A check that does not finish passes nothing.
-    pub(super) async fn check(&mut self, course: &Course) -> Result<Stepped> {
-        let old = course
+    pub(super) async fn check(&mut self, draft_status: &DraftStatus) -> Result<Stepped> {
+        let old = draft_status
             .drafting
             .revises
             .as_ref()
-            .map_or(0, |_| self.subject.analysis.book.chapters[course.number as usize - 1].words);
-        if let Some(words) = Some(count_words(&course.draft)).filter(|words| words * 3 < old && !course.is_waived) {
+            .map_or(0, |_| self.subject.analysis.book.chapters[draft_status.number as usize - 1].words);
+        if let Some(words) =
+            Some(count_words(&draft_status.draft)).filter(|words| words * 3 < old && !draft_status.is_waived)
+        {
             let summary = format!(
                 "The revision has {}, and the chapter had {old}. Most of it is missing.",
                 counted(words, "word")
@@ -43,28 +45,29 @@ impl Hand<'_> {
             }])
             .into());
         }
-        let (texts, at) = (self.subject.contents.texts.clone(), self.try_on(course)?);
-        let found = |hand: &Hand| {
-            Some(violations(&hand.subject.analysis, at))
-                .filter(|it| !it.is_empty() && !course.is_waived)
+        let (texts, at) = (self.subject.contents.texts.clone(), self.try_on(draft_status)?);
+        let found = |runner: &StepRunner| {
+            Some(violations(&runner.subject.analysis, at))
+                .filter(|it| !it.is_empty() && !draft_status.is_waived)
                 .map(Ending::Blocked)
         };
         let mut ending = found(self);
         if ending.is_none() {
-            let study = Study { judges: !course.is_waived, only: Some([at].into()), keeps_others: true, again: false };
+            let study =
+                Study { judges: !draft_status.is_waived, only: Some([at].into()), keeps_others: true, again: false };
             let studied = async {
-                self.catch_up(course.number).await?;
+                self.catch_up(draft_status.number).await?;
                 self.study(study, "the draft").await
             };
             // A waiver must work even when no model does.
             ending = studied
                 .await
                 .err()
-                .filter(|it| !course.is_waived || matches!(it, Ending::Stopped))
+                .filter(|it| !draft_status.is_waived || matches!(it, Ending::Stopped))
                 .or_else(|| found(self));
         }
         let accept = || Stepped {
-            made: Some(Move::Accept { checked: text_id(&course.draft), log: self.log(course, at) }),
+            made: Some(Move::Accept { checked: text_id(&draft_status.draft), log: self.log(draft_status, at) }),
             ..Stepped::default()
         };
         let stepped = ending.map_or_else(accept, Stepped::from);
@@ -73,21 +76,21 @@ impl Hand<'_> {
     }
 
     /// For people. Nothing reads it back.
-    fn log(&self, course: &Course, at: usize) -> String {
+    fn log(&self, draft_status: &DraftStatus, at: usize) -> String {
         let (analysis, writing) = (&self.subject.analysis, &self.subject.analysis.work.writing);
-        let own = analysis.book.stretches().into_iter().filter(|it| it.chapter == at);
+        let own = analysis.book.chunks().into_iter().filter(|it| it.chapter == at);
         let readings = own.filter_map(|it| analysis.work.models.readings.iter().find(|own| own.of.text == it.id));
         let summary = readings.map(|it| it.summary.as_str()).collect::<Vec<_>>().join(" ");
-        let gate = |gate, text: &str, passed: String| match writing.pass(gate, course.number, &text_id(text)) {
+        let gate = |gate, text: &str, passed: String| match writing.pass(gate, draft_status.number, &text_id(text)) {
             Some(pass) if pass.waived.is_some() => format!("waived: {}", pass.waived.clone().unwrap_or_default()),
             Some(pass) if pass.delegated => "approved by delegation".into(),
             _ => passed,
         };
-        let outline = gate(Gate::Outline, &course.outline, "approved".into());
+        let outline = gate(Gate::Outline, &draft_status.outline, "approved".into());
         let continuity = gate(
             Gate::Continuity,
-            &course.draft,
-            format!("passed in {}", counted(course.drafting.rounds as usize + 1, "round")),
+            &draft_status.draft,
+            format!("passed in {}", counted(draft_status.drafting.rounds as usize + 1, "round")),
         );
         let changes =
             page(analysis, &View::Log { chapter: Some((at + 1).to_string()) }).into_iter().flat_map(|it| it.rows);
@@ -111,7 +114,7 @@ impl Hand<'_> {
         let words = counted(analysis.book.chapters[at].words, "word");
         format!(
             "# Chapter {}\n\n{}\n{}",
-            course.number,
+            draft_status.number,
             format!("{words}. {summary}").trim(),
             lists.map(|(heading, lines)| list(heading, lines)).concat()
         )

@@ -20,7 +20,7 @@ pub use continuity::{Violation, report, violations};
 pub use moves::Move;
 pub use next::{Next, Policy, UNFINISHED};
 pub use passage::{Rewording, Site};
-pub use reader::{Reception, receptions, review};
+pub use reader::{ReaderVerdict, reader_verdicts, review};
 pub use recheck::Recheck;
 pub use steps::{Ending, Step, Stepped, Watcher};
 pub use stream::{receive, tidied};
@@ -40,7 +40,7 @@ impl Analysis {
         let at = start(number).unwrap_or(self.book.paragraphs.len() as u32);
         let named =
             flashback_to(outline).filter(|&it| it < number).and_then(|it| if it == 0 { Some(0) } else { start(it) });
-        let before = named.or(self.ledger.plot.scene_at(at).and_then(|scene| scene.before));
+        let before = named.or(self.record.plot.scene_at(at).and_then(|scene| scene.before));
         Scene { chapter: number, at, before, outline, instruction, expected: "" }
     }
 

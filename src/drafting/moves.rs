@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::roles::Proposal;
-use crate::engine::{Course, Stage, assemble, draft_file, flashback_marks, outline_file};
+use crate::engine::{DraftStatus, Stage, assemble, draft_file, flashback_marks, outline_file};
 use crate::ledger::{CanonEntity, CanonFact, Drafting, Gate, Pass, Pin, Written, hex_marks, stable_id, text_id};
 use crate::manuscript::{Manuscript, one_line};
 use crate::project::{Actor, Contents, Folder, LOG, PLAN, PROPOSAL, clock};
@@ -79,8 +79,8 @@ impl Move {
     /// Changes `contents`, and says what it did. On an error they are not to be used.
     pub fn make(&self, contents: &mut Contents, folder: &Folder) -> Result<String> {
         contents.start_manifest(&contents.work().title);
-        let (_, book, course) = assemble(&contents.without_draft());
-        let (number, outline) = (course.number, text_id(&course.outline));
+        let (_, book, draft_status) = assemble(&contents.without_draft());
+        let (number, outline) = (draft_status.number, text_id(&draft_status.outline));
         Ok(match self {
             Move::Propose(text) => {
                 contents.set(PROPOSAL, text.clone());
@@ -96,14 +96,14 @@ impl Move {
                 format!("Outline chapter {number}")
             }
             Move::Approve { delegated } => {
-                ensure!(!course.outline.trim().is_empty(), "chapter {number} has no outline to approve");
+                ensure!(!draft_status.outline.trim().is_empty(), "chapter {number} has no outline to approve");
                 contents.keep(&Pass { delegated: *delegated, ..pass(Gate::Outline, number, outline) })?;
                 format!("Approve the outline of chapter {number}")
             }
             Move::Waive(reason) => {
-                let (gate, text, name) = match course.stage {
+                let (gate, text, name) = match draft_status.stage {
                     Stage::NoOutline | Stage::Unapproved => (Gate::Outline, outline, "outline"),
-                    Stage::Drafted => (Gate::Continuity, text_id(&course.draft), "continuity check"),
+                    Stage::Drafted => (Gate::Continuity, text_id(&draft_status.draft), "continuity check"),
                     Stage::Unfinished => bail!("the draft of chapter {number} is unfinished. Finish it first"),
                     Stage::Proposed | Stage::Undrafted => bail!("no gate stands in the way of chapter {number} now"),
                 };
@@ -130,8 +130,8 @@ impl Move {
                 }
             }
             Move::Finished => {
-                ensure!(course.stage == Stage::Unfinished, "there is no unfinished draft");
-                contents.keep(&Drafting { unfinished: false, ..course.drafting })?;
+                ensure!(draft_status.stage == Stage::Unfinished, "there is no unfinished draft");
+                contents.keep(&Drafting { unfinished: false, ..draft_status.drafting })?;
                 format!("Say that the draft of chapter {number} is finished")
             }
             Move::Discard => {
@@ -139,19 +139,19 @@ impl Move {
                     contents.texts.remove(&draft_file(number)).is_some(),
                     "chapter {number} has no draft to discard"
                 );
-                contents.discard(&course.drafting.id)?;
+                contents.discard(&draft_status.drafting.id)?;
                 format!("Discard the draft of chapter {number}")
             }
             Move::Accept { checked, log } => {
                 ensure!(
-                    course.stage == Stage::Drafted && text_id(&course.draft) == *checked,
+                    draft_status.stage == Stage::Drafted && text_id(&draft_status.draft) == *checked,
                     "the draft or its outline has changed since it was checked. Check it again"
                 );
-                accept(contents, folder, &course)?;
+                accept(contents, folder, &draft_status)?;
                 contents.set(&format!("{LOG}{number:02}.md"), log.clone());
                 format!(
                     "Accept {}chapter {number}",
-                    if course.drafting.revises.is_some() { "the revision of " } else { "" }
+                    if draft_status.drafting.revises.is_some() { "the revision of " } else { "" }
                 )
             }
             Move::Pin { fact, text, keep } => {
@@ -169,7 +169,7 @@ impl Move {
 fn approve_plan(contents: &mut Contents) -> Result<()> {
     let read = toml_edit::de::from_str::<Proposal>(contents.text(PROPOSAL));
     let proposal = read
-        .map_err(|error| anyhow!("{PROPOSAL} cannot be read: {}. Mend it, or delete it", one_line(error.message())))?;
+        .map_err(|error| anyhow!("{PROPOSAL} cannot be read: {}. Fix it, or delete it", one_line(error.message())))?;
     let fact = |entity: Option<&String>, attribute: &str, value: &str| {
         let (attribute, value) = (one_line(attribute), one_line(value));
         let id = stable_id(&[entity.map_or("", String::as_str), &attribute, &value]);
@@ -209,35 +209,35 @@ fn approve_plan(contents: &mut Contents) -> Result<()> {
 }
 
 /// Puts the draft into the manuscript, in its own chapter.
-pub(super) fn place(contents: &mut Contents, folder: &Folder, course: &Course) -> Result<Manuscript> {
-    let (book, at) = (Manuscript::new(contents.work().files), course.number as usize - 1);
-    if let Some(revised) = &course.drafting.revises {
+pub(super) fn place(contents: &mut Contents, folder: &Folder, draft_status: &DraftStatus) -> Result<Manuscript> {
+    let (book, at) = (Manuscript::new(contents.work().files), draft_status.number as usize - 1);
+    if let Some(revised) = &draft_status.drafting.revises {
         ensure!(
             book.fingerprint(at) == *revised,
             "chapter {} has been edited since this revision was begun. Discard the revision",
-            course.number
+            draft_status.number
         );
     } else if at == book.chapters.len() {
-        reshape(contents, folder, at.saturating_sub(1), &Reshape::Add(course.title()))?;
-    } else if book.chapters[at].title.is_empty() && !course.title().is_empty() {
-        reshape(contents, folder, at, &Reshape::Rename(course.title()))?;
+        reshape(contents, folder, at.saturating_sub(1), &Reshape::Add(draft_status.title()))?;
+    } else if book.chapters[at].title.is_empty() && !draft_status.title().is_empty() {
+        reshape(contents, folder, at, &Reshape::Rename(draft_status.title()))?;
     }
-    reshape(contents, folder, at, &Reshape::Fill(course.draft.clone()))?;
+    reshape(contents, folder, at, &Reshape::Fill(draft_status.draft.clone()))?;
     Ok(Manuscript::new(contents.work().files))
 }
 
-fn accept(contents: &mut Contents, folder: &Folder, course: &Course) -> Result<()> {
-    let (old, at) = (Manuscript::new(contents.work().files), course.number as usize - 1);
-    let (book, is_revision) = (place(contents, folder, course)?, course.drafting.revises.is_some());
+fn accept(contents: &mut Contents, folder: &Folder, draft_status: &DraftStatus) -> Result<()> {
+    let (old, at) = (Manuscript::new(contents.work().files), draft_status.number as usize - 1);
+    let (book, is_revision) = (place(contents, folder, draft_status)?, draft_status.drafting.revises.is_some());
     let kept: Vec<u32> =
         old.chapters.get(at).into_iter().flat_map(|it| it.paragraphs.clone()).map(|at| old.mark(at)).collect();
     let own = book.chapters[at].paragraphs.clone().map(|at| book.mark(at)).filter(|mark| !kept.contains(mark));
-    let (paragraphs, is_models) = (hex_marks(own), contents.discard(&course.drafting.id)?);
+    let (paragraphs, is_models) = (hex_marks(own), contents.discard(&draft_status.drafting.id)?);
     if is_models {
         let chapter = (!is_revision).then(|| book.chapters[at].id.clone());
         contents.keep(&Written { id: stable_id(&[&paragraphs]), chapter, paragraphs })?;
     }
-    flashback_marks(&book, at, &course.outline).iter().try_for_each(|mark| contents.keep(mark))?;
-    contents.texts.remove(&draft_file(course.number));
+    flashback_marks(&book, at, &draft_status.outline).iter().try_for_each(|mark| contents.keep(mark))?;
+    contents.texts.remove(&draft_file(draft_status.number));
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The chapter loop's one decision: what comes next. Both front ends ask it, and differ only in their policy.
 
 use super::{Move, Step, Violation};
-use crate::engine::{Course, Stage};
+use crate::engine::{DraftStatus, Stage};
 
 /// Ends an outline that the model did not finish, which is then never approved by delegation.
 pub const UNFINISHED: &str = "(unfinished)";
@@ -30,19 +30,19 @@ pub enum Next {
 
 impl Policy {
     /// `refused` is what the check has just found in the draft, if it has refused it.
-    pub fn next(self, course: &Course, refused: Option<Vec<Violation>>) -> Next {
-        let has_rounds = course.drafting.rounds < self.rounds;
+    pub fn next(self, draft_status: &DraftStatus, refused: Option<Vec<Violation>>) -> Next {
+        let has_rounds = draft_status.drafting.rounds < self.rounds;
         if let Some(violations) = refused {
             return if has_rounds && self.sends_back {
-                Next::Take(Step::Mend(violations))
+                Next::Take(Step::Fix(violations))
             } else {
                 Next::Refused(violations)
             };
         }
-        match course.stage {
+        match draft_status.stage {
             Stage::Proposed | Stage::Unapproved if !self.delegates => Next::Approval,
             Stage::Proposed => Next::Make(Move::ApprovePlan),
-            Stage::Unapproved if course.outline.trim_end().ends_with(UNFINISHED) => Next::Take(Step::Outline),
+            Stage::Unapproved if draft_status.outline.trim_end().ends_with(UNFINISHED) => Next::Take(Step::Outline),
             Stage::Unapproved => Next::Make(Move::Approve { delegated: true }),
             Stage::NoOutline => Next::Take(Step::Outline),
             Stage::Unfinished if !has_rounds => Next::CutOff,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, anyhow};
 
 use super::roles::{self, Commission};
-use super::steps::Hand;
+use super::steps::StepRunner;
 use super::stream::{receive, tidied};
 use super::{Ending, Violation, Watcher, report};
 use crate::brief::Scene;
@@ -97,14 +97,15 @@ impl Site {
         let (number, file, view) = (chapter as u32 + 1, section.file, book.prose[section.file].clone());
         let site = view.of_source_range(&self.bytes);
         let body = section.body.min(site.start);
-        let mut hand = Hand { subject, models, watcher, instruction };
+        let mut runner = StepRunner { subject, models, watcher, instruction };
         let mut own = Rewording { file: self.file.clone(), new: old.clone(), old, ..Rewording::default() };
-        let client = match async { hand.catch_up(number).await.and(hand.finish(models.client("writer")).await) }.await {
-            Ok(client) => client,
-            Err(ending) => return Ok(Rewording { ending, ..own }),
-        };
+        let client =
+            match async { runner.catch_up(number).await.and(runner.finish(models.client("writer")).await) }.await {
+                Ok(client) => client,
+                Err(ending) => return Ok(Rewording { ending, ..own }),
+            };
         watcher.status("Writing");
-        let (Subject { folder, contents, analysis, .. }, old) = (&*hand.subject, own.old.as_str());
+        let (Subject { folder, contents, analysis, .. }, old) = (&*runner.subject, own.old.as_str());
         let (before, instead_of) = (&view.text[body..site.start], &view.text[site.clone()]);
         let after = if self.is_gap || !instead_of.is_empty() {
             &view.text[site.end..section.prose.end.max(site.end)]
@@ -121,7 +122,7 @@ impl Site {
         let so_far = paragraph.and_then(|it| view.text.get(it.prose.start..site.start)).unwrap_or(before);
         let expected = [so_far, instead_of, &after[..after.floor_char_boundary(600)]].join(" ");
         let (at, before) = here
-            .map_or((start.at, start.before), |at| (at, analysis.ledger.plot.scene_at(at).and_then(|it| it.before)));
+            .map_or((start.at, start.before), |at| (at, analysis.record.plot.scene_at(at).and_then(|it| it.before)));
         let scene = Scene { at, before, expected: &expected, ..start };
         let key = format!(
             "passage-{}",
@@ -168,17 +169,17 @@ impl Rewording {
         let at_fault: Vec<usize> = at_fault.filter(|&at| at < section.paragraphs.len()).collect();
         let (report, text, number) =
             (report(std::slice::from_ref(&violation)), &file.text[bytes.clone()], at as u32 + 1);
-        let (mut hand, key) =
-            (Hand { subject, models, watcher, instruction: "" }, format!("chapter-{}", stable_id(&[text, id])));
+        let (mut runner, key) =
+            (StepRunner { subject, models, watcher, instruction: "" }, format!("chapter-{}", stable_id(&[text, id])));
         watcher.status(if whole { "Writing the chapter again" } else { "Mending the passage" });
         let written = async {
-            hand.catch_up(number).await?;
+            runner.catch_up(number).await?;
             if !whole {
-                let mended = hand.mended(number, text, &at_fault, &report).await?;
-                return Ok(mended.map(|new| [&file.text[..bytes.start], &new, &file.text[bytes.end..]].concat()));
+                let fixed = runner.fixed(number, text, &at_fault, &report).await?;
+                return Ok(fixed.map(|new| [&file.text[..bytes.start], &new, &file.text[bytes.end..]].concat()));
             }
             let (Subject { folder, contents, analysis, .. }, client) =
-                (&*hand.subject, hand.finish(models.client("writer")).await?);
+                (&*runner.subject, runner.finish(models.client("writer")).await?);
             let scene = analysis.scene(number, contents.text(&outline_file(number)), "");
             let (model, commission) = (
                 Model { client: &client, memory: folder },

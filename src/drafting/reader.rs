@@ -12,7 +12,7 @@ use crate::project::Work;
 
 /// How one chapter stands with its readers, as its text and the rubric now are.
 #[derive(Clone, Debug)]
-pub struct Reception {
+pub struct ReaderVerdict {
     /// From 0.
     pub chapter: usize,
     pub report: Option<Arc<Report>>,
@@ -22,7 +22,7 @@ pub struct Reception {
     marks: (f64, f64),
 }
 
-impl Reception {
+impl ReaderVerdict {
     pub fn is_clear(&self) -> bool {
         self.passes || self.waiver.is_some()
     }
@@ -41,13 +41,13 @@ impl Reception {
 }
 
 /// For each chapter that has prose.
-pub fn receptions(book: &Manuscript, work: &Work) -> Vec<Reception> {
+pub fn reader_verdicts(book: &Manuscript, work: &Work) -> Vec<ReaderVerdict> {
     let (writing, rubric) = (&work.writing, work.writing.rubric.fingerprint());
     let reception = |chapter: usize| {
         let text = book.fingerprint(chapter);
         let report = work.models.reports.iter().find(|it| it.text == text && it.rubric == rubric).cloned();
         let waiver = writing.pass(Gate::Reader, 0, &text).and_then(|it| it.waived.clone());
-        Reception {
+        ReaderVerdict {
             chapter,
             passes: report.as_ref().is_some_and(|it| writing.rubric.passes(it)),
             report,
@@ -65,10 +65,11 @@ pub fn receptions(book: &Manuscript, work: &Work) -> Vec<Reception> {
 pub async fn review(subject: &mut Subject, models: &Models, only: &[usize], watcher: &dyn Watcher) -> Ending {
     subject.show_draft(false);
     let (analysis, mut ending) = (subject.analysis.clone(), Ending::Done);
-    let is_due =
-        |it: &Reception| it.report.is_none() && (only.is_empty() && it.waiver.is_none() || only.contains(&it.chapter));
+    let is_due = |it: &ReaderVerdict| {
+        it.report.is_none() && (only.is_empty() && it.waiver.is_none() || only.contains(&it.chapter))
+    };
     let due: Vec<usize> =
-        receptions(&analysis.book, &analysis.work).into_iter().filter(is_due).map(|it| it.chapter).collect();
+        reader_verdicts(&analysis.book, &analysis.work).into_iter().filter(is_due).map(|it| it.chapter).collect();
     if due.is_empty() {
         return ending;
     }
@@ -87,7 +88,7 @@ pub async fn review(subject: &mut Subject, models: &Models, only: &[usize], watc
         while let Some((done, result)) = results.next().await {
             match result {
                 Ok(report) => {
-                    folder.shelve(&report).unwrap_or_else(|error| models.meter.note(error.to_string()));
+                    folder.store_work(&report).unwrap_or_else(|error| models.meter.note(error.to_string()));
                     reports.push(Arc::new(report));
                 }
                 Err(failure) => {

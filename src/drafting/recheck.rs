@@ -13,8 +13,8 @@ pub struct Recheck {
 impl Recheck {
     /// `None` unless the chapter in hand is a revision.
     pub fn after(analysis: &Analysis) -> Option<Recheck> {
-        analysis.course.drafting.revises.as_ref()?;
-        Some(Recheck { later: analysis.course.number as usize..analysis.book.chapters.len() })
+        analysis.draft_status.drafting.revises.as_ref()?;
+        Some(Recheck { later: analysis.draft_status.number as usize..analysis.book.chapters.len() })
     }
 
     pub fn is_empty(&self) -> bool {

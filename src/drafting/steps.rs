@@ -10,9 +10,9 @@ use super::roles::{self, Commission};
 use super::stream::{receive, tidied};
 use super::{Move, UNFINISHED, Violation, report};
 use crate::deep_check::{Progress, Studied, Study};
-use crate::engine::{Course, Stage, draft_file, outline_file};
+use crate::engine::{DraftStatus, Stage, draft_file, outline_file};
 use crate::ledger::{Drafting, stable_id, text_id};
-use crate::llm::{Failure, Fault};
+use crate::llm::{Failure, FailureKind};
 use crate::manuscript::{count_words, counted, ends_sentence, one_line, sentence_ends};
 use crate::models::{Model, Models, Subject};
 use crate::project::PLAN;
@@ -43,7 +43,7 @@ pub enum Step {
     /// Writes the draft, or the rest of it.
     Draft,
     Check,
-    Mend(Vec<Violation>),
+    Fix(Vec<Violation>),
     /// Begins a revision of a chapter, from 0, that is in the manuscript.
     Revise {
         chapter: usize,
@@ -75,7 +75,7 @@ impl From<Ending> for Stepped {
     }
 }
 
-pub(super) struct Hand<'a> {
+pub(super) struct StepRunner<'a> {
     pub subject: &'a mut Subject,
     pub models: &'a Models,
     pub watcher: &'a dyn Watcher,
@@ -96,45 +96,46 @@ impl Step {
             !subject.analysis.book.options().has_moves,
             "this story is played, not written. Import it into a new project to make a novel of it"
         );
-        let (course, mut hand) = (subject.analysis.course.clone(), Hand { subject, models, watcher, instruction });
+        let (draft_status, mut runner) =
+            (subject.analysis.draft_status.clone(), StepRunner { subject, models, watcher, instruction });
         let needs = match self {
             Step::Draft => Stage::Undrafted,
-            Step::Check | Step::Mend(_) => Stage::Drafted,
+            Step::Check | Step::Fix(_) => Stage::Drafted,
             _ => Stage::Proposed,
         };
         ensure!(
-            course.stage >= needs,
+            draft_status.stage >= needs,
             "chapter {} is not ready for that. Its outline must be approved first",
-            course.number
+            draft_status.number
         );
         let stepped = match self {
-            Step::Propose { premise, chapters } => hand.propose(premise, *chapters).await,
-            Step::Outline => hand.outline(&course).await,
-            Step::Draft => hand.draft(&course).await,
-            Step::Check => return hand.check(&course).await,
-            Step::Mend(violations) => hand.mend(&course, violations).await,
-            Step::Revise { .. } if course.drafting.revises.is_some() => {
-                bail!("chapter {} is being revised. Accept or discard that first", course.number)
+            Step::Propose { premise, chapters } => runner.propose(premise, *chapters).await,
+            Step::Outline => runner.outline(&draft_status).await,
+            Step::Draft => runner.draft(&draft_status).await,
+            Step::Check => return runner.check(&draft_status).await,
+            Step::Fix(violations) => runner.fix(&draft_status, violations).await,
+            Step::Revise { .. } if draft_status.drafting.revises.is_some() => {
+                bail!("chapter {} is being revised. Accept or discard that first", draft_status.number)
             }
-            Step::Revise { chapter, report } => hand.revise(*chapter, report).await,
+            Step::Revise { chapter, report } => runner.revise(*chapter, report).await,
         };
         Ok(stepped.unwrap_or_else(Stepped::from))
     }
 }
 
 /// What is kept of an unfinished draft, and what is to join it to the rest. A model's last half sentence is not kept.
-fn sound_part(course: &Course) -> (&str, &'static str) {
-    let draft = course.draft.trim_end();
+fn sound_part(draft_status: &DraftStatus) -> (&str, &'static str) {
+    let draft = draft_status.draft.trim_end();
     let paragraph = draft.rfind("\n\n").map_or(0, |at| at + 2);
     match sentence_ends(draft, paragraph..draft.len()).last() {
         _ if ends_sentence(draft) => (draft, "\n\n"),
-        _ if text_id(draft) != course.drafting.text => (draft, " "),
+        _ if text_id(draft) != draft_status.drafting.text => (draft, " "),
         Some((end, _)) => (&draft[..end], " "),
         None => (draft[..paragraph].trim_end(), "\n\n"),
     }
 }
 
-impl Hand<'_> {
+impl StepRunner<'_> {
     /// `Err` if it was stopped or failed.
     pub(super) async fn finish<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Ending> {
         let outcome = RefCell::new(None);
@@ -180,30 +181,35 @@ impl Hand<'_> {
             .finish(roles::propose(Model { client: &client, memory: &self.subject.folder }, premise, chapters))
             .await?;
         let unwritten =
-            |error| Failure::new(Fault::Malformed, format!("the proposal cannot be written: {error}. Ask again"));
+            |error| Failure::new(FailureKind::Malformed, format!("the proposal cannot be written: {error}. Ask again"));
         let text = toml_edit::ser::to_string_pretty(&proposal).map_err(|error| Ending::Failed(unwritten(error)))?;
         Ok(Stepped { made: Some(Move::Propose(text)), ..Stepped::default() })
     }
 
-    async fn outline(&mut self, course: &Course) -> Result<Stepped, Ending> {
-        self.catch_up(course.number).await?;
+    async fn outline(&mut self, draft_status: &DraftStatus) -> Result<Stepped, Ending> {
+        self.catch_up(draft_status.number).await?;
         self.watcher.status("Outlining");
         let (Subject { folder, contents, analysis, .. }, client) =
             (&*self.subject, self.finish(self.models.client("outliner")).await?);
         let (model, scene) =
-            (Model { client: &client, memory: folder }, analysis.scene(course.number, "", self.instruction));
-        let key =
-            stable_id(&["outline", &course.number.to_string(), &course.outline, contents.text(PLAN), self.instruction]);
+            (Model { client: &client, memory: folder }, analysis.scene(draft_status.number, "", self.instruction));
+        let key = stable_id(&[
+            "outline",
+            &draft_status.number.to_string(),
+            &draft_status.outline,
+            contents.text(PLAN),
+            self.instruction,
+        ]);
         // Half an outline is not worth going on from.
         folder.forget_partial(&key);
-        let show = |text: &str| self.watcher.text(&outline_file(course.number), text);
+        let show = |text: &str| self.watcher.text(&outline_file(draft_status.number), text);
         let ask = async |on_text: &dyn Fn(&str)| {
             roles::outline(model, analysis.story(), scene, contents.text(PLAN), on_text).await
         };
         let arrived = receive(folder, &key, "", self.watcher, &show, ask).await;
         let ending = match arrived.ending(&arrived.text) {
             Ending::Done if arrived.is_cut_off => Ending::Failed(Failure::new(
-                Fault::CutOff,
+                FailureKind::CutOff,
                 "the outline was cut off at the model's length limit. Finish it yourself, or raise `max_output`",
             )),
             ending => ending,
@@ -212,7 +218,8 @@ impl Hand<'_> {
         let is_kept = !text.trim().is_empty() && arrived.failure.is_none();
         arrived.account_for(if is_kept { &text } else { "" }, folder, &self.models.meter);
         let text = if arrived.is_whole { text } else { text + UNFINISHED };
-        let made = is_kept.then(|| Move::Outline { number: course.number, base: text_id(&course.outline), text });
+        let made =
+            is_kept.then(|| Move::Outline { number: draft_status.number, base: text_id(&draft_status.outline), text });
         Ok(Stepped { made, ending, spent: arrived.spent(key) })
     }
 
@@ -260,7 +267,7 @@ impl Hand<'_> {
             );
             return Ok(Stepped {
                 made: None,
-                ending: Ending::Failed(Failure::new(Fault::Malformed, cause)),
+                ending: Ending::Failed(Failure::new(FailureKind::Malformed, cause)),
                 spent: Some(key),
             });
         }
@@ -280,30 +287,32 @@ impl Hand<'_> {
         Ok(Stepped { made, ending: arrived.ending(&new), spent: arrived.spent(key) })
     }
 
-    async fn draft(&mut self, course: &Course) -> Result<Stepped, Ending> {
-        let (drafting, kept) = (course.drafting.clone(), sound_part(course));
-        if let Some(at) = drafting.revises.as_ref().filter(|_| kept.0.is_empty()).map(|_| course.number as usize - 1) {
-            let (draft, report) = (self.subject.analysis.book.chapter_text(at), &course.drafting.report);
+    async fn draft(&mut self, draft_status: &DraftStatus) -> Result<Stepped, Ending> {
+        let (drafting, kept) = (draft_status.drafting.clone(), sound_part(draft_status));
+        if let Some(at) =
+            drafting.revises.as_ref().filter(|_| kept.0.is_empty()).map(|_| draft_status.number as usize - 1)
+        {
+            let (draft, report) = (self.subject.analysis.book.chapter_text(at), &draft_status.drafting.report);
             let drafting = Drafting { rounds: drafting.rounds + 1, ..drafting };
             return self
                 .write(drafting, ("", ""), Commission::Rewrite { draft: &draft, report, is_revision: true })
                 .await;
         }
-        if course.stage == Stage::Unfinished && !kept.0.is_empty() {
+        if draft_status.stage == Stage::Unfinished && !kept.0.is_empty() {
             return self
                 .write(
                     drafting,
                     kept,
                     Commission::Rest {
                         so_far: kept.0,
-                        draft: &course.drafting.earlier,
-                        report: &course.drafting.report,
+                        draft: &draft_status.drafting.earlier,
+                        report: &draft_status.drafting.report,
                     },
                 )
                 .await;
         }
-        let rounds = if course.stage == Stage::Unfinished { drafting.rounds + 1 } else { 0 };
-        let drafting = Drafting { outline: text_id(&course.outline), rounds, report: String::new(), ..drafting };
+        let rounds = if draft_status.stage == Stage::Unfinished { drafting.rounds + 1 } else { 0 };
+        let drafting = Drafting { outline: text_id(&draft_status.outline), rounds, report: String::new(), ..drafting };
         self.write(drafting, ("", ""), Commission::Chapter).await
     }
 
@@ -325,28 +334,29 @@ impl Hand<'_> {
         .await
     }
 
-    async fn mend(&mut self, course: &Course, violations: &[Violation]) -> Result<Stepped, Ending> {
-        let (report, rounds) = (report(violations), course.drafting.rounds + 1);
-        let drafting = Drafting { rounds, report: report.clone(), ..course.drafting.clone() };
-        let original = course
+    async fn fix(&mut self, draft_status: &DraftStatus, violations: &[Violation]) -> Result<Stepped, Ending> {
+        let (report, rounds) = (report(violations), draft_status.drafting.rounds + 1);
+        let drafting = Drafting { rounds, report: report.clone(), ..draft_status.drafting.clone() };
+        let original = draft_status
             .drafting
             .revises
             .as_ref()
-            .map(|_| self.subject.analysis.book.chapter_text(course.number as usize - 1));
-        if let Some(draft) = original.filter(|it| count_words(&course.draft) * 3 < count_words(it)) {
-            let (report, drafting) = (&course.drafting.report, Drafting { rounds, ..course.drafting.clone() });
+            .map(|_| self.subject.analysis.book.chapter_text(draft_status.number as usize - 1));
+        if let Some(draft) = original.filter(|it| count_words(&draft_status.draft) * 3 < count_words(it)) {
+            let (report, drafting) =
+                (&draft_status.drafting.report, Drafting { rounds, ..draft_status.drafting.clone() });
             return self
                 .write(drafting, ("", ""), Commission::Rewrite { draft: &draft, report, is_revision: true })
                 .await;
         }
         let at_fault =
             Vec::from_iter(violations.iter().flat_map(|it| &it.passages).map(|it| it.0).collect::<BTreeSet<_>>());
-        let has_failed_before = violations.iter().any(|it| course.drafting.report.contains(&it.summary));
+        let has_failed_before = violations.iter().any(|it| draft_status.drafting.report.contains(&it.summary));
         if at_fault.len() <= MOST_REPAIRS && !has_failed_before && violations.iter().all(|it| !it.runs_through) {
             self.watcher.status("Mending the draft");
-            if let Some(text) = self.mended(course.number, &course.draft, &at_fault, &report).await? {
+            if let Some(text) = self.fixed(draft_status.number, &draft_status.draft, &at_fault, &report).await? {
                 return Ok(Stepped {
-                    made: Some(Move::Draft { base: text_id(&course.draft), text, drafting }),
+                    made: Some(Move::Draft { base: text_id(&draft_status.draft), text, drafting }),
                     ..Stepped::default()
                 });
             }
@@ -355,16 +365,16 @@ impl Hand<'_> {
             drafting,
             ("", ""),
             Commission::Rewrite {
-                draft: &course.draft,
+                draft: &draft_status.draft,
                 report: &report,
-                is_revision: course.drafting.revises.is_some(),
+                is_revision: draft_status.drafting.revises.is_some(),
             },
         )
         .await
     }
 
     /// A chapter's text with some paragraphs mended, and every other byte as it was. `None` if the writer mends none.
-    pub(super) async fn mended(
+    pub(super) async fn fixed(
         &self,
         number: u32,
         text: &str,
@@ -379,7 +389,7 @@ impl Hand<'_> {
         );
         let paragraphs: Vec<String> = (0..own.paragraphs.len() as u32).map(|at| one_line(own.text(at))).collect();
         let paragraphs: Vec<&str> = paragraphs.iter().map(String::as_str).collect();
-        let mend = roles::mend(
+        let fix = roles::fix(
             Model { client: &client, memory: folder },
             analysis.story(),
             scene,
@@ -387,9 +397,9 @@ impl Hand<'_> {
             at_fault,
             report,
         );
-        let mut repairs = match self.finish(mend).await {
+        let mut repairs = match self.finish(fix).await {
             Err(Ending::Failed(failure))
-                if matches!(failure.fault, Fault::Malformed | Fault::CutOff | Fault::TooLong) =>
+                if matches!(failure.kind, FailureKind::Malformed | FailureKind::CutOff | FailureKind::TooLong) =>
             {
                 Vec::new()
             }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::refusal::is_refusal;
 use super::{Ending, Watcher};
 use crate::ledger::{Hesitation, Hesitations};
-use crate::llm::{Failure, Fault, Memory, Meter, Reply, Token};
+use crate::llm::{Failure, FailureKind, Memory, Meter, Reply, Token};
 use crate::manuscript::{
     count_words, counted, diff, ends_sentence, is_scene_break, one_line, printable, sentence_ends, small_number,
 };
@@ -38,7 +38,7 @@ impl Arrived {
         match &self.failure {
             Some(failure) => Ending::Failed(failure.clone()),
             None if text.trim().is_empty() && (self.is_whole || self.is_cut_off) => Ending::Failed(Failure::new(
-                Fault::Malformed,
+                FailureKind::Malformed,
                 "the model's reply had no text. If it reasons first, raise `max_output`",
             )),
             None if self.is_stopped => Ending::Stopped,
@@ -48,7 +48,7 @@ impl Arrived {
 
     /// What a model says in refusing is not the story.
     pub fn story(&self) -> &str {
-        if self.failure.as_ref().is_some_and(|it| it.fault == Fault::Declined) { "" } else { &self.text }
+        if self.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Declined) { "" } else { &self.text }
     }
 
     /// If the reply had words that are not among those `used`, keeps all of it and has the author told.
@@ -193,12 +193,12 @@ pub async fn receive(
     pass_on();
     match outcome.into_inner() {
         Some(Ok(Reply { text, raw, .. })) if is_refusal(&text) => {
-            let failure = Failure::new(Fault::Declined, format!("the model refused: “{}”", one_line(&text)));
+            let failure = Failure::new(FailureKind::Declined, format!("the model refused: “{}”", one_line(&text)));
             Arrived { text, raw: Some(raw), failure: Some(failure), ..Arrived::default() }
         }
         Some(Ok(Reply { text, raw, is_cut_off, tokens })) => {
             (!model.is_empty()).then(|| watcher.tokens(&tokens));
-            hesitations(model, &tokens).iter().filter(|_| !model.is_empty()).for_each(|it| drop(folder.shelve(it)));
+            hesitations(model, &tokens).iter().filter(|_| !model.is_empty()).for_each(|it| drop(folder.store_work(it)));
             (!is_cut_off && !text.is_empty()).then(|| folder.keep(key, &text));
             Arrived { text, raw: Some(raw), is_whole: !is_cut_off, is_cut_off, ..Arrived::default() }
         }

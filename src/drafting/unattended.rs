@@ -37,7 +37,7 @@ impl Unattended<'_> {
         let what = made.make(&mut after, &self.subject.folder)?;
         self.writer.commit(&Change { actor: made.actor(), ..Change::between(&before, &after, what.clone()) })?;
         self.writer.notices.drain(..).for_each(|notice| self.models.meter.note(notice));
-        // What could not be shelved is still known for this run.
+        // What could not be stored is still known for this run.
         after.models = if after.models.readings.len() < kept.readings.len() { kept } else { after.models };
         self.subject.contents = after;
         self.subject.refresh();
@@ -58,7 +58,7 @@ impl Unattended<'_> {
             let analysis = &self.subject.analysis;
             let rounds = self.rounds.unwrap_or(analysis.work.writing.instructions.rounds);
             let policy = Policy { rounds, delegates: self.delegates, sends_back: true };
-            let step = match policy.next(&analysis.course, refused.take()) {
+            let step = match policy.next(&analysis.draft_status, refused.take()) {
                 Next::Take(step) => step,
                 Next::Make(made) => {
                     self.make(&made)?;
@@ -68,7 +68,7 @@ impl Unattended<'_> {
                 Next::CutOff => return Ok(Reached::CutOff),
                 Next::Refused(violations) => return Ok(Reached::Refused(violations)),
             };
-            if let Step::Mend(violations) = &step {
+            if let Step::Fix(violations) = &step {
                 self.watcher.status(&format!("Refused, with {}", counted(violations.len(), "violation")));
             }
             match self.take(step.clone()).await? {

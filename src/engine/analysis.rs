@@ -1,4 +1,4 @@
-//! From a story's files to its ledger and findings.
+//! From a story's files to its record and findings.
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 
 use crate::brief::{self, Card};
 use crate::check::{self, Finding, RULES, Rule};
-use crate::ledger::{Claim, Decision, EntityId, Entry, Ledger};
+use crate::ledger::{Claim, Decision, EntityId, Entry, Record};
 use crate::manuscript::{Manuscript, Span, counted};
 use crate::project::{Contents, Work};
-use crate::reader::{Given, Haste, Reader};
+use crate::reader::{Given, ReadOptions, Reader};
 
 /// Goes with every report, so that “nothing found” never promises too much.
 pub const CANNOT_SEE: &str = "The rules compare what the text plainly states. They cannot see motive, tone or anything \
@@ -26,8 +26,8 @@ pub const WORLD: &str = "world";
 pub struct Analysis {
     pub work: Work,
     pub book: Manuscript,
-    pub ledger: Ledger,
-    pub course: super::Course,
+    pub record: Record,
+    pub draft_status: super::DraftStatus,
     /// In the order of the book, with the doubtful and the intended among them.
     pub findings: Vec<Finding>,
     /// The sentences of a model's in which it was least sure of its words.
@@ -38,38 +38,38 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn of(contents: &Contents, reader: &mut Reader) -> Analysis {
-        Analysis::in_haste(contents, reader, Haste::NONE).unwrap_or_default()
+        Analysis::with_options(contents, reader, ReadOptions::WHOLE).unwrap_or_default()
     }
 
     /// `None` if it went stale on the way.
-    pub fn in_haste(contents: &Contents, reader: &mut Reader, haste: Haste) -> Option<Analysis> {
-        let (mut work, book, course) = super::assemble(contents);
-        super::notes::lay_on(&mut work, &book);
+    pub fn with_options(contents: &Contents, reader: &mut Reader, options: ReadOptions) -> Option<Analysis> {
+        let (mut work, book, draft_status) = super::assemble(contents);
+        super::notes::overlay(&mut work, &book);
         super::series::inherit(&mut work.canon, contents);
-        super::lore_facts::lay_on(&mut work);
-        haste.go_on()?;
+        super::lore_facts::overlay(&mut work);
+        options.check_cancelled()?;
         let (readings, draft) = (&work.models.readings, work.writing.draft);
         let given = Given { readings, draft, cause_of: check::cause_of, ..Given::of(&work.canon) };
-        let ledger = reader.read(&book, &given, haste)?;
-        haste.go_on()?;
+        let record = reader.read(&book, &given, options)?;
+        options.check_cancelled()?;
         let place = |paragraph: u32| book.place(book.whole(paragraph));
-        if let Some(at) = ledger.read_in_part {
+        if let Some(at) = record.read_in_part {
             work.warnings
                 .push(format!("{} is over 1 MiB, and only its start is checked. Break it into paragraphs", place(at)));
         }
-        if let Some(at) = ledger.unread_from {
+        if let Some(at) = record.unread_from {
             work.warnings.push(format!("{} and all after it are not checked, since that is more than one book can hold. Split it into the books of a series", place(at)));
         }
-        let corrected = brief::as_corrected(&book, &ledger, &work.canon.notes);
-        let story = check::Story::new(&book, corrected.as_ref().unwrap_or(&ledger), &work.writing);
+        let corrected = brief::as_corrected(&book, &record, &work.canon.notes);
+        let story = check::Story::new(&book, corrected.as_ref().unwrap_or(&record), &work.writing);
         let findings = check::run(&story, &work.settings, &work.canon, &work.models.judgements);
         Some(Analysis {
             unsure: work.models.hesitations_in(&book),
             work,
             book,
-            ledger,
+            record,
             findings,
-            course,
+            draft_status,
             derived: Mutex::default(),
             breakers: OnceLock::new(),
         })
@@ -126,7 +126,7 @@ impl Analysis {
             .iter()
             .cloned()
             .chain(lost)
-            .chain(self.ledger.plot.lost.iter().map(|it| format!("story/: {it}")))
+            .chain(self.record.plot.lost.iter().map(|it| format!("story/: {it}")))
             .collect()
     }
 
@@ -137,19 +137,19 @@ impl Analysis {
     }
 
     pub fn journal(&self, paragraph: u32) -> Vec<Entry> {
-        brief::journal(&self.book, &self.ledger, &self.work.canon.notes, paragraph)
+        brief::journal(&self.book, &self.record, &self.work.canon.notes, paragraph)
     }
 
     pub fn card(&self, journal: &[Entry], paragraph: u32) -> Card {
-        Card::at(&self.book, &self.ledger, journal, paragraph)
+        Card::at(&self.book, &self.record, journal, paragraph)
     }
 
     /// The entity that a name, an alias or "world" stands for.
     pub fn entity(&self, name: &str) -> Result<EntityId> {
         let world = name.trim().eq_ignore_ascii_case(WORLD).then_some(EntityId::WORLD);
-        world.or_else(|| self.ledger.find(name).first().copied()).ok_or_else(|| {
+        world.or_else(|| self.record.find(name).first().copied()).ok_or_else(|| {
             let likeness = |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &name.to_lowercase());
-            let names = self.ledger.entities.iter().skip(1).flat_map(|it| it.names());
+            let names = self.record.entities.iter().skip(1).flat_map(|it| it.names());
             let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
             let hint = nearest.map_or(String::new(), |it| format!("; the nearest is `{it}`"));
             anyhow!("nobody and nothing is called `{name}`{hint}. `throughline inspect` lists the cast")

@@ -18,7 +18,7 @@ pub enum Stage {
 
 /// Where the loop stands.
 #[derive(Clone, Debug, Default)]
-pub struct Course {
+pub struct DraftStatus {
     /// The chapter in hand, from 1: one that is being revised, or else the first after the last that has prose.
     pub number: u32,
     pub stage: Stage,
@@ -39,8 +39,8 @@ pub fn draft_file(number: u32) -> String {
     format!("{DRAFTS}{number:02}.md")
 }
 
-impl Course {
-    fn of(contents: &Contents, work: &Work, book: &Manuscript) -> Course {
+impl DraftStatus {
+    fn of(contents: &Contents, work: &Work, book: &Manuscript) -> DraftStatus {
         let (writing, has) = (&work.writing, |file: &str| contents.texts.contains_key(file));
         let written = book.chapters.iter().rposition(|it| !it.paragraphs.is_empty()).map_or(0, |at| at as u32 + 1);
         let is_revision = |it: &&Drafting| {
@@ -79,7 +79,7 @@ impl Course {
         ];
         let sides = revision.chain(sides).filter(|(file, _)| has(file)).collect();
         let is_waived = writing.pass(Gate::Continuity, number, &text_id(&draft)).is_some();
-        Course { number, stage, outline, draft, drafting, is_waived, sides }
+        DraftStatus { number, stage, outline, draft, drafting, is_waived, sides }
     }
 
     /// Whether anything of the chapter has been begun.
@@ -137,13 +137,13 @@ pub fn flashback_marks(book: &Manuscript, chapter: usize, outline: &str) -> Vec<
 }
 
 /// The story's record and its book. Where the contents show the draft, the book ends with that.
-pub fn assemble(contents: &Contents) -> (Work, Manuscript, Course) {
+pub fn assemble(contents: &Contents) -> (Work, Manuscript, DraftStatus) {
     let mut work = contents.work();
     let mut book = Manuscript::new(work.files.clone());
-    let course = Course::of(contents, &work, &book);
-    let (file, place) = (draft_file(course.number), course.number as usize - 1);
+    let draft_status = DraftStatus::of(contents, &work, &book);
+    let (file, place) = (draft_file(draft_status.number), draft_status.number as usize - 1);
     match contents.texts.get(&file).filter(|_| contents.shows_draft) {
-        Some(_) if course.drafting.revises.is_some() => {}
+        Some(_) if draft_status.drafting.revises.is_some() => {}
         Some(draft) => {
             // Files that only wait for their prose would put the draft out of its place.
             let is_waiting = |file: usize| {
@@ -158,10 +158,10 @@ pub fn assemble(contents: &Contents) -> (Work, Manuscript, Course) {
             work.files.push(SourceFile::new(&file, draft.text.clone(), Listing::Draft));
             book = Manuscript::new(work.files.clone());
             let at = book.chapters.len() - 1;
-            work.canon.scenes.extend(flashback_marks(&book, at, &course.outline));
+            work.canon.scenes.extend(flashback_marks(&book, at, &draft_status.outline));
             work.writing.draft = Some(at);
         }
         None => {}
     }
-    (work, book, course)
+    (work, book, draft_status)
 }

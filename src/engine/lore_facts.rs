@@ -12,7 +12,7 @@ use crate::formats::{card, world_info};
 use crate::ledger::{Assertion, Canon, CanonEntity, CanonFact, CharacterCard, Citation, Cued, Fact, Moment, Status};
 use crate::manuscript::{Location, Manuscript, one_line};
 use crate::project::{CARD, Work};
-use crate::reader::{Given, Haste, Reader};
+use crate::reader::{Given, ReadOptions, Reader};
 
 /// How many books' facts are kept from one reading of a story to the next.
 const MOST_KEPT: usize = 32;
@@ -148,7 +148,7 @@ fn learn(file: &str, json: &str, macros: &Macros) -> Learnt {
         |name: String| CanonEntity { id: None, name, kind: Default::default(), aliases: Vec::new(), gender: None };
     let (book, canon) =
         (Manuscript::of_prose(&text), Canon { entities: named.map(declare).collect(), ..Canon::default() });
-    let ledger = Reader::default().read(&book, &Given::of(&canon), Haste::NONE).unwrap_or_default();
+    let record = Reader::default().read(&book, &Given::of(&canon), ReadOptions::WHOLE).unwrap_or_default();
     let lasts = |fact: &&Fact| {
         let kept = matches!(
             fact.claim.assertion,
@@ -157,14 +157,14 @@ fn learn(file: &str, json: &str, macros: &Macros) -> Learnt {
         let said = fact.claim.passage.map_or(String::new(), |it| book.quote(it.quote).to_lowercase());
         let disputes = |(_, attribute, value): (_, String, String)| attribute == fact.attribute && value != fact.value;
         let is_disputed = || {
-            ledger
+            record
                 .claims
                 .iter()
                 .filter(|it| it.subject == fact.claim.subject)
-                .filter_map(|it| ledger.describe(it))
+                .filter_map(|it| record.describe(it))
                 .any(disputes)
         };
-        kept && ledger.entity(fact.claim.subject).is_named
+        kept && record.entity(fact.claim.subject).is_named
             && !HEDGES.iter().any(|it| said.contains(it))
             && !is_disputed()
     };
@@ -186,7 +186,7 @@ fn learn(file: &str, json: &str, macros: &Macros) -> Learnt {
             location: locate(file, json, entry, words),
             is_note: false,
         }));
-        let (entity, category) = (Some(ledger.name(fact.claim.subject).into()), Some(fact.category));
+        let (entity, category) = (Some(record.name(fact.claim.subject).into()), Some(fact.category));
         Some((
             entry.id.clone(),
             CanonFact {
@@ -199,10 +199,10 @@ fn learn(file: &str, json: &str, macros: &Macros) -> Learnt {
             },
         ))
     };
-    let facts: Vec<_> = ledger.facts(Moment::END).iter().filter(lasts).filter_map(carried).collect();
+    let facts: Vec<_> = record.facts(Moment::END).iter().filter(lasts).filter_map(carried).collect();
     let known: FxHashSet<&str> = facts.iter().flat_map(|(_, it)| subjects(it)).collect();
     let entities: Vec<CanonEntity> =
-        ledger.entities.iter().filter(|it| known.contains(it.name.as_str())).map(cast_entry).collect();
+        record.entities.iter().filter(|it| known.contains(it.name.as_str())).map(cast_entry).collect();
     let words = entities
         .iter()
         .enumerate()
@@ -230,7 +230,7 @@ fn learnt(file: &str, json: &Arc<String>, macros: &Macros) -> Arc<Learnt> {
 }
 
 /// Adds what the lore says of whoever the story names. The author's own facts, and their edits to an entry, come first.
-pub fn lay_on(work: &mut Work) {
+pub fn overlay(work: &mut Work) {
     let books: Vec<_> =
         work.lore.iter().cloned().chain((!work.card.is_empty()).then(|| (CARD.into(), work.card.clone()))).collect();
     for (file, json) in books {

@@ -7,5 +7,5 @@ mod notes;
 mod series;
 
 pub use analysis::{Analysis, CANNOT_SEE, NOT_ENGLISH, WORLD};
-pub use draft::{Course, Stage, assemble, draft_file, flashback_marks, flashback_to, outline_file};
+pub use draft::{DraftStatus, Stage, assemble, draft_file, flashback_marks, flashback_to, outline_file};
 pub use lore_facts::character_of;

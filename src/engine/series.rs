@@ -33,7 +33,7 @@ pub(super) fn add_to_cast<'a>(canon: &mut Canon, new: impl Iterator<Item = &'a C
 }
 
 fn legacy_of(book: &EarlierBook) -> Canon {
-    let Analysis { work, book, ledger, .. } = &Analysis::of(&book.contents, &mut Reader::default());
+    let Analysis { work, book, record, .. } = &Analysis::of(&book.contents, &mut Reader::default());
     // Unnamed things are this book's own, and time passes between books.
     let lasts = |fact: &&Fact| match fact.claim.assertion {
         Assertion::Age(_)
@@ -42,7 +42,7 @@ fn legacy_of(book: &EarlierBook) -> Canon {
         | Assertion::Promise(_)
         | Assertion::Settles(_)
         | Assertion::Called(_) => false,
-        _ => fact.claim.subject == EntityId::WORLD || !ledger.entity(fact.claim.subject).is_nobodys(),
+        _ => fact.claim.subject == EntityId::WORLD || !record.entity(fact.claim.subject).is_nobodys(),
     };
     let with_phrases: Vec<&CanonFact> = work.canon.facts.iter().filter(|it| !it.broken_by.is_empty()).collect();
     let carried = |fact: &Fact| {
@@ -51,7 +51,7 @@ fn legacy_of(book: &EarlierBook) -> Canon {
             quote.map_or(work.title.clone(), |it| format!("{}, {}", work.title, book.chapter_of(it.paragraph).label));
         let written = with_phrases.iter().find(|it| it.value == fact.value);
         CanonFact {
-            entity: (fact.claim.subject != EntityId::WORLD).then(|| ledger.name(fact.claim.subject).into()),
+            entity: (fact.claim.subject != EntityId::WORLD).then(|| record.name(fact.claim.subject).into()),
             category: Some(fact.category),
             attribute: if matches!(fact.claim.assertion, Assertion::Rule(_)) {
                 fact.label()
@@ -70,9 +70,9 @@ fn legacy_of(book: &EarlierBook) -> Canon {
             ..CanonFact::default()
         }
     };
-    let facts: Vec<CanonFact> = ledger.facts(Moment::END).iter().filter(lasts).map(carried).collect();
+    let facts: Vec<CanonFact> = record.facts(Moment::END).iter().filter(lasts).map(carried).collect();
     let subjects: FxHashSet<&String> = facts.iter().filter_map(|it| it.entity.as_ref()).collect();
     let matters =
         |it: &&crate::ledger::Entity| it.is_named && it.kind != EntityKind::Other && subjects.contains(&it.name);
-    Canon { entities: ledger.entities.iter().filter(matters).map(cast_entry).collect(), facts, ..Canon::default() }
+    Canon { entities: record.entities.iter().filter(matters).map(cast_entry).collect(), facts, ..Canon::default() }
 }

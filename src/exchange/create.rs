@@ -76,6 +76,6 @@ pub fn save_copy(contents: &Contents, folder: &Folder, place: &Path) -> Result<F
         copied.texts.insert(Path::new(name).with_extension("md").to_string_lossy().into(), text.clone());
     }
     Writer::found(&copy, &copied)?;
-    copy.shelve_all(&contents.models)?;
+    copy.store_all_work(&contents.models)?;
     Ok(copy)
 }

@@ -71,7 +71,7 @@ fn any_run_of_edits_decisions_and_undos_reads_as_a_cold_read_of_the_folder_does(
         let (warm, cold) =
             (Analysis::of(&contents, &mut reader), Analysis::of(&folder.read().unwrap(), &mut Reader::default()));
         assert!(
-            warm.ledger == cold.ledger && format!("{:?}", warm.findings) == format!("{:?}", cold.findings),
+            warm.record == cold.record && format!("{:?}", warm.findings) == format!("{:?}", cold.findings),
             "turn {turn}"
         );
         assert_eq!(warm.work.warnings, [""; 0], "turn {turn}");
@@ -114,12 +114,12 @@ fn the_claims_of_the_bundled_stories_are_as_they_were() {
     let mut text = String::new();
     for story in stories {
         let contents = crate::project::Folder::locate(&story).unwrap().read().unwrap();
-        let Analysis { book, ledger, work, .. } = Analysis::of(&contents, &mut Reader::default());
+        let Analysis { book, record, work, .. } = Analysis::of(&contents, &mut Reader::default());
         text += &format!("==== {}\n", work.title);
-        for claim in &ledger.claims {
+        for claim in &record.claims {
             let words = claim.passage.map_or("", |it| book.quote(it.focus));
-            let said = ledger.describe(claim).map_or(String::new(), |(_, name, value)| format!(" | {name}: {value}"));
-            let (at, subject) = (claim.told(), ledger.name(claim.subject));
+            let said = record.describe(claim).map_or(String::new(), |(_, name, value)| format!(" | {name}: {value}"));
+            let (at, subject) = (claim.told(), record.name(claim.subject));
             let words = crate::manuscript::one_line(&words[..words.floor_char_boundary(40)]);
             text += &format!("{at} {:.2} {subject} | {words}{said}\n", claim.confidence);
         }

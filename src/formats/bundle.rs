@@ -18,7 +18,7 @@ impl Bundle {
     /// `None` if there is no such file, which for a document means that it is empty.
     pub fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let Ok(path) = self.0.join(name).canonicalize() else { return Ok(None) };
-        ensure!(path.starts_with(&self.0), "its file {name} leads outside the project. Mend or remove that item");
+        ensure!(path.starts_with(&self.0), "its file {name} leads outside the project. Fix or remove that item");
         super::read_whole(&path).map(Some).with_context(|| format!("its file {name} cannot be read"))
     }
 

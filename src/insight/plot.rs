@@ -13,16 +13,16 @@ const MAIN_CAST: usize = 20;
 impl Survey<'_> {
     /// To be on stage is to speak, or to be named by the narration. Being spoken of is not.
     pub(super) fn stage(&self) -> Chart {
-        let (book, ledger) = (self.book, &self.analysis.ledger);
-        let named = ledger.mentions.iter().filter(|it| !it.in_speech).map(|it| (it.entity, it.passage));
-        let spoken = ledger.speech.iter().filter_map(|it| Some((it.speaker?, Passage::around(book, it.span))));
+        let (book, record) = (self.book, &self.analysis.record);
+        let named = record.mentions.iter().filter(|it| !it.in_speech).map(|it| (it.entity, it.passage));
+        let spoken = record.speech.iter().filter_map(|it| Some((it.speaker?, Passage::around(book, it.span))));
         let mut seen: BTreeMap<EntityId, BTreeMap<u32, Passage>> = BTreeMap::new();
-        for (id, passage) in named.chain(spoken).filter(|(id, _)| ledger.entity(*id).kind == EntityKind::Character) {
+        for (id, passage) in named.chain(spoken).filter(|(id, _)| record.entity(*id).kind == EntityKind::Character) {
             let first =
                 seen.entry(id).or_default().entry(book.chapter_number(passage.quote.paragraph)).or_insert(passage);
             *first = passage.min(*first);
         }
-        let facts = ledger.facts(Moment::END);
+        let facts = record.facts(Moment::END);
         let death = |id: EntityId| {
             facts
                 .iter()
@@ -31,11 +31,11 @@ impl Survey<'_> {
                 .passage
         };
         let mut cast: Vec<_> =
-            seen.into_iter().filter(|(id, _)| ledger.entity(*id).is_named || *id == ledger.narrator).collect();
-        cast.sort_by_key(|(id, own)| std::cmp::Reverse((own.len(), ledger.entity(*id).mentions)));
+            seen.into_iter().filter(|(id, _)| record.entity(*id).is_named || *id == record.narrator).collect();
+        cast.sort_by_key(|(id, own)| std::cmp::Reverse((own.len(), record.entity(*id).mentions)));
         let long = (book.chapters.len() as u32 / 5).max(3);
         let lane = |(id, own): (EntityId, BTreeMap<u32, Passage>)| {
-            let (name, death, own) = (capitalise(ledger.name(id)), death(id), Vec::from_iter(own));
+            let (name, death, own) = (capitalise(record.name(id)), death(id), Vec::from_iter(own));
             let is_alive = |it: &Passage| death.is_none_or(|death| *it <= death);
             let gaps = own.windows(2).filter(|pair| pair[1].0 - pair[0].0 > long && is_alive(&pair[1].1));
             let gaps: Vec<_> = gaps
@@ -69,7 +69,7 @@ impl Survey<'_> {
     }
 
     pub(super) fn promises(&self) -> Chart {
-        let (book, ledger) = (self.book, &self.analysis.ledger);
+        let (book, record) = (self.book, &self.analysis.record);
         let lane = |text: &str, [planted, paid]: [Option<Passage>; 2], due: Option<u32>| {
             let [from, to] =
                 [(planted, 0.0), (paid, 100.0)].map(|(it, or)| it.map_or(or, |it| self.ruler.at(it.quote)));
@@ -87,7 +87,7 @@ impl Survey<'_> {
                 bar: None,
             }
         };
-        let authored = ledger
+        let authored = record
             .plot
             .threads
             .iter()
@@ -97,7 +97,7 @@ impl Survey<'_> {
             Assertion::Settles(text) => Some(lane(text, [fact.history.first()?.1.passage, fact.claim.passage], None)),
             _ => None,
         };
-        let mut lanes: Vec<Lane> = authored.chain(ledger.facts(Moment::END).iter().filter_map(read)).collect();
+        let mut lanes: Vec<Lane> = authored.chain(record.facts(Moment::END).iter().filter_map(read)).collect();
         lanes.sort_by(|a, b| a.lines[0].0.total_cmp(&b.lines[0].0));
         let advice = "No promise is on record. Add threads to the story bible, or have a model read the book.";
         self.across("Promises", "From planting (○) to payoff (●). A dotted line is still open.", advice, lanes)

@@ -54,7 +54,7 @@ pub fn as_json(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Va
         "ced": rounded(density(standing, book.words())),
         "findings": shown.iter().map(finding).collect::<Vec<_>>(),
         "checked": {
-            "rules": analysis.rules_run(), "model": run.map(|it| &it.model), "english": analysis.ledger.is_english,
+            "rules": analysis.rules_run(), "model": run.map(|it| &it.model), "english": analysis.record.is_english,
             "words_outside_chapters": book.words_outside_chapters(), "cannot_see": CANNOT_SEE,
             "read": read, "judged": judged, "complete": run.is_none_or(|it| it.studied.is_complete()),
             "unchecked": run.map_or(Vec::new(), |it| it.studied.left.keys().map(|at| at + 1).collect()),
@@ -91,7 +91,7 @@ pub fn summary(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Ve
         format!("Not checked: {} outside the chapters (title page, preface and the like).", counted(outside, "word"))
     }));
     let (said, rules) = (analysis.models_said(), counted(analysis.rules_run().len(), "offline rule"));
-    lines.push(match (analysis.ledger.is_english, run) {
+    lines.push(match (analysis.record.is_english, run) {
         (true, Some(run)) => format!("Ran {rules}, and {} as the judge. A model misses things too.", run.model),
         (true, None) if said.is_empty() => format!("Ran {rules} and no model. {CANNOT_SEE}"),
         (true, None) => format!("Ran {rules}, with what models found earlier. Nothing was sent."),

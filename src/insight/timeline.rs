@@ -22,15 +22,15 @@ pub struct Happening {
 impl Analysis {
     /// In order of story time.
     pub fn timeline(&self) -> Vec<Happening> {
-        let (book, ledger) = (&self.book, &self.ledger);
+        let (book, record) = (&self.book, &self.record);
         let of = |claim: &Claim, what: String| {
             Some(Happening { what, passage: claim.passage?, time: claim.time.at, earlier: None })
         };
-        let first_year = ledger.claims.iter().find_map(|it| match &it.assertion {
+        let first_year = record.claims.iter().find_map(|it| match &it.assertion {
             Assertion::Dated { date, topic } if topic.is_empty() && it.is_present() => date.year,
             _ => None,
         });
-        let dated = ledger.claims.iter().filter(|it| it.confidence >= CONFIDENT).filter_map(|it| match &it.assertion {
+        let dated = record.claims.iter().filter(|it| it.confidence >= CONFIDENT).filter_map(|it| match &it.assertion {
             Assertion::Dated { date, .. } => match date.year.filter(|year| Some(*year) < first_year) {
                 Some(year) => Some(Happening {
                     time: 0,
@@ -48,17 +48,17 @@ impl Analysis {
             _ => None,
         });
         let is_death = |it: &crate::ledger::Fact| {
-            it.claim.assertion == Assertion::Status(Status::Dead) && ledger.entity(it.claim.subject).is_named
+            it.claim.assertion == Assertion::Status(Status::Dead) && record.entity(it.claim.subject).is_named
         };
-        let deaths = ledger
+        let deaths = record
             .facts(Moment::END)
             .into_iter()
             .filter(is_death)
-            .filter_map(|it| of(it.claim, format!("{} is dead", ledger.name(it.claim.subject))));
-        let scenes = ledger.plot.scenes.iter().map(|it| Happening {
+            .filter_map(|it| of(it.claim, format!("{} is dead", record.name(it.claim.subject))));
+        let scenes = record.plot.scenes.iter().map(|it| Happening {
             what: crate::brief::when(book, it),
             passage: Passage::whole(book.opening(it.paragraphs.start)),
-            time: ledger.plot.time_of(it.paragraphs.start),
+            time: record.plot.time_of(it.paragraphs.start),
             earlier: None,
         });
         let mut all: Vec<Happening> = dated.chain(deaths).chain(scenes).filter(|it| !it.what.is_empty()).collect();

@@ -62,7 +62,7 @@ impl Claim {
 
     /// Whether it is told as so at this point of the story, and not of some other time.
     pub fn is_present(&self) -> bool {
-        !self.time.earlier && self.frame != Frame::Elsewhen
+        !self.time.earlier && self.frame != Frame::OtherTime
     }
 }
 
@@ -84,7 +84,8 @@ pub enum Frame {
     /// What someone thinks, hears tell of or seems to see.
     Perception,
     /// A memory, dream, letter or flashback.
-    Elsewhen,
+    #[serde(rename = "elsewhen")]
+    OtherTime,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

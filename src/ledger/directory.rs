@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Entity, EntityId, Ledger};
+use super::{Entity, EntityId, Record};
 use crate::manuscript::{letter_bits, one_line};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,7 +31,7 @@ impl Directory {
     }
 }
 
-impl Ledger {
+impl Record {
     /// For once the entities have their names. Any later one comes by `add_entity`.
     pub fn index_names(&mut self) {
         self.entities.iter().enumerate().for_each(|(at, entity)| self.directory.enter(EntityId::new(at), entity));

@@ -93,7 +93,7 @@ pub struct Name {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mention {
     pub entity: EntityId,
-    /// A place in `Ledger::names`.
+    /// A place in `Record::names`.
     pub name: u32,
     pub passage: Passage,
     /// The text stops to say who or what this is: "Holt, a surgeon".

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Assertion, CONFIDENT, Claim, EntityId, EntityKind, Feature, Frame, Ledger, Status, Voice};
+use super::{Assertion, CONFIDENT, Claim, EntityId, EntityKind, Feature, Frame, Record, Status, Voice};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -77,7 +77,7 @@ impl Fact<'_> {
     }
 }
 
-impl Ledger {
+impl Record {
     /// The record at a moment, in the order in which its facts were first told.
     pub fn facts(&self, moment: Moment) -> Vec<Fact<'_>> {
         self.facts_where(|claim| moment.includes(claim))
@@ -127,7 +127,7 @@ impl Ledger {
         claims: impl IntoIterator<Item = &'a Claim>,
         admit: impl Fn(&Claim) -> bool,
     ) -> Vec<Fact<'a>> {
-        let groups = Ledger::group(claims, |claim| {
+        let groups = Record::group(claims, |claim| {
             let (category, attribute, _) = admit(claim).then(|| self.describe(claim))??;
             Some((claim.subject, category, attribute))
         });

@@ -28,14 +28,14 @@ pub use journal::{Entry, EntryKind, Note, has_word};
 pub use play::{CharacterCard, Cued, Logic, PLAYER, Play, Position, Sampler, Telling};
 pub use plot::{PlacedSecret, PlacedThread, Plot, TimedScene};
 pub use readings::{
-    ClaimKind, Coverage, Covering, Hesitation, Hesitations, Judgement, ModelClaim, ModelFinding, ModelWork, Reading,
-    Turn, covering, hex_marks, marks_in,
+    ClaimKind, Coverage, Covering, Hesitation, Hesitations, Judgement, ModelClaim, ModelFinding, ModelWork, Novelty,
+    Reading, covering, hex_marks, marks_in,
 };
 pub use writing::{Drafting, Gate, Instructions, Pass, Pin, Report, Rubric, Score, Writing, Written, text_id};
 
 /// Everything read from the prose, with the author's own facts laid on top. Derived afresh from both.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Ledger {
+pub struct Record {
     pub entities: Vec<Entity>,
     pub directory: directory::Directory,
     /// Every distinct way the book writes a name.
@@ -59,7 +59,7 @@ pub struct Ledger {
     pub unread_from: Option<u32>,
 }
 
-impl Ledger {
+impl Record {
     pub fn entity(&self, id: EntityId) -> &Entity {
         &self.entities[id.index()]
     }
@@ -73,7 +73,7 @@ impl Ledger {
         &'a self,
         pick: impl FnMut(&'a Claim) -> Option<K>,
     ) -> Vec<(K, Vec<&'a Claim>)> {
-        Ledger::group(self.in_story_order(), pick)
+        Record::group(self.in_story_order(), pick)
     }
 
     fn group<'a, K: std::hash::Hash + Eq + Clone>(

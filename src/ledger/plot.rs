@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Claim, EntityId, Ledger, Moment, Passage, Placed, SceneDate, SceneKind};
+use super::{Claim, EntityId, Moment, Passage, Placed, Record, SceneDate, SceneKind};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plot {
@@ -16,7 +16,7 @@ pub struct Plot {
     /// Those that a model has read in the prose.
     pub dependencies: Vec<super::Dependency>,
     pub is_finished: bool,
-    /// Places in `Ledger::claims`, in order of story time. Empty if that is the order of telling.
+    /// Places in `Record::claims`, in order of story time. Empty if that is the order of telling.
     pub order: Vec<u32>,
     /// Entries whose words have left the text, or whose names are in doubt. They are kept, in case the text changes.
     pub lost: Vec<String>,
@@ -65,7 +65,7 @@ impl Plot {
     }
 }
 
-impl Ledger {
+impl Record {
     /// What holds for a paragraph, at its own story time.
     pub fn moment(&self, paragraph: u32) -> Moment {
         let time = self.plot.time_of(paragraph);

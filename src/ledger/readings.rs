@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Anchor, Category, Frame, Passage};
-use crate::manuscript::{Manuscript, Span, Stretch};
+use crate::manuscript::{Chunk, Manuscript, Span};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ModelWork {
@@ -17,7 +17,7 @@ pub struct ModelWork {
     pub reports: Vec<Arc<super::Report>>,
     pub tellings: Vec<Arc<super::Telling>>,
     /// Files that could not be read.
-    pub faults: Vec<String>,
+    pub errors: Vec<String>,
 }
 
 /// The text that a model was given.
@@ -27,7 +27,7 @@ pub struct Coverage {
     pub model: String,
     /// The chapter's lasting id.
     pub chapter: String,
-    /// The stretch's id.
+    /// The chunk's id.
     pub text: String,
     /// Its paragraphs' marks, in hex.
     pub paragraphs: String,
@@ -53,8 +53,8 @@ pub struct ModelClaim {
     pub quote: String,
     pub frame: Frame,
     pub confidence: f64,
-    #[serde(default, skip_serializing_if = "Turn::is_plain")]
-    pub turn: Turn,
+    #[serde(default, skip_serializing_if = "Novelty::is_plain")]
+    pub turn: Novelty,
     /// Another fact, as "Mara Voss: rank".
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub rests_on: String,
@@ -76,7 +76,7 @@ pub enum ClaimKind {
 /// How a claim stands to the record that the model was shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Turn {
+pub enum Novelty {
     #[default]
     Plain,
     /// The story tells of a change.
@@ -84,9 +84,9 @@ pub enum Turn {
     Conflict,
 }
 
-impl Turn {
+impl Novelty {
     fn is_plain(&self) -> bool {
-        *self == Turn::Plain
+        *self == Novelty::Plain
     }
 }
 
@@ -143,21 +143,21 @@ pub fn marks_in(hex: &str) -> impl Iterator<Item = u32> {
 }
 
 impl Coverage {
-    pub fn new(model: &str, book: &Manuscript, stretch: &Stretch) -> Coverage {
-        let paragraphs = hex_marks(stretch.marks.iter().copied());
-        let chapter = book.chapters[stretch.chapter].id.clone();
-        Coverage { model: model.into(), chapter, text: stretch.id.clone(), paragraphs, dropped: 0 }
+    pub fn new(model: &str, book: &Manuscript, chunk: &Chunk) -> Coverage {
+        let paragraphs = hex_marks(chunk.marks.iter().copied());
+        let chapter = book.chapters[chunk.chapter].id.clone();
+        Coverage { model: model.into(), chapter, text: chunk.id.clone(), paragraphs, dropped: 0 }
     }
 
     pub fn marks(&self) -> impl Iterator<Item = u32> {
         marks_in(&self.paragraphs)
     }
 
-    /// Whether a stretch may be this text, edited.
-    fn became(&self, book: &Manuscript, stretch: &Stretch) -> bool {
-        let chapter = &book.chapters[stretch.chapter];
-        self.chapter == chapter.id && chapter.paragraphs == stretch.paragraphs
-            || self.marks().any(|mark| stretch.marks.contains(&mark))
+    /// Whether a chunk may be this text, edited.
+    fn became(&self, book: &Manuscript, chunk: &Chunk) -> bool {
+        let chapter = &book.chapters[chunk.chapter];
+        self.chapter == chapter.id && chapter.paragraphs == chunk.paragraphs
+            || self.marks().any(|mark| chunk.marks.contains(&mark))
     }
 }
 
@@ -178,20 +178,20 @@ impl Covering for Judgement {
     }
 }
 
-/// For each stretch, the work on exactly its text or, failing that, on what it was before it was edited.
-pub fn covering<'a, T: Covering>(all: &'a [Arc<T>], book: &Manuscript, stretches: &[Stretch]) -> Vec<Vec<&'a T>> {
+/// For each chunk, the work on exactly its text or, failing that, on what it was before it was edited.
+pub fn covering<'a, T: Covering>(all: &'a [Arc<T>], book: &Manuscript, chunks: &[Chunk]) -> Vec<Vec<&'a T>> {
     let by_text: FxHashMap<&str, &T> = all.iter().map(|it| (it.of().text.as_str(), it.as_ref())).collect();
-    let current: FxHashSet<&str> = stretches.iter().map(|it| it.id.as_str()).collect();
+    let current: FxHashSet<&str> = chunks.iter().map(|it| it.id.as_str()).collect();
     let outdated = all
         .iter()
         .map(Arc::as_ref)
         .filter(|it| book.options().keeps_outdated_readings && !current.contains(it.of().text.as_str()));
     let outdated: Vec<&T> = outdated.collect();
-    let own = |stretch: &Stretch| match by_text.get(stretch.id.as_str()).copied() {
+    let own = |chunk: &Chunk| match by_text.get(chunk.id.as_str()).copied() {
         Some(current) => vec![current],
-        None => outdated.iter().copied().filter(|it| it.of().became(book, stretch)).collect(),
+        None => outdated.iter().copied().filter(|it| it.of().became(book, chunk)).collect(),
     };
-    stretches.iter().map(own).collect()
+    chunks.iter().map(own).collect()
 }
 
 impl ModelWork {

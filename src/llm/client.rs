@@ -11,9 +11,11 @@ use tokio::time::Instant;
 use super::failure::Complaint;
 use super::finish;
 use super::thinking::Answer;
-use super::transport::{Setback, Transport};
+use super::transport::{RequestError, Transport};
 use super::wire::{self, Incoming, Outgoing};
-use super::{Failure, Fault, LEAST_BYTES_A_TOKEN, Meter, Profile, Provider, Reply, Request, Usage, likely_tokens};
+use super::{
+    Failure, FailureKind, LEAST_BYTES_A_TOKEN, Meter, Profile, Provider, Reply, Request, Usage, likely_tokens,
+};
 use crate::log;
 use crate::manuscript::{grouped, one_line};
 
@@ -59,10 +61,10 @@ fn asked_output(body: &Value) -> usize {
     limits.into_iter().filter_map(Value::as_u64).max().unwrap_or(0) as usize
 }
 
-fn note_in_log(request: &Request, outcome: &Result<Reply, Box<Setback>>, took: Duration) {
+fn note_in_log(request: &Request, outcome: &Result<Reply, Box<RequestError>>, took: Duration) {
     let (ending, status, received) = match outcome {
         Ok(reply) => (if reply.is_cut_off { "cut off" } else { "whole" }, 200, reply.raw.len()),
-        Err(setback) => (setback.failure.fault.name(), usize::from(setback.complaint.status), 0),
+        Err(failed) => (failed.failure.kind.name(), usize::from(failed.complaint.status), 0),
     };
     let fields = [
         ("role", request.role.into()),
@@ -80,7 +82,7 @@ impl Client {
         let (own, (give, key)) = (profile.clone(), tokio::sync::oneshot::channel());
         // A key command may wait on a password manager, and the run must still be able to stop.
         std::thread::spawn(move || give.send(own.secrets()));
-        let lost = |_| Failure::new(Fault::Setup, "the key could not be fetched. Try again");
+        let lost = |_| Failure::new(FailureKind::Setup, "the key could not be fetched. Try again");
         Transport::new(profile, key.await.map_err(lost)??)
     }
 
@@ -202,7 +204,7 @@ impl Client {
                 let (model, size) = (&self.profile.model, grouped(self.context()));
                 let message =
                     format!("the request does not fit the {size} tokens of {model}'s context. Give it a larger one");
-                return Err(Failure::new(Fault::TooLong, message));
+                return Err(Failure::new(FailureKind::TooLong, message));
             }
             let ((path, body), mut is_shown) = (self.encode(request), false);
             let mut show = |text: &str| {
@@ -212,13 +214,13 @@ impl Client {
             let started = Instant::now();
             let outcome = self.attempt(request, path, &body, &mut show).await;
             note_in_log(request, &outcome, started.elapsed());
-            let Setback { mut failure, complaint, wait, may_retry } = match outcome {
+            let RequestError { mut failure, complaint, wait, may_retry } = match outcome {
                 Ok(reply) => return Ok(reply),
-                Err(setback) => *setback,
+                Err(failed) => *failed,
             };
-            let is_about_us =
-                failure.fault == Fault::Rejected && complaint.status != 401 || matches!(complaint.status, 500 | 501);
-            if failure.fault == Fault::TooLong {
+            let is_about_us = failure.kind == FailureKind::Rejected && complaint.status != 401
+                || matches!(complaint.status, 500 | 501);
+            if failure.kind == FailureKind::TooLong {
                 let fitted = request.bytes().div_ceil(LEAST_BYTES_A_TOKEN) + self.reply_room(request);
                 let real = complaint.context.filter(|&real| real < (fitted + asked_output(&body)).min(self.context()));
                 // It may only be the room for the reply that was too much.
@@ -233,7 +235,7 @@ impl Client {
             }
             if let Some(wait) = wait.filter(|wait| may_retry && *wait > LONGEST_WAIT) {
                 failure.message += &format!(". It asks for a wait of {} seconds", wait.as_secs());
-                return Err(Failure { fault: Fault::Rejected, ..failure });
+                return Err(Failure { kind: FailureKind::Rejected, ..failure });
             } else if let Some(wait) = wait.filter(|_| may_retry) {
                 self.hold_back(wait);
             }
@@ -257,7 +259,7 @@ impl Client {
         path: &str,
         body: &Value,
         on_text: &mut dyn FnMut(&str),
-    ) -> Result<Reply, Box<Setback>> {
+    ) -> Result<Reply, Box<RequestError>> {
         let ours = Usage { requests: 1, sent: likely_tokens(request.bytes()), estimated: true, ..Usage::default() };
         let most = Usage { received: self.reply_room(request), ..ours };
         let _turn = self.meter.queue(&self.profile).acquire_owned().await;
@@ -265,7 +267,7 @@ impl Client {
         while Instant::now() < self.not_before.get() {
             tokio::time::sleep_until(self.not_before.get()).await;
         }
-        let tab = self.meter.open(&self.profile, request.role, most).await.map_err(Setback::from)?;
+        let tab = self.meter.open(&self.profile, request.role, most).await.map_err(RequestError::from)?;
         let mut events = self.server.stream(path, body).await?;
         let (mut so_far, mut answer, mut raw) = (Incoming::default(), Answer::default(), String::new());
         let mut allowed = asked_output(body).max(self.most_output.get()).saturating_mul(MOST_CHARACTERS_A_TOKEN);
@@ -276,11 +278,11 @@ impl Client {
             let event = match next.unwrap_or_else(|_| Err(self.server.silence())) {
                 Ok(Some(event)) => event,
                 // Only the usage can follow a finish reason.
-                Err(setback) if so_far.finish.is_none() => return Err(setback),
+                Err(failed) if so_far.finish.is_none() => return Err(failed),
                 _ => break,
             };
             if let Some(complaint) = Complaint::within(&event) {
-                return Err(self.server.setback(complaint));
+                return Err(self.server.failed(complaint));
             }
             if !wire::is_keep_alive(&event) {
                 deadline = Instant::now() + self.profile.patience();
@@ -313,13 +315,13 @@ impl Client {
 
     fn conclude(&self, request: &Request, got: Incoming, text: String, raw: String) -> Result<Reply, Failure> {
         let (model, sent) = (&self.profile.model, got.usage.sent);
-        let failed = |fault, message: String| Err(Failure::new(fault, message));
+        let failed = |kind, message: String| Err(Failure::new(kind, message));
         // An old Ollama ignores `truncate`, and keeps half of a context of at least 2,048 tokens.
         if self.profile.provider == Provider::Ollama && sent > 0 && sent < likely_tokens(request.bytes()) / 2 {
             let cause =
                 format!("Ollama read only {} tokens of a prompt, so it may have cut it. Update Ollama", grouped(sent));
             if sent >= 1000 {
-                return failed(Fault::TooLong, cause);
+                return failed(FailureKind::TooLong, cause);
             }
             self.meter
                 .note("Ollama counts far fewer tokens than were sent. If it is cutting prompts, update it".into());
@@ -327,10 +329,10 @@ impl Client {
         match got.finish.as_deref() {
             _ if !got.refusal.trim().is_empty() => {
                 let said = one_line(&got.refusal[..got.refusal.floor_char_boundary(200)]);
-                failed(Fault::Declined, format!("{model} refused: “{said}”. Another model may take this text"))
+                failed(FailureKind::Declined, format!("{model} refused: “{said}”. Another model may take this text"))
             }
             None => failed(
-                Fault::Passing,
+                FailureKind::Passing,
                 format!("the reply from {} broke off before its end. Try again", self.profile.host()),
             ),
             Some(reason) => Ok(Reply {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::manuscript::one_line;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum FailureKind {
     /// The profile cannot be used as it stands.
     Setup,
     Unreachable,
@@ -31,37 +31,44 @@ pub enum Fault {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
-    pub fault: Fault,
+    pub kind: FailureKind,
     pub message: String,
 }
 
 const LONGEST_MESSAGE: usize = 300;
 
-impl Fault {
+impl FailureKind {
     pub fn name(self) -> &'static str {
         match self {
-            Fault::Setup => "set-up",
-            Fault::Unreachable => "unreachable",
-            Fault::Passing => "passing",
-            Fault::Billing => "billing",
-            Fault::Capped => "capped",
-            Fault::Rejected => "rejected",
-            Fault::Declined => "declined",
-            Fault::TooLong => "too long",
-            Fault::CutOff => "cut off",
-            Fault::Malformed => "malformed",
+            FailureKind::Setup => "set-up",
+            FailureKind::Unreachable => "unreachable",
+            FailureKind::Passing => "passing",
+            FailureKind::Billing => "billing",
+            FailureKind::Capped => "capped",
+            FailureKind::Rejected => "rejected",
+            FailureKind::Declined => "declined",
+            FailureKind::TooLong => "too long",
+            FailureKind::CutOff => "cut off",
+            FailureKind::Malformed => "malformed",
         }
     }
 }
 
 impl Failure {
-    pub fn new(fault: Fault, message: impl Into<String>) -> Failure {
-        Failure { fault, message: message.into() }
+    pub fn new(kind: FailureKind, message: impl Into<String>) -> Failure {
+        Failure { kind, message: message.into() }
     }
 
     /// Whether every other request would fail in the same way.
     pub fn stops_everything(&self) -> bool {
-        matches!(self.fault, Fault::Setup | Fault::Unreachable | Fault::Billing | Fault::Capped | Fault::Rejected)
+        matches!(
+            self.kind,
+            FailureKind::Setup
+                | FailureKind::Unreachable
+                | FailureKind::Billing
+                | FailureKind::Capped
+                | FailureKind::Rejected
+        )
     }
 }
 
@@ -115,7 +122,7 @@ impl Complaint {
         words.iter().any(|word| self.whole.contains(word))
     }
 
-    pub fn fault(&self) -> Fault {
+    pub fn kind(&self) -> FailureKind {
         const BILLING: [&str; 5] = [
             "insufficient_quota",
             "billing_error",
@@ -132,15 +139,15 @@ impl Complaint {
             "prompt is too long",
         ];
         match self.status {
-            _ if self.status == 402 || self.names(&BILLING) => Fault::Billing,
-            429 => Fault::Passing,
+            _ if self.status == 402 || self.names(&BILLING) => FailureKind::Billing,
+            429 => FailureKind::Passing,
             _ if self.names(&["content filtering", "content management policy", "prohibited_content"]) => {
-                Fault::Declined
+                FailureKind::Declined
             }
-            _ if self.status == 413 || self.names(&OVERFLOW) => Fault::TooLong,
-            408 | 409 | 500.. => Fault::Passing,
-            _ if self.names(&["moderation", "flagged", "content_filter", "content_policy"]) => Fault::Declined,
-            _ => Fault::Rejected,
+            _ if self.status == 413 || self.names(&OVERFLOW) => FailureKind::TooLong,
+            408 | 409 | 500.. => FailureKind::Passing,
+            _ if self.names(&["moderation", "flagged", "content_filter", "content_policy"]) => FailureKind::Declined,
+            _ => FailureKind::Rejected,
         }
     }
 
@@ -148,17 +155,17 @@ impl Complaint {
     pub fn failure(&self, host: &str, secrets: &[String]) -> Failure {
         let said = secrets.iter().fold(self.said.clone(), |said, secret| said.replace(secret, "[the key]"));
         let said = said[..said.floor_char_boundary(LONGEST_MESSAGE)].trim_end_matches('.');
-        let advice = match (self.fault(), self.status) {
-            (Fault::Billing, _) => "The account is out of quota or credit; see its billing",
-            (Fault::Passing, 429) => "That is a rate limit. Wait, or lower the profile's concurrency",
-            (Fault::Passing, _) => "Try again later",
-            (Fault::TooLong, _) => "Set `context` in the profile to the model's real size",
-            (Fault::Declined, _) => "Another model may take this text",
+        let advice = match (self.kind(), self.status) {
+            (FailureKind::Billing, _) => "The account is out of quota or credit; see its billing",
+            (FailureKind::Passing, 429) => "That is a rate limit. Wait, or lower the profile's concurrency",
+            (FailureKind::Passing, _) => "Try again later",
+            (FailureKind::TooLong, _) => "Set `context` in the profile to the model's real size",
+            (FailureKind::Declined, _) => "Another model may take this text",
             (_, 401 | 403) => "Check the key",
             (_, 300..=399) => "That is a redirect, which is not followed. Give the final address",
             (_, 404) => "Check the model's name and the address",
             _ => "Check the profile",
         };
-        Failure::new(self.fault(), format!("{host} answered {}: {said}. {advice}", self.status))
+        Failure::new(self.kind(), format!("{host} answered {}: {said}. {advice}", self.status))
     }
 }

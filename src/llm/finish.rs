@@ -1,6 +1,6 @@
 //! What a server's reason for ending a reply means. Only one that is known to mean success is success.
 
-use super::{Failure, Fault};
+use super::{Failure, FailureKind};
 use crate::manuscript::one_line;
 
 pub const WHOLE: [&str; 7] = ["stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"];
@@ -22,20 +22,20 @@ const REFUSED: [&str; 9] = [
 pub fn is_cut_off(model: &str, reason: &str, category: &str) -> Result<bool, Failure> {
     let short = |text: &str| one_line(&text[..text.floor_char_boundary(60)]);
     let (kind, cause) = reason.split_once(':').unwrap_or((reason, category));
-    let failed = |fault, message: String| Err(Failure::new(fault, message));
+    let failed = |error, message: String| Err(Failure::new(error, message));
     match kind.trim() {
         _ if WHOLE.contains(&reason) => Ok(false),
         kind if CUT_OFF.contains(&kind) => Ok(true),
         kind if REFUSED.contains(&kind) => {
             let cause = short(if cause.trim().is_empty() { kind } else { cause });
-            failed(Fault::Declined, format!("{model} refused this text ({cause}). Another model may take it"))
+            failed(FailureKind::Declined, format!("{model} refused this text ({cause}). Another model may take it"))
         }
-        "error" | "abort" => failed(Fault::Passing, format!("{model} stopped on an error. Try again")),
+        "error" | "abort" => failed(FailureKind::Passing, format!("{model} stopped on an error. Try again")),
         "schema_enforcement_failed" => {
-            failed(Fault::Passing, format!("{model} could not keep to the shape that was asked for. Try again"))
+            failed(FailureKind::Passing, format!("{model} could not keep to the shape that was asked for. Try again"))
         }
         _ => failed(
-            Fault::Malformed,
+            FailureKind::Malformed,
             format!(
                 "{model} stopped for “{}”, which does not mean that it finished. Try again, or another model",
                 short(reason)

@@ -12,7 +12,7 @@ mod transport;
 mod wire;
 
 pub use client::Client;
-pub use failure::{Failure, Fault};
+pub use failure::{Failure, FailureKind};
 pub use profile::{HeaderValue, Profile};
 pub use schema::Schema;
 pub use spending::{Caps, Meter, Usage};

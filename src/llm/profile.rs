@@ -7,7 +7,7 @@ use std::time::Duration;
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Fault, Provider};
+use super::{Failure, FailureKind, Provider};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -115,7 +115,7 @@ impl Profile {
         let url = Url::parse(given).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host());
         let advice =
             format!("the model's address is not a web address. Write it like {}", self.provider.usual_address());
-        url.ok_or_else(|| Failure::new(Fault::Setup, advice))
+        url.ok_or_else(|| Failure::new(FailureKind::Setup, advice))
     }
 
     /// The host and port alone, since an address may hold a password.
@@ -152,7 +152,7 @@ impl Profile {
                 }
             };
             let lacking = || format!("the profile “{}” takes its header {name} from {cause}", self.name);
-            let value = value.ok_or_else(|| Failure::new(Fault::Setup, lacking()))?;
+            let value = value.ok_or_else(|| Failure::new(FailureKind::Setup, lacking()))?;
             if !matches!(source, HeaderValue::Plain(_)) {
                 // A server may repeat the token of `Bearer TOKEN` alone.
                 secrets.all.extend(value.rsplit(' ').next().map(String::from));
@@ -164,10 +164,10 @@ impl Profile {
 
     /// No message repeats the variable's name or the command, in case the key itself was written there.
     pub fn key(&self) -> Result<Option<String>, Failure> {
-        let lacking = |cause: &str| Failure::new(Fault::Setup, format!("the profile “{}” {cause}", self.name));
+        let lacking = |cause: &str| Failure::new(FailureKind::Setup, format!("the profile “{}” {cause}", self.name));
         let key = match (&self.key_env, &self.key_command) {
             (Some(name), _) => variable(name)
-                .ok_or_else(|| lacking("takes its key from a variable that is not set. Set it, or mend key_env"))?,
+                .ok_or_else(|| lacking("takes its key from a variable that is not set. Set it, or fix key_env"))?,
             (None, Some(command)) => printed_by(command)
                 .ok_or_else(|| lacking("has a key_command that failed or printed nothing. Try it in a shell"))?,
             (None, None) => return Ok(None),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, Semaphore};
 
-use super::{Failure, Fault, Profile};
+use super::{Failure, FailureKind, Profile};
 use crate::manuscript::{counted, grouped};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -232,7 +232,7 @@ impl Meter {
         };
         let own = run_caps.passed_by(self.run.get() + ahead).map(|cap| format!("this run's cap of {cap}. {advice}"));
         if let Some(cap) = daily.or(own) {
-            return Err(Failure::new(Fault::Capped, format!("the next request could pass {cap}")));
+            return Err(Failure::new(FailureKind::Capped, format!("the next request could pass {cap}")));
         }
         let own = Rc::new(UnderWay { reserved, used: Cell::new(None) });
         self.under_way.borrow_mut().push(own.clone());

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Client, Failure, Fault, Request, Schema};
+use super::{Client, Failure, FailureKind, Request, Schema};
 use crate::manuscript::pattern;
 
 const ASKS: usize = 3;
@@ -91,13 +91,13 @@ fn finds_nothing(answer: &Value) -> bool {
 }
 
 pub(super) fn parse(text: &str, schema: &Schema) -> Result<Value, String> {
-    let (mut answers, mut faults) = (Vec::new(), Vec::new());
+    let (mut answers, mut errors) = (Vec::new(), Vec::new());
     for (object, bytes) in objects(text)? {
         let wrapped = object.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.values().next());
-        let unwrapped = |fault| wrapped.and_then(|inner| schema.conform(inner, "").ok()).ok_or(fault);
+        let unwrapped = |error| wrapped.and_then(|inner| schema.conform(inner, "").ok()).ok_or(error);
         match schema.conform(&object, "reply").or_else(unwrapped) {
             Ok(answer) => answers.push((answer, bytes)),
-            Err(fault) => faults.push(fault),
+            Err(error) => errors.push(error),
         }
     }
     let (blank, full): (Vec<_>, Vec<_>) = answers.into_iter().partition(|(answer, _)| finds_nothing(answer));
@@ -106,8 +106,8 @@ pub(super) fn parse(text: &str, schema: &Schema) -> Result<Value, String> {
         return if is_alone { Ok(answer.clone()) } else { Err("it has more than one answer".into()) };
     }
     // An empty answer means that all is well, so it must be all that the model had to say.
-    let Some((answer, bytes)) = blank.last().filter(|_| faults.is_empty()) else {
-        return Err(faults.pop().unwrap_or("it is not a JSON object".into()));
+    let Some((answer, bytes)) = blank.last().filter(|_| errors.is_empty()) else {
+        return Err(errors.pop().unwrap_or("it is not a JSON object".into()));
     };
     let around = format!("{} {}", &text[..bytes.start], &text[bytes.end..]);
     if HEDGES.is_match(&around) || holds_more(&text[bytes.clone()], answer) {
@@ -139,24 +139,24 @@ impl Client {
         if let Some(Ok((_, data))) = memory.recall(key).as_deref().map(read) {
             return Ok(data);
         }
-        let (mut next, mut fault) = (request.clone(), String::new());
+        let (mut next, mut error) = (request.clone(), String::new());
         for _ in 0..ASKS {
             let reply = self.send(&next, &mut |_| {}).await?;
             if reply.is_cut_off {
                 let message =
                     format!("{model}'s reply was cut off at its length limit. Raise `max_output` or the context");
-                return Err(Failure::new(Fault::CutOff, message));
+                return Err(Failure::new(FailureKind::CutOff, message));
             }
             match read(&reply.text) {
                 Ok((value, data)) => {
                     memory.keep(key, &value.to_string());
                     return Ok(data);
                 }
-                Err(own) => fault = own,
+                Err(own) => error = own,
             }
             self.put_schema_in_prompt();
             let again = format!(
-                "That reply could not be used: {fault}. Send all of it again, as JSON that fits the schema, with no words around it."
+                "That reply could not be used: {error}. Send all of it again, as JSON that fits the schema, with no words around it."
             );
             let shown = reply.text[..reply.text.floor_char_boundary(2000)].to_owned();
             next = request.clone();
@@ -165,7 +165,7 @@ impl Client {
                 next = request.clone();
             }
         }
-        let message = format!("{model} gave no usable reply in {ASKS} tries ({fault}). A stronger model may");
-        Err(Failure::new(Fault::Malformed, message))
+        let message = format!("{model} gave no usable reply in {ASKS} tries ({error}). A stronger model may");
+        Err(Failure::new(FailureKind::Malformed, message))
     }
 }

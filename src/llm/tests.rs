@@ -42,7 +42,7 @@ fn schema() -> Schema {
 }
 
 #[test]
-fn a_reply_is_found_and_mended_but_never_completed() {
+fn a_reply_is_found_and_fixed_but_never_completed() {
     let wanted = json!({"facts": [{"quote": "a {b}", "kind": "world_rule", "sure": 0.5}]});
     for reply in [
         "Here {it} is:\n```json\n{\"facts\": [{\"quote\": \"a {b}\", \"kind\": \"World rule\", \"sure\": \"0.5\"}]}\n```",

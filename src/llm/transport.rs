@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::failure::Complaint;
 use super::profile::Secrets;
-use super::{Failure, Fault, Profile, Provider};
+use super::{Failure, FailureKind, Profile, Provider};
 
 /// No reply is near this, so a server that sends more has gone wrong.
 const LARGEST_RESPONSE: usize = 64 << 20;
@@ -29,7 +29,7 @@ pub struct Transport {
 }
 
 /// A request that the server did not take.
-pub struct Setback {
+pub struct RequestError {
     pub failure: Failure,
     pub complaint: Complaint,
     /// The wait that the server asks for.
@@ -37,10 +37,10 @@ pub struct Setback {
     pub may_retry: bool,
 }
 
-impl From<Failure> for Setback {
-    fn from(failure: Failure) -> Setback {
-        let may_retry = matches!(failure.fault, Fault::Passing | Fault::Unreachable);
-        Setback { failure, complaint: Complaint::default(), wait: None, may_retry }
+impl From<Failure> for RequestError {
+    fn from(failure: Failure) -> RequestError {
+        let may_retry = matches!(failure.kind, FailureKind::Passing | FailureKind::Unreachable);
+        RequestError { failure, complaint: Complaint::default(), wait: None, may_retry }
     }
 }
 
@@ -57,8 +57,8 @@ impl Transport {
         let (base, mut headers) = (profile.address()?, HeaderMap::new());
         for (name, value) in own {
             let (Ok(name), Ok(value)) = (HeaderName::try_from(name.trim()), HeaderValue::try_from(value.trim())) else {
-                let cause = "has a header with odd characters in its name or its value. Mend it under `headers`";
-                return Err(Failure::new(Fault::Setup, format!("the profile “{}” {cause}", profile.name)));
+                let cause = "has a header with odd characters in its name or its value. Fix it under `headers`";
+                return Err(Failure::new(FailureKind::Setup, format!("the profile “{}” {cause}", profile.name)));
             };
             headers.insert(name, value);
         }
@@ -75,7 +75,7 @@ impl Transport {
             http = http.tls_certs_only([]);
         }
         let unready = |error| {
-            Failure::new(Fault::Setup, format!("cannot set up HTTPS: {}. Install CA certificates", cause(&error)))
+            Failure::new(FailureKind::Setup, format!("cannot set up HTTPS: {}. Install CA certificates", cause(&error)))
         };
         Ok(Transport {
             http: http.build().map_err(unready)?,
@@ -113,30 +113,30 @@ impl Transport {
         request.headers(self.headers.clone())
     }
 
-    pub fn setback(&self, complaint: Complaint) -> Box<Setback> {
+    pub fn failed(&self, complaint: Complaint) -> Box<RequestError> {
         let failure = complaint.failure(&self.host, &self.secrets);
-        Box::new(Setback { wait: complaint.wait, complaint, ..failure.into() })
+        Box::new(RequestError { wait: complaint.wait, complaint, ..failure.into() })
     }
 
-    pub fn silence(&self) -> Box<Setback> {
+    pub fn silence(&self) -> Box<RequestError> {
         let message = format!("{} fell silent for too long. Try again, or raise the profile's timeout", self.host);
-        Box::new(Failure::new(Fault::Passing, message).into())
+        Box::new(Failure::new(FailureKind::Passing, message).into())
     }
 
-    fn broken(&self, error: &reqwest::Error) -> Box<Setback> {
+    fn broken(&self, error: &reqwest::Error) -> Box<RequestError> {
         let (host, cause) = (&self.host, cause(error));
-        let (fault, message) = match () {
+        let (kind, message) = match () {
             _ if error.is_connect() => (
-                Fault::Unreachable,
+                FailureKind::Unreachable,
                 format!("cannot reach {host}: {cause}. Check that the server is running, and its address"),
             ),
             _ if error.is_timeout() => return self.silence(),
-            _ => (Fault::Passing, format!("the connection to {host} broke: {cause}. Try again")),
+            _ => (FailureKind::Passing, format!("the connection to {host} broke: {cause}. Try again")),
         };
-        Box::new(Failure::new(fault, message).into())
+        Box::new(Failure::new(kind, message).into())
     }
 
-    async fn answered(&self, request: reqwest::RequestBuilder) -> Result<Events<'_>, Box<Setback>> {
+    async fn answered(&self, request: reqwest::RequestBuilder) -> Result<Events<'_>, Box<RequestError>> {
         let response = request.send().await.map_err(|error| self.broken(&error))?;
         let (status, headers) = (response.status(), response.headers().clone());
         let mut events =
@@ -146,21 +146,23 @@ impl Transport {
         }
         let body = async { while events.size < 1 << 16 && events.read_more().await.unwrap_or(false) {} };
         let _ = tokio::time::timeout(ERROR_WITHIN, body).await;
-        let mut setback = self.setback(Complaint::from_body(status.as_u16(), &String::from_utf8_lossy(&events.unread)));
-        let told =
-            headers.get("x-should-retry").map(|it| it == "true").filter(|_| setback.failure.fault != Fault::Billing);
-        (setback.may_retry, setback.wait) = (told.unwrap_or(setback.may_retry), asked_wait(&headers).or(setback.wait));
-        Err(setback)
+        let mut failed = self.failed(Complaint::from_body(status.as_u16(), &String::from_utf8_lossy(&events.unread)));
+        let told = headers
+            .get("x-should-retry")
+            .map(|it| it == "true")
+            .filter(|_| failed.failure.kind != FailureKind::Billing);
+        (failed.may_retry, failed.wait) = (told.unwrap_or(failed.may_retry), asked_wait(&headers).or(failed.wait));
+        Err(failed)
     }
 
-    pub async fn stream(&self, path: &str, body: &Value) -> Result<Events<'_>, Box<Setback>> {
+    pub async fn stream(&self, path: &str, body: &Value) -> Result<Events<'_>, Box<RequestError>> {
         self.answered(self.request(path, Some(body))).await
     }
 
     /// A small answer about the server or its models.
     pub async fn look_up(&self, path: &str, body: Option<&Value>) -> Result<Value, Failure> {
         let answer = async { self.answered(self.request(path, body).timeout(LOOK_UP_WITHIN)).await?.next().await };
-        Ok(answer.await.map_err(|setback| setback.failure)?.unwrap_or_default())
+        Ok(answer.await.map_err(|failed| failed.failure)?.unwrap_or_default())
     }
 }
 
@@ -182,17 +184,19 @@ pub struct Events<'a> {
 }
 
 impl Events<'_> {
-    async fn read_more(&mut self) -> Result<bool, Box<Setback>> {
+    async fn read_more(&mut self) -> Result<bool, Box<RequestError>> {
         let chunk = self.response.chunk().await.map_err(|error| self.transport.broken(&error))?;
         self.unread.extend(chunk.as_deref().unwrap_or_default());
         self.size += chunk.as_ref().map_or(0, |it| it.len());
         match self.size > LARGEST_RESPONSE {
-            true => Err(Box::new(Failure::new(Fault::Malformed, "the server sends without end. Check its log").into())),
+            true => Err(Box::new(
+                Failure::new(FailureKind::Malformed, "the server sends without end. Check its log").into(),
+            )),
             false => Ok(chunk.is_some()),
         }
     }
 
-    async fn line(&mut self) -> Result<Option<Vec<u8>>, Box<Setback>> {
+    async fn line(&mut self) -> Result<Option<Vec<u8>>, Box<RequestError>> {
         let mut searched = 0;
         loop {
             if let Some(end) = memchr::memchr2(b'\n', b'\r', &self.unread[searched..]) {
@@ -206,7 +210,7 @@ impl Events<'_> {
         }
     }
 
-    pub async fn next(&mut self) -> Result<Option<Value>, Box<Setback>> {
+    pub async fn next(&mut self) -> Result<Option<Value>, Box<RequestError>> {
         while let Some(line) = self.line().await? {
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
             let data = line.strip_prefix(b"data:").unwrap_or(line).trim_ascii_end();
@@ -232,7 +236,7 @@ impl Events<'_> {
             Err(error) if error.is_eof() => Ok(None),
             Err(_) => {
                 let message = format!("{} sent something that is not JSON. Check the address", self.transport.host);
-                Err(Box::new(Failure::new(Fault::Malformed, message).into()))
+                Err(Box::new(Failure::new(FailureKind::Malformed, message).into()))
             }
             Ok(event) => Ok(Some(event)),
         }

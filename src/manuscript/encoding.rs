@@ -25,7 +25,7 @@ pub enum DecodeError {
     Stray(usize),
     #[error("it is {0}, not Markdown or plain text. Word, EPUB and RTF files are read one at a time, or imported")]
     Container(&'static str),
-    #[error("line {1} is not valid {0}. Mend that line in an editor, or name another encoding with --encoding")]
+    #[error("line {1} is not valid {0}. Fix that line in an editor, or name another encoding with --encoding")]
     Broken(&'static str, usize),
 }
 

@@ -1,6 +1,7 @@
 //! Chapters, scenes, paragraphs and spans. Knows how text is laid out, never what it means.
 
 mod chapters;
+mod chunk;
 pub mod diff;
 mod edit;
 mod emphasis;
@@ -18,7 +19,6 @@ mod restyle;
 mod rewrite;
 mod search;
 mod span;
-mod stretch;
 mod turns;
 mod word_lists;
 mod words;
@@ -30,6 +30,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use chapters::{STORY_ENDS, STORY_STARTS, names_scene};
+pub use chunk::Chunk;
 pub use edit::Edit;
 pub use emphasis::{Emphasis, emphases};
 pub use encoding::{Charset, Encoding, charset_named, decode, decode_as};
@@ -43,7 +44,6 @@ pub use restyle::Headline;
 pub use rewrite::{SCENE_BREAK, shared_out};
 pub use search::Query;
 pub use span::{Location, Span};
-pub use stretch::Stretch;
 pub use turns::{Turn, asides, is_move};
 pub use word_lists::WordLists;
 pub use words::{

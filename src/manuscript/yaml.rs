@@ -80,7 +80,7 @@ pub fn faulty_line(text: &str) -> Option<usize> {
         match parser.next_token() {
             Ok((Event::StreamEnd | Event::DocumentEnd, _)) => return None,
             Ok(_) => {}
-            Err(fault) => return Some(fault.marker().line()),
+            Err(error) => return Some(error.marker().line()),
         }
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use crate::engine::Analysis;
 use crate::ledger::Sampler;
-use crate::llm::{Client, Failure, Fault, Meter, Profile};
+use crate::llm::{Client, Failure, FailureKind, Meter, Profile};
 use crate::project::{Contents, Folder, ModelSettings, Work};
 use crate::reader::Reader;
 
@@ -52,7 +52,7 @@ impl Models {
 
     pub fn profile(&self, role: &str) -> Result<Profile, Failure> {
         let profile =
-            self.settings.profile(role, self.named.as_deref()).map_err(|it| Failure::new(Fault::Setup, it))?;
+            self.settings.profile(role, self.named.as_deref()).map_err(|it| Failure::new(FailureKind::Setup, it))?;
         profile.address().map(|_| profile)
     }
 
@@ -117,7 +117,7 @@ impl Subject {
 impl Analysis {
     pub fn story(&self) -> Story<'_> {
         let Work { canon, writing, models, .. } = &self.work;
-        Story { book: &self.book, ledger: &self.ledger, canon, writing, models }
+        Story { book: &self.book, record: &self.record, canon, writing, models }
     }
 }
 

@@ -1,14 +1,14 @@
 //! What every role has to work with: the story, and a model to ask.
 
-use crate::ledger::{Canon, Ledger, ModelWork, Writing, stable_id};
-use crate::llm::{Client, Failure, Fault, Memory, Request, Schema};
+use crate::ledger::{Canon, ModelWork, Record, Writing, stable_id};
+use crate::llm::{Client, Failure, FailureKind, Memory, Request, Schema};
 use crate::manuscript::Manuscript;
 
 /// The story as a role may see it.
 #[derive(Clone, Copy)]
 pub struct Story<'a> {
     pub book: &'a Manuscript,
-    pub ledger: &'a Ledger,
+    pub record: &'a Record,
     pub canon: &'a Canon,
     pub writing: &'a Writing,
     pub models: &'a ModelWork,
@@ -55,8 +55,8 @@ impl Model<'_> {
             let context = self.client.context();
             tries += 1;
             match work(most).await {
-                Err(it) if it.fault == Fault::TooLong && self.client.context() < context && tries < 6 => {}
-                Err(it) if it.fault == Fault::CutOff && tries < 3 => most = most.min(bytes).min(context) / 2,
+                Err(it) if it.kind == FailureKind::TooLong && self.client.context() < context && tries < 6 => {}
+                Err(it) if it.kind == FailureKind::CutOff && tries < 3 => most = most.min(bytes).min(context) / 2,
                 outcome => return outcome,
             }
         }

@@ -148,16 +148,16 @@ impl Analysis {
     /// The journal's entries as cues. Deaths, rules and promises that are due need no key.
     fn cues(&self, journal: &[Entry]) -> Vec<Cued> {
         let (is_played, mut constants) = (self.book.options().journal_is_memory, 0);
-        let lasting = self.ledger.facts_where(|it| matches!(it.assertion, Assertion::Status(_) | Assertion::Rule(_)));
+        let lasting = self.record.facts_where(|it| matches!(it.assertion, Assertion::Status(_) | Assertion::Rule(_)));
         let lasting: FxHashMap<String, &Assertion> = lasting
             .iter()
-            .map(|it| (self.ledger.entry_id(it.claim.subject, &it.attribute), &it.claim.assertion))
+            .map(|it| (self.record.entry_id(it.claim.subject, &it.attribute), &it.claim.assertion))
             .collect();
         let is_due = |entry: &Entry| {
             let soon = |it: &&crate::ledger::PlacedThread| {
                 it.deadline.is_some_and(|due| due as usize <= self.book.chapters.len() + 1)
             };
-            is_played || self.ledger.plot.threads.iter().filter(soon).any(|it| entry.text.starts_with(&it.text))
+            is_played || self.record.plot.threads.iter().filter(soon).any(|it| entry.text.starts_with(&it.text))
         };
         let cue = |(at, entry): (usize, &Entry)| {
             let constant = match (lasting.get(&entry.id), entry.kind) {
@@ -232,8 +232,8 @@ impl Analysis {
 
     fn unread(&self, turns: &[Turn]) -> Vec<usize> {
         let read: FxHashSet<&str> = self.work.models.readings.iter().map(|it| it.of.text.as_str()).collect();
-        let stretches = self.book.stretches().into_iter().filter(|it| !read.contains(it.id.as_str()));
-        let ends: FxHashSet<u32> = stretches.map(|it| it.paragraphs.end).collect();
+        let chunks = self.book.chunks().into_iter().filter(|it| !read.contains(it.id.as_str()));
+        let ends: FxHashSet<u32> = chunks.map(|it| it.paragraphs.end).collect();
         (0..turns.len()).filter(|&at| !turns[at].scene.is_empty() && ends.contains(&turns[at].scene.end)).collect()
     }
 
@@ -335,8 +335,8 @@ impl Analysis {
 
     /// What a new note takes out of the record, and the ids of the entries that said so.
     pub fn overruled_by(&self, note: &str) -> (String, Vec<String>) {
-        let facts = self.ledger.facts(Moment::END).into_iter().filter(|it| overrules(note, &self.ledger, it));
-        let id = |it: &crate::ledger::Fact, key: &str| self.ledger.entry_id(it.claim.subject, key);
+        let facts = self.record.facts(Moment::END).into_iter().filter(|it| overrules(note, &self.record, it));
+        let id = |it: &crate::ledger::Fact, key: &str| self.record.entry_id(it.claim.subject, key);
         let (values, ids): (Vec<_>, Vec<_>) =
             facts.map(|it| (it.value.clone(), [id(&it, ""), id(&it, &it.attribute)])).unzip();
         (values.join("; "), ids.concat())

@@ -8,7 +8,7 @@ mod start;
 mod telling;
 
 pub use memory::{Memory, Remembered, better_form};
-pub use page::{Fork, Going, Manner, Takes, as_novel, lay_out, strike_moves, takes, tree};
+pub use page::{Fork, Manner, PageChange, Takes, as_novel, lay_out, strike_moves, takes, tree};
 pub use start::{Beginning, OPENINGS, begin};
 pub use telling::{Cue, narrate, update};
 

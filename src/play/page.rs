@@ -157,7 +157,7 @@ fn append(contents: &mut Contents, text: &str) {
 impl Tree {
     fn of(contents: &Contents) -> Result<Tree> {
         let read = toml_edit::de::from_str(contents.text(BRANCHES));
-        read.map_err(|error| anyhow!("{BRANCHES} cannot be read: {}. Mend it in an editor", one_line(error.message())))
+        read.map_err(|error| anyhow!("{BRANCHES} cannot be read: {}. Fix it in an editor", one_line(error.message())))
     }
 
     fn at(&self, parent: Option<&String>, turn: usize) -> Vec<&Branch> {
@@ -208,7 +208,7 @@ impl Tree {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Going {
+pub enum PageChange {
     /// Adds a move, or an opening.
     Add(String),
     StepBack,
@@ -223,27 +223,27 @@ pub enum Going {
     To(String),
 }
 
-impl Going {
+impl PageChange {
     /// Changes `contents`, and says what it did. On an error they are not to be used.
     pub fn make(&self, contents: &mut Contents) -> Result<String> {
-        if let Going::Add(text) = self {
+        if let PageChange::Add(text) = self {
             append(contents, text);
             return Ok("Move".into());
         }
         let (mut tree, all) = (Tree::of(contents)?, turns(contents));
         let last = all.len() - 1;
         let what = match self {
-            Going::StepBack if last == 0 => bail!("this is the opening, so there is nothing to step back to"),
-            Going::Add(_) | Going::StepBack => {
+            PageChange::StepBack if last == 0 => bail!("this is the opening, so there is nothing to step back to"),
+            PageChange::Add(_) | PageChange::StepBack => {
                 tree.stash(contents, last);
                 "Step back a scene"
             }
-            Going::Retry => {
+            PageChange::Retry => {
                 tree.stash(contents, last);
                 append(contents, all[last].lines().next().filter(|line| is_move(line)).unwrap_or_default());
                 "Retry the scene"
             }
-            Going::Flip { forward } => {
+            PageChange::Flip { forward } => {
                 let (others, shown) = (tree.at(None, last), tree.shown_take(last));
                 let next = if *forward {
                     others.iter().find(|it| it.take > shown).or(others.first())
@@ -253,12 +253,12 @@ impl Going {
                 let id = next.ok_or_else(|| anyhow!("this scene has only one take"))?.id.clone();
                 tree.go_to(contents, &id).map(|()| "Choose another take")?
             }
-            Going::BranchFrom(turn) if *turn >= last => bail!("that is already the last scene"),
-            Going::BranchFrom(turn) => {
+            PageChange::BranchFrom(turn) if *turn >= last => bail!("that is already the last scene"),
+            PageChange::BranchFrom(turn) => {
                 tree.stash(contents, turn + 1);
                 "Branch from an earlier scene"
             }
-            Going::To(id) => tree.go_to(contents, id).map(|()| "Go to another branch")?,
+            PageChange::To(id) => tree.go_to(contents, id).map(|()| "Go to another branch")?,
         };
         contents.set(BRANCHES, toml_edit::ser::to_string_pretty(&tree)?);
         Ok(what.into())

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
-use super::Going;
+use super::PageChange;
 use crate::ledger::Play;
 use crate::project::Contents;
 
@@ -37,7 +37,7 @@ pub fn begin(contents: &mut Contents, beginning: &Beginning) -> Result<()> {
     contents.set_table("play", &Play { premise, player: player.unwrap_or(usual.player.clone()), ..usual })?;
     contents.set("chapters/001.md", "# Chapter 1\n".into());
     if let Some((_, scene)) = opening {
-        Going::Add(scene.to_string()).make(contents)?;
+        PageChange::Add(scene.to_string()).make(contents)?;
     }
     Ok(())
 }

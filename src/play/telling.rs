@@ -23,7 +23,7 @@ const MOST_TURNS: usize = 16;
 
 impl Analysis {
     /// What the last scene gets wrong by the record.
-    pub fn last_scenes_faults(&self) -> Vec<Violation> {
+    pub fn last_scenes_errors(&self) -> Vec<Violation> {
         let Some(scene) = self.book.turns().pop().map(|it| it.scene).filter(|it| !it.is_empty()) else {
             return Vec::new();
         };
@@ -107,7 +107,7 @@ pub async fn narrate(
     arrived.tell_if_cut_off(&models.meter);
     let turn = Manuscript::of_prose(&format!("{own_move}\n\n{scene}"));
     // Without it, only a count in the journal is short.
-    let _ = folder.shelve(&Telling { text: turn.fingerprint(0), entries: told });
+    let _ = folder.store_work(&Telling { text: turn.fingerprint(0), entries: told });
     let (ending, spent) = (arrived.ending(&scene), arrived.spent(key));
     Ok(Rewording {
         file: file.name.clone(),

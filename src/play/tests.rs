@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use super::{Beginning, Going, begin, tree};
+use super::{Beginning, PageChange, begin, tree};
 use crate::engine::Analysis;
-use crate::ledger::{Category, ClaimKind, Coverage, Frame, ModelClaim, Reading, Turn};
+use crate::ledger::{Category, ClaimKind, Coverage, Frame, ModelClaim, Novelty, Reading};
 use crate::project::Contents;
 use crate::reader::Reader;
 
@@ -17,15 +17,12 @@ const SCENES: [&str; 6] = [
 
 /// As a model would, it makes claims of each turn that has not been read.
 fn read_new_turns(contents: &mut Contents, analysis: &Analysis) {
-    for stretch in analysis
-        .book
-        .stretches()
-        .iter()
-        .filter(|it| analysis.work.models.readings.iter().all(|own| own.of.text != it.id))
+    for chunk in
+        analysis.book.chunks().iter().filter(|it| analysis.work.models.readings.iter().all(|own| own.of.text != it.id))
     {
         let [first, last] =
-            [stretch.paragraphs.start, stretch.paragraphs.end - 1].map(|at| analysis.book.text(at).to_owned());
-        let (kind, frame, turn) = (ClaimKind::Fact(Category::Status), Frame::Narration, Turn::Plain);
+            [chunk.paragraphs.start, chunk.paragraphs.end - 1].map(|at| analysis.book.text(at).to_owned());
+        let (kind, frame, turn) = (ClaimKind::Fact(Category::Status), Frame::Narration, Novelty::Plain);
         // It is quoted from the move, which every take of the turn has too.
         let claim = ModelClaim {
             entity: "Sera".into(),
@@ -40,19 +37,19 @@ fn read_new_turns(contents: &mut Contents, analysis: &Analysis) {
         };
         let reading = Reading {
             summary: String::new(),
-            of: Coverage::new("scripted", &analysis.book, stretch),
+            of: Coverage::new("scripted", &analysis.book, chunk),
             claims: vec![claim],
         };
         Arc::make_mut(&mut contents.models).readings.push(reading.into());
     }
 }
 
-fn record(contents: &mut Contents, reader: &mut Reader) -> (crate::ledger::Ledger, Vec<(String, bool)>) {
+fn record(contents: &mut Contents, reader: &mut Reader) -> (crate::ledger::Record, Vec<(String, bool)>) {
     let before = Analysis::of(contents, reader);
     read_new_turns(contents, &before);
     let analysis = Analysis::of(contents, reader);
     let memory = analysis.memory(None).entries.into_iter().map(|it| (it.entry.text, it.is_active)).collect();
-    (analysis.ledger, memory)
+    (analysis.record, memory)
 }
 
 fn started() -> Contents {
@@ -71,16 +68,16 @@ fn after_any_way_of_going_back_the_record_is_that_of_a_fresh_replay_and_no_scene
             let (rows, scene) =
                 (tree(&contents).unwrap(), format!("{} It is hour {step}.", SCENES[random.usize(..SCENES.len())]));
             let row = &rows[random.usize(..rows.len())];
-            let mut answer = |going: Going| {
+            let mut answer = |page_change: PageChange| {
                 told.push(format!("hour {step}."));
-                vec![going, Going::Add(scene.clone())]
+                vec![page_change, PageChange::Add(scene.clone())]
             };
-            let goings = match random.usize(..12) {
-                0 => vec![Going::StepBack],
-                1 | 2 => answer(Going::Retry),
-                3 => vec![Going::Flip { forward: random.bool() }],
-                4 if step % 4 == 0 => vec![Going::BranchFrom(row.turn)],
-                5 => Vec::from_iter(row.branch.clone().map(Going::To)),
+            let page_changes = match random.usize(..12) {
+                0 => vec![PageChange::StepBack],
+                1 | 2 => answer(PageChange::Retry),
+                3 => vec![PageChange::Flip { forward: random.bool() }],
+                4 if step % 4 == 0 => vec![PageChange::BranchFrom(row.turn)],
+                5 => Vec::from_iter(row.branch.clone().map(PageChange::To)),
                 6 => {
                     contents.set(
                         "chapters/001.md",
@@ -92,15 +89,15 @@ fn after_any_way_of_going_back_the_record_is_that_of_a_fresh_replay_and_no_scene
                     );
                     Vec::new()
                 }
-                _ => answer(Going::Add("> You wait a while.".into())),
+                _ => answer(PageChange::Add("> You wait a while.".into())),
             };
             let mut after = contents.clone();
-            contents = if goings.iter().all(|it| it.make(&mut after).is_ok()) { after } else { contents };
+            contents = if page_changes.iter().all(|it| it.make(&mut after).is_ok()) { after } else { contents };
             let mut replay = Contents::default();
             replay.start_manifest("Play");
             begin(&mut replay, &Beginning { premise: Some(String::new()), ..Beginning::default() }).unwrap();
             for turn in tree(&contents).unwrap().into_iter().filter(|it| it.depth == 0) {
-                Going::Add(turn.text).make(&mut replay).unwrap();
+                PageChange::Add(turn.text).make(&mut replay).unwrap();
             }
             assert!(
                 record(&mut contents, &mut reader) == record(&mut replay, &mut Reader::default()),

@@ -60,15 +60,15 @@ impl Folder {
             |root: &PathBuf| root.iter().any(|it| it == "Trash" || it.to_string_lossy().starts_with(".Trash"));
         let root = anchor.present_place().filter(|root| root.is_dir() && !is_thrown_away(root))?;
         let moved = |path: &Path| path.strip_prefix(&anchor.root).map_or(path.to_owned(), |inner| root.join(inner));
-        let (given, record) = match &self.kind {
+        let (given, home) = match &self.kind {
             Kind::Project => (root.clone(), root.clone()),
-            Kind::LooseFile(name) => (root.join(name), moved(&self.record)),
+            Kind::LooseFile(name) => (root.join(name), moved(&self.home)),
             Kind::LooseFolder => (root.clone(), root.with_added_extension("throughline")),
         };
-        if self.kind == Kind::LooseFolder && self.record.exists() && !record.exists() {
-            fs::rename(&self.record, &record).ok()?;
+        if self.kind == Kind::LooseFolder && self.home.exists() && !home.exists() {
+            fs::rename(&self.home, &home).ok()?;
         }
-        let folder = Folder { given, prose: root, record, anchor: Default::default(), ..self.clone() };
+        let folder = Folder { given, prose: root, home, anchor: Default::default(), ..self.clone() };
         folder.drop_anchor();
         Some(folder)
     }

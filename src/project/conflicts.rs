@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::folder::CONFLICTS;
 use super::intent::stays_inside;
-use super::{Contents, Folder, Result, atomic, is_record, unwritable};
+use super::{Contents, Folder, Result, atomic, is_story_file, unwritable};
 use crate::manuscript::decode;
 use crate::manuscript::files::{SETTINGS_FILES, is_prose_name, last_part};
 
@@ -36,7 +36,7 @@ fn original(name: &str, contents: &Contents) -> Option<String> {
         return Some(known.clone());
     }
     let file = if name.contains('/') { name.into() } else { name.replace('+', "/") };
-    let is_of_a_story = is_prose_name(&file) || is_record(&file) || SETTINGS_FILES.contains(&last_part(&file));
+    let is_of_a_story = is_prose_name(&file) || is_story_file(&file) || SETTINGS_FILES.contains(&last_part(&file));
     (is_of_a_story && stays_inside(&file) && !file.ends_with(".settled")).then_some(file)
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::folder::Kind;
-use super::record::{self, BRANCHES, CARD, Goal, LORE, MANIFEST, Manifest, is_record};
 use super::roles::Evidence;
+use super::story_files::{self, BRANCHES, CARD, Goal, LORE, MANIFEST, Manifest, is_story_file};
 use super::{Error, Files, Folder, Result, unreadable};
 use crate::check::Settings;
 use crate::ledger::{Canon, ModelWork, Play, Writing, stable_id};
@@ -64,7 +64,7 @@ impl PartialEq for EarlierBook {
 #[derive(Clone, Debug, Default)]
 pub struct Work {
     pub title: String,
-    pub byline: record::Byline,
+    pub byline: story_files::Byline,
     /// The ids of the imports that a revised copy may have grown from.
     pub imports: Vec<String>,
     /// In reading order.
@@ -100,8 +100,8 @@ impl Contents {
         let read = |path: String| {
             let book = Folder::locate(&folder.path(MANIFEST).with_file_name(&path));
             let contents = book.and_then(|book| Contents::decode_alone(&book, &book.read_files()?));
-            let fault = |error| format!("{MANIFEST}: the earlier book “{path}” is left out: {error}");
-            contents.map(|contents| Arc::new(EarlierBook { contents, legacy: OnceLock::new() })).map_err(fault)
+            let left_out = |error| format!("{MANIFEST}: the earlier book “{path}” is left out: {error}");
+            contents.map(|contents| Arc::new(EarlierBook { contents, legacy: OnceLock::new() })).map_err(left_out)
         };
         contents.earlier =
             Manifest::read(contents.text(MANIFEST), &mut Vec::new()).earlier_books.into_iter().map(read).collect();
@@ -111,12 +111,12 @@ impl Contents {
     pub(super) fn decode_alone(folder: &Folder, files: &Files) -> Result<Contents> {
         let mut contents = Contents::empty(folder);
         let settings = files.get(MANIFEST).and_then(|bytes| decode(bytes).ok()).unwrap_or_default().0;
-        record::check_format(&settings, &folder.path(MANIFEST))?;
+        story_files::check_format(&settings, &folder.path(MANIFEST))?;
         let named = folder.encoding.or(Manifest::read(&settings, &mut Vec::new()).encoding);
         for (name, bytes) in files {
             match decode_as(bytes, named) {
                 Ok((text, encoding)) => drop(contents.texts.insert(name.clone(), Text { text: text.into(), encoding })),
-                Err(error) if is_record(name) => return Err(unreadable(&folder.path(name), error)),
+                Err(error) if is_story_file(name) => return Err(unreadable(&folder.path(name), error)),
                 Err(error) => drop(contents.undecoded.insert(name.clone(), (bytes.clone().into(), error.to_string()))),
             }
         }
@@ -155,7 +155,7 @@ impl Contents {
 
     /// Replaces a file's text and keeps its encoding.
     pub fn set(&mut self, name: &str, text: String) {
-        if !is_record(name) && self.texts.contains_key(name) {
+        if !is_story_file(name) && self.texts.contains_key(name) {
             self.evidence.forget(name);
         }
         self.texts.entry(name.to_owned()).or_default().text = Arc::new(text);
@@ -182,7 +182,7 @@ impl Contents {
     }
 
     pub(super) fn prose_names(&self) -> impl Iterator<Item = &String> {
-        self.texts.keys().filter(|name| !is_record(name))
+        self.texts.keys().filter(|name| !is_story_file(name))
     }
 
     pub fn is_blank(&self) -> bool {
@@ -240,7 +240,7 @@ impl Contents {
         }
         warnings.extend(self.unread.iter().chain(&arrangement.warnings).cloned());
         warnings.extend(self.earlier.iter().filter_map(|book| book.clone().err()));
-        warnings.extend(self.models.faults.iter().cloned().chain(self.unmerged(&arrangement)));
+        warnings.extend(self.models.errors.iter().cloned().chain(self.unmerged(&arrangement)));
         if manifest.encoding.is_none() && !self.is_encoding_named {
             warnings.extend(self.guesses(&arrangement));
         }
@@ -265,9 +265,9 @@ impl Contents {
         let stated = |key: &str| yaml::find(&properties, &[key]).map(String::from);
         let title = manifest.title.or(arrangement.title.clone()).or(stated("title"));
         manifest.byline.author = manifest.byline.author.or(arrangement.author.clone()).or(stated("author"));
-        let canon = Canon { is_finished: manifest.is_finished, ..record::read_canon(self, &mut warnings) };
+        let canon = Canon { is_finished: manifest.is_finished, ..story_files::read_canon(self, &mut warnings) };
         let (instructions, rubric) = (manifest.instructions, manifest.rubric);
-        let writing = Writing { instructions, rubric, ..record::read_writing(self, &mut warnings) };
+        let writing = Writing { instructions, rubric, ..story_files::read_writing(self, &mut warnings) };
         let shared = |name: &str| self.texts.get(name).map(|it| it.text.clone()).unwrap_or_default();
         Work {
             files,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::anchor::Anchor;
-use super::record::{MANIFEST, RECORD_FOLDERS, is_record};
+use super::story_files::{MANIFEST, STORY_FOLDERS, is_story_file};
 use super::{Contents, Error, Result, unreadable};
 use crate::manuscript::Charset;
 use crate::manuscript::files::{is_prose_name, stem};
@@ -27,7 +27,7 @@ pub struct Folder {
     /// The author's word on text that is not UTF-8, for this run.
     pub encoding: Option<Charset>,
     pub(super) prose: PathBuf,
-    pub(super) record: PathBuf,
+    pub(super) home: PathBuf,
     /// Set once it has been read.
     pub(super) anchor: Arc<OnceLock<Anchor>>,
     /// Where text may go that cannot be saved here.
@@ -38,7 +38,7 @@ pub struct Folder {
     /// Its notes, as of its last conversion.
     pub(super) converted_notes: Arc<Mutex<Option<BTreeMap<String, String>>>>,
     pub(super) documents: super::documents::Documents,
-    pub(super) parsed: Arc<super::shelf::Parsed>,
+    pub(super) parsed: Arc<super::model_work::Parsed>,
 }
 
 /// The Markdown that a manuscript would be imported as, and its notes by their names.
@@ -66,12 +66,8 @@ impl Folder {
         })?;
         let mut beside = real.clone().into_os_string();
         beside.push(".throughline");
-        let loose = |prose: &Path, kind| Folder {
-            prose: prose.to_owned(),
-            record: beside.into(),
-            kind,
-            ..Folder::project(path)
-        };
+        let loose =
+            |prose: &Path, kind| Folder { prose: prose.to_owned(), home: beside.into(), kind, ..Folder::project(path) };
         match (path.parent(), path.file_name().and_then(|name| name.to_str())) {
             _ if Folder::is_project(path) => Ok(Folder::project(path)),
             _ if real.is_dir() => Ok(loose(path, Kind::LooseFolder)),
@@ -91,8 +87,8 @@ impl Folder {
             .and_then(|it| it.to_str())
             .ok_or_else(|| unreadable(path, "its name is not valid Unicode. Rename it"))?;
         let (prose, kind) = (named.parent().unwrap_or(named).to_owned(), Kind::LooseFile(name.into()));
-        let record = real.with_added_extension("throughline");
-        Ok(Folder { prose, record, kind, converter: Some(converter), ..Folder::project(path) })
+        let home = real.with_added_extension("throughline");
+        Ok(Folder { prose, home, kind, converter: Some(converter), ..Folder::project(path) })
     }
 
     /// Refuses a change to prose that is in another program's format.
@@ -100,7 +96,7 @@ impl Folder {
         if self.is_document(name) {
             return Err(Error::Document(name.into()));
         }
-        if self.is_converted() && !is_record(name) { Err(Error::Converted(self.given.clone())) } else { Ok(()) }
+        if self.is_converted() && !is_story_file(name) { Err(Error::Converted(self.given.clone())) } else { Ok(()) }
     }
 
     pub fn is_converted(&self) -> bool {
@@ -115,7 +111,7 @@ impl Folder {
         Folder {
             given: path.to_owned(),
             prose: path.to_owned(),
-            record: path.to_owned(),
+            home: path.to_owned(),
             kind: Kind::Project,
             encoding: NAMED_ENCODING.get().copied(),
             converter: None,
@@ -143,22 +139,22 @@ impl Folder {
             Kind::LooseFile(name) => place.join(name),
             Kind::LooseFolder => place.to_owned(),
         };
-        let record = std::path::absolute(&given).unwrap_or_default().with_added_extension("throughline");
-        Folder { given, record, kind: self.kind.clone(), encoding: self.encoding, ..Folder::project(place) }
+        let home = std::path::absolute(&given).unwrap_or_default().with_added_extension("throughline");
+        Folder { given, home, kind: self.kind.clone(), encoding: self.encoding, ..Folder::project(place) }
     }
 
     /// The folders that a new file of the story could appear in.
     pub(super) fn roots(&self) -> Vec<PathBuf> {
-        let record = [".", "story"]
+        let home = [".", "story"]
             .iter()
-            .chain(&super::shelf::SHELVES)
-            .chain(&RECORD_FOLDERS)
-            .map(|name| self.record.join(name));
-        [self.prose.join("."), self.prose.join("chapters")].into_iter().chain(record).collect()
+            .chain(&super::model_work::WORK_FOLDERS)
+            .chain(&STORY_FOLDERS)
+            .map(|name| self.home.join(name));
+        [self.prose.join("."), self.prose.join("chapters")].into_iter().chain(home).collect()
     }
 
-    pub(super) fn in_record(&self, name: &str) -> PathBuf {
-        self.record.join(name)
+    pub(super) fn in_home(&self, name: &str) -> PathBuf {
+        self.home.join(name)
     }
 
     /// The title to use when the record gives none.
@@ -170,8 +166,8 @@ impl Folder {
 
     /// Where a file of the story is on disk.
     pub fn path(&self, name: &str) -> PathBuf {
-        let in_record = is_record(name) || name.starts_with(CONFLICTS);
-        if in_record { self.record.join(name) } else { self.prose.join(name) }
+        let in_home = is_story_file(name) || name.starts_with(CONFLICTS);
+        if in_home { self.home.join(name) } else { self.prose.join(name) }
     }
 
     /// Whether a file written at a path would be, or overwrite, a file of the story.
@@ -185,11 +181,11 @@ impl Folder {
         let own = match &self.kind {
             Kind::LooseFile(name) => self.prose.join(name),
             Kind::LooseFolder if is_prose_name(&path.to_string_lossy()) => self.prose.join("."),
-            Kind::LooseFolder => self.record.clone(),
+            Kind::LooseFolder => self.home.clone(),
             Kind::Project => self.prose.join("chapters"),
         };
         let documents = self.names().unwrap_or_default().into_iter().filter(|name| self.is_document(name));
-        let mut all = [own, self.record.join("story"), self.path(MANIFEST)]
+        let mut all = [own, self.home.join("story"), self.path(MANIFEST)]
             .into_iter()
             .chain(documents.map(|name| self.path(&name)));
         all.any(|it| real(path).starts_with(real(&it)))
@@ -197,7 +193,7 @@ impl Folder {
 
     /// The part that git ignores: the store, the lock and the cursor's place.
     pub(super) fn private(&self) -> PathBuf {
-        self.record.join(".throughline")
+        self.home.join(".throughline")
     }
 
     /// Reads every file of the story. Takes no lock and writes nothing.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::{self, now};
 use super::patch::Patch;
-use super::record::is_record;
 use super::store::Store;
+use super::story_files::is_story_file;
 use super::{Error, Files, Result};
 use crate::manuscript::{count_words, decode, diff, one_line};
 
@@ -68,7 +68,7 @@ pub struct Gist {
 impl Gist {
     fn between(old: &Files, new: &Files, patches: &[Patch]) -> Gist {
         let (mut gist, mut places) = (Gist::default(), 0);
-        for patch in patches.iter().filter(|patch| !is_record(&patch.name)) {
+        for patch in patches.iter().filter(|patch| !is_story_file(&patch.name)) {
             let [old, new] = [old, new].map(|files| text_in(files, &patch.name));
             for edit in diff::edits(&old, &new) {
                 let removed = &old[edit.bytes];
@@ -165,7 +165,7 @@ impl History {
     }
 
     /// Why changes are not being recorded, if they are not.
-    pub fn fault(&self) -> Option<&str> {
+    pub fn error(&self) -> Option<&str> {
         self.store.as_ref().err().map(String::as_str)
     }
 

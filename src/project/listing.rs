@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 
 use super::folder::{CONFLICTS, Kind};
-use super::record::{RECORD_FILES, RECORD_FOLDERS, is_record};
+use super::story_files::{STORY_FILES, STORY_FOLDERS, is_story_file};
 use super::{Contents, Error, Files, Folder, Result, unreadable};
 use crate::manuscript::counted;
 use crate::manuscript::files::{Arrangement, SETTINGS_FILES, folder_of, is_missing_from, is_prose_name, last_part};
@@ -44,9 +44,9 @@ fn passed_limit<'a>(files: impl Iterator<Item = &'a Vec<u8>>) -> Option<String> 
 impl Folder {
     pub(super) fn names(&self) -> Result<Vec<String>> {
         let mut names: Vec<String> =
-            RECORD_FILES.iter().filter(|name| self.path(name).is_file()).map(|name| name.to_string()).collect();
-        for folder in RECORD_FOLDERS {
-            let entries = fs::read_dir(self.in_record(folder)).into_iter().flatten().flatten();
+            STORY_FILES.iter().filter(|name| self.path(name).is_file()).map(|name| name.to_string()).collect();
+        for folder in STORY_FOLDERS {
+            let entries = fs::read_dir(self.in_home(folder)).into_iter().flatten().flatten();
             let own = entries.filter(|it| it.path().is_file()).filter_map(|it| it.file_name().into_string().ok());
             let extension = if folder == super::LORE { ".json" } else { ".md" };
             let own = own.filter(|name| name.ends_with(extension) && !name.starts_with('.'));
@@ -93,7 +93,7 @@ impl Folder {
     pub(super) fn passes_over(&self, name: &str) -> bool {
         let is_skipped =
             |folder: &str| INSTALLED.contains(&last_part(folder)) || is_foreign_project(&self.prose.join(folder));
-        !is_record(name) && !self.is_one_file() && name.match_indices('/').any(|(at, _)| is_skipped(&name[..at]))
+        !is_story_file(name) && !self.is_one_file() && name.match_indices('/').any(|(at, _)| is_skipped(&name[..at]))
     }
 
     fn notes(&self) -> std::sync::MutexGuard<'_, Option<BTreeMap<String, String>>> {
@@ -103,7 +103,7 @@ impl Folder {
     /// Whether every release has read a file of this name. A history may be older than the reading of any other.
     pub(super) fn has_always_read(&self, name: &str) -> bool {
         let is_plain = [".md", ".markdown", ".txt", ".text"].iter().any(|it| name.to_lowercase().ends_with(it));
-        is_record(name)
+        is_story_file(name)
             || match &self.kind {
                 Kind::Project => is_plain && name.starts_with(CHAPTERS),
                 Kind::LooseFolder => is_plain,
@@ -113,7 +113,7 @@ impl Folder {
 
     pub(super) fn read_file(&self, name: &str) -> Result<Vec<u8>> {
         let path = self.path(name);
-        if let Some(convert) = self.converter.filter(|_| !is_record(name)) {
+        if let Some(convert) = self.converter.filter(|_| !is_story_file(name)) {
             if !self.has_always_read(name) {
                 return Ok(self.notes().as_ref().and_then(|notes| notes.get(name)).cloned().unwrap_or_default().into());
             }
@@ -134,7 +134,7 @@ impl Folder {
         let (mut files, mut size) = (Files::new(), 0);
         for name in self.names()? {
             let bytes = self.read_file(&name)?;
-            size += if is_record(&name) { 0 } else { bytes.len() as u64 };
+            size += if is_story_file(&name) { 0 } else { bytes.len() as u64 };
             if size > MOST_TEXT {
                 return Err(Error::TooLong(self.given.clone(), format!("{} MiB of text", MOST_TEXT >> 20)));
             }
@@ -149,11 +149,11 @@ impl Folder {
         for (name, bytes) in files {
             if bytes.len() as u64 > MOST_TEXT {
                 return too_long(format!("{} MiB in {name}", MOST_TEXT >> 20));
-            } else if let Some(limit) = passed_limit([bytes].into_iter()).filter(|_| !is_record(name)) {
+            } else if let Some(limit) = passed_limit([bytes].into_iter()).filter(|_| !is_story_file(name)) {
                 return too_long(limit);
             }
         }
-        if passed_limit(files.iter().filter(|(name, _)| !is_record(name)).map(|(_, bytes)| bytes)).is_none() {
+        if passed_limit(files.iter().filter(|(name, _)| !is_story_file(name)).map(|(_, bytes)| bytes)).is_none() {
             return Ok(());
         }
         let arrangement = Contents::decode_alone(self, files)?.arrangement();
@@ -190,7 +190,7 @@ impl Folder {
             } else if (is_prose_name(name) || SETTINGS_FILES.contains(&name)) && path.is_file() {
                 let is_fit =
                     || fs::File::open(&path).and_then(|it| it.metadata()).is_ok_and(|it| it.len() <= MOST_PROSE as u64);
-                if !is_record(&whole) && !whole.starts_with(CONFLICTS) && (!is_optional || is_fit()) {
+                if !is_story_file(&whole) && !whole.starts_with(CONFLICTS) && (!is_optional || is_fit()) {
                     names.push(whole);
                 }
             } else if self.is_document(name) {

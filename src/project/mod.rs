@@ -14,17 +14,17 @@ mod intent;
 mod listing;
 mod lock;
 mod model_settings;
+mod model_work;
 mod patch;
 mod place;
 mod preferences;
-mod record;
 mod replies;
 mod rescue;
 mod roles;
-mod shelf;
 mod soundness;
 mod source;
 mod store;
+mod story_files;
 mod tidy;
 mod watch;
 mod writer;
@@ -40,14 +40,14 @@ pub use folder::{Converted, Folder, name_encoding};
 pub use history::{Actor, Step, Summary};
 pub use lock::Holder;
 pub use model_settings::{ModelSettings, ROLES};
+pub use model_work::{ModelOutput, ModelWorkStamp};
 pub use place::Place;
 pub use preferences::{KeymapName, Preferences};
-pub use record::{
-    BRANCHES, CARD, DRAFTS, FORMAT, Goal, LOG, LORE, MANIFEST, OUTLINES, PLAN, PROPOSAL, RECORD_FILES, SAMPLE,
-    is_record,
-};
-pub use shelf::{ShelfStamp, Shelved};
 pub use source::Source;
+pub use story_files::{
+    BRANCHES, CARD, DRAFTS, FORMAT, Goal, LOG, LORE, MANIFEST, OUTLINES, PLAN, PROPOSAL, SAMPLE, STORY_FILES,
+    is_story_file,
+};
 pub use watch::Watch;
 pub use writer::{Change, Outcome, Writer};
 
@@ -69,7 +69,7 @@ pub enum Error {
     StoreUnwritable { path: PathBuf, cause: std::io::Error },
     #[error("{} is in format {found}, and this throughline reads format {FORMAT}. Install a newer one; nothing was changed", path.display())]
     NewerFormat { path: PathBuf, found: u32 },
-    #[error("{name}, line {line}: {cause}. Mend that line in an editor")]
+    #[error("{name}, line {line}: {cause}. Fix that line in an editor")]
     Malformed { name: String, line: usize, cause: String },
     #[error(
         "this story is open in another window ({0}). Quit that one first; `check`, `facts` and `card` work meanwhile"

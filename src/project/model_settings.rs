@@ -28,7 +28,7 @@ pub struct ModelSettings {
     /// Outranks all the profiles.
     pub from_environment: Option<Result<Profile, String>>,
     /// A cap that cannot be read must not come to no cap at all.
-    fault: Option<String>,
+    error: Option<String>,
 }
 
 impl ModelSettings {
@@ -39,15 +39,15 @@ impl ModelSettings {
             profiles.extend(source.entry(item).map(named));
         }
         let (is_lost, table) = (source.has_lost("models"), source.table("models"));
-        let (rest, faults) = (std::mem::replace(&mut source.root, table), source.faults());
+        let (rest, errors) = (std::mem::replace(&mut source.root, table), source.errors());
         let chosen =
             ["use"].iter().chain(&ROLES).filter_map(|key| Some((key.to_string(), source.take(key)?))).collect();
         let is_manual = source.take("reading") == Some(When::Manual);
         let daily = Caps { cost: source.take("daily_cap"), tokens: source.take("daily_tokens") };
         source.refuse_the_rest(&format!("use, {}, reading, daily_cap and daily_tokens", ROLES.join(", ")));
         source.root = rest;
-        let fault = source.last_fault().filter(|_| is_lost || source.faults() > faults);
-        ModelSettings { profiles, chosen, is_manual, daily, from_environment: Profile::from_environment(), fault }
+        let error = source.last_fault().filter(|_| is_lost || source.errors() > errors);
+        ModelSettings { profiles, chosen, is_manual, daily, from_environment: Profile::from_environment(), error }
     }
 
     pub fn is_set_up(&self) -> bool {
@@ -56,8 +56,8 @@ impl ModelSettings {
 
     /// `named` is the profile that the story asks for, which comes before the user's usual ones.
     pub fn profile(&self, role: &str, named: Option<&str>) -> Result<Profile, String> {
-        if let Some(fault) = &self.fault {
-            return Err(format!("no model is used until the settings for models are mended. {fault}"));
+        if let Some(error) = &self.error {
+            return Err(format!("no model is used until the settings for models are fixed. {error}"));
         }
         if let Some(profile) = &self.from_environment {
             return profile.clone();

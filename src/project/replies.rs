@@ -30,7 +30,7 @@ impl Memory for Folder {
 impl Folder {
     /// Beside the drafts, where a person would look for it after a crash.
     fn partial_path(&self, key: &str) -> PathBuf {
-        self.in_record(DRAFTS).join(format!("{key}.partial"))
+        self.in_home(DRAFTS).join(format!("{key}.partial"))
     }
 
     pub fn partial(&self, key: &str) -> Option<String> {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::folder::Kind;
-use super::record::{ChosenRole, ListedChapter, MANIFEST, Manifest};
+use super::story_files::{ChosenRole, ListedChapter, MANIFEST, Manifest};
 use super::{Contents, Result};
 use crate::manuscript::files::{Arrangement, CHAPTERS, Placed, Role, Sample, Texts, is_document_name, is_prose_name};
 

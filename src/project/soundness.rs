@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::atomic::DRAFT_PREFIX;
-use super::record::is_record;
+use super::story_files::is_story_file;
 use super::{Contents, Folder, Result, unwritable};
 use crate::manuscript::files::Arrangement;
 
@@ -25,7 +25,7 @@ impl Contents {
             let is_clash = |at: &usize| text[..*at].contains("[[") || text[*at..].contains("]]");
             let all = |mark| memchr::memmem::find_iter(text.as_bytes(), mark);
             let own_mark = || all(" || ").next().filter(|_| in_book.contains(name)).filter(is_clash);
-            let is_read = in_book.contains(name) || is_record(name);
+            let is_read = in_book.contains(name) || is_story_file(name);
             let marker = is_read.then(|| all("<<<<<<< ").find(starts_line).or_else(own_mark)).flatten();
             let in_text = marker.map(|at| {
                 let line = text[..at].matches('\n').count() + 1;

@@ -60,13 +60,13 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(name: &'a str, text: &'a str, warnings: &'a mut Vec<String>) -> Source<'a> {
         let text = tidied(text);
-        let mut mended = text.to_string();
-        let root = (0..MOST_FAULTS).find_map(|_| match Document::parse(mended.as_str()) {
+        let mut fixed = text.to_string();
+        let root = (0..MOST_FAULTS).find_map(|_| match Document::parse(fixed.as_str()) {
             Ok(document) => Some(document.as_table().clone()),
             Err(error) => {
                 let at = error.span().map(|span| span.start);
                 warnings.push(malformed(name, &text, at, error.message()).to_string());
-                blank_entry(&mut mended, at.unwrap_or(0));
+                blank_entry(&mut fixed, at.unwrap_or(0));
                 None
             }
         });
@@ -78,7 +78,7 @@ impl<'a> Source<'a> {
         self.warnings.push(malformed(self.name, &self.text, span.map(|span| span.start), cause).to_string());
     }
 
-    pub fn faults(&self) -> usize {
+    pub fn errors(&self) -> usize {
         self.warnings.len()
     }
 

@@ -7,7 +7,7 @@ use super::history::{History, text_in};
 use super::intent::{Displaced, Write, stays_inside};
 use super::lock::Lock;
 use super::{
-    Actor, Contents, Error, FORMAT, Files, Folder, MANIFEST, Result, Step, Summary, Text, clock, is_record, store,
+    Actor, Contents, Error, FORMAT, Files, Folder, MANIFEST, Result, Step, Summary, Text, clock, is_story_file, store,
     unwritable,
 };
 use crate::manuscript::decode;
@@ -64,7 +64,7 @@ pub struct Writer {
     renamed: BTreeMap<String, String>,
     /// Things that the author should be told.
     pub notices: Vec<String>,
-    has_told_of_fault: bool,
+    has_told_of_error: bool,
     // Dropped last, after the store has closed.
     _lock: Lock,
 }
@@ -157,7 +157,7 @@ impl Writer {
             seen,
             renamed: BTreeMap::new(),
             notices,
-            has_told_of_fault: false,
+            has_told_of_error: false,
             _lock: lock,
         })
     }
@@ -187,15 +187,15 @@ impl Writer {
 
     /// Opens the store again if it has failed, and records in one step what it has missed.
     fn revive(&mut self) {
-        let Some(fault) = self.history.fault() else { return };
+        let Some(error) = self.history.error() else { return };
         match History::open(&self.folder.private().join("store"), &self.history.files) {
             Ok(history) => {
                 let missed = std::mem::replace(&mut self.history, history).files;
                 self.history.record(Actor::Author, "Changes made while the history was not kept".into(), missed);
-                (self.open_group, self.has_told_of_fault) = (None, false);
+                (self.open_group, self.has_told_of_error) = (None, false);
             }
-            Err(_) if std::mem::replace(&mut self.has_told_of_fault, true) => {}
-            Err(_) => self.notices.push(format!("Your text is being saved, but undo will not work for now: {fault}")),
+            Err(_) if std::mem::replace(&mut self.has_told_of_error, true) => {}
+            Err(_) => self.notices.push(format!("Your text is being saved, but undo will not work for now: {error}")),
         }
     }
 
@@ -258,11 +258,13 @@ impl Writer {
     /// A file's name now. One that has gone is looked for by its bytes, among those that are new.
     fn present_name(&mut self, name: &str) -> String {
         let (known, on_disk) = (self.renamed.get(name).map_or(name, String::as_str).to_owned(), &self.history.files);
-        let Some(bytes) = self.seen.get(&known).filter(|_| !on_disk.contains_key(&known) && !is_record(name)) else {
+        let Some(bytes) = self.seen.get(&known).filter(|_| !on_disk.contains_key(&known) && !is_story_file(name))
+        else {
             return known;
         };
-        let is_it =
-            |(own, found): &(&String, &Vec<u8>)| *found == bytes && !self.seen.contains_key(*own) && !is_record(own);
+        let is_it = |(own, found): &(&String, &Vec<u8>)| {
+            *found == bytes && !self.seen.contains_key(*own) && !is_story_file(own)
+        };
         let same = on_disk.iter().filter(is_it).max_by_key(|(own, _)| last_part(own) == last_part(name));
         let Some((new, bytes)) = same.map(|(new, bytes)| (new.clone(), bytes.clone())) else { return known };
         self.seen.remove(&known);
@@ -274,7 +276,9 @@ impl Writer {
     /// Whether a file's folder was there when the caller last looked, and has gone.
     fn has_lost_folder(&self, name: &str) -> bool {
         let folder = format!("{}/", folder_of(name));
-        !is_record(name) && self.seen.keys().any(|own| own.starts_with(&folder)) && !self.folder.path(&folder).exists()
+        !is_story_file(name)
+            && self.seen.keys().any(|own| own.starts_with(&folder))
+            && !self.folder.path(&folder).exists()
     }
 
     /// A file that another program has changed meanwhile is kept as a conflict. Says whether there was one.
@@ -312,7 +316,7 @@ impl Writer {
                         copy.display()
                     ));
                 }
-            } else if self.history.fault().is_some()
+            } else if self.history.error().is_some()
                 && (change.group.is_none() || write.new.is_none_or(|new| new.len() + SLIGHT_CUT < bytes.len()))
             {
                 // No undo can bring it back. The disk may be full, and the cut must still be saved.

@@ -9,7 +9,7 @@ use super::cast::Cast;
 use super::references::{Being, Description, Who};
 use super::things::{self, Usage};
 use super::unit::{Unit, UnitReading};
-use crate::ledger::{Assertion, Claim, Entity, EntityId, EntityKind, Fate, Ledger, Name, Passage, Speech, Term};
+use crate::ledger::{Assertion, Claim, Entity, EntityId, EntityKind, Fate, Name, Passage, Record, Speech, Term};
 use crate::reader::Given;
 
 struct Linker {
@@ -35,9 +35,9 @@ impl Linker {
         if let Some(&id) = self.makes.get(&it.qualifier).filter(|_| it.being == Being::Thing && !keep_description) {
             return (id, 0.9);
         }
-        let (key, sureness) = self.usage.identify(it);
+        let (key, confidence) = self.usage.identify(it);
         if let Some(Some(id)) = self.named.get(&key).filter(|_| !keep_description) {
-            return (*id, 0.9 * if it.being == Being::Person { 1.0 } else { sureness });
+            return (*id, 0.9 * if it.being == Being::Person { 1.0 } else { confidence });
         }
         // "The guitar" is whichever guitar was last in view, and "her guitar" the one that so far was nobody's.
         let kind = (key.noun.clone(), key.plural);
@@ -48,9 +48,12 @@ impl Linker {
                 && (last.qualifier == key.qualifier || last.qualifier.is_empty() || key.qualifier.is_empty())
         });
         match last {
-            Some((_, id)) if key.owner.is_none() && is_event => return (*id, sureness),
+            Some((_, id)) if key.owner.is_none() && is_event => return (*id, confidence),
             Some((last, id))
-                if last.owner.is_none() && key.owner.is_some() && !self.known.contains_key(&key) && sureness > 0.85 =>
+                if last.owner.is_none()
+                    && key.owner.is_some()
+                    && !self.known.contains_key(&key)
+                    && confidence > 0.85 =>
             {
                 self.known.insert(key.clone(), *id);
             }
@@ -64,7 +67,7 @@ impl Linker {
         self.last.insert(kind, (key, id));
         // "The man" is a different one each time.
         let anyone = it.being == Being::Person && it.owner.is_none();
-        (id, if anyone { sureness * sureness * 0.95 } else { sureness })
+        (id, if anyone { confidence * confidence * 0.95 } else { confidence })
     }
 
     fn learn_names(&mut self, claims: &[(Who, Claim)]) {
@@ -93,7 +96,7 @@ fn shifted(mut passage: Passage, by: u32) -> Passage {
     passage
 }
 
-pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: &Given) -> Ledger {
+pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: &Given) -> Record {
     let is_make = |name: &&Name| name.parts.len() == 1 && cast.entity(name.entity).kind == EntityKind::Object;
     let makes = cast.names.iter().filter(is_make).map(|name| (name.parts[0].clone(), name.entity)).collect();
     let total = |readings: &[Arc<UnitReading>]| {
@@ -122,9 +125,9 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
     let in_entries = given.facts.iter().filter_map(|fact| fact.entity.as_ref()?.rsplit(' ').next().map(Term::from));
     let fated: FxHashSet<Term> =
         all().filter(|(_, claim)| is_fateful(claim)).filter_map(|(who, _)| noun(who)).chain(in_entries).collect();
-    let mut ledger = Ledger { names: cast.names, narrator: cast.narrator, ..Ledger::default() };
-    ledger.claims.reserve(all().count());
-    ledger.mentions.reserve(readings.iter().map(|reading| reading.mentions.len()).sum());
+    let mut record = Record { names: cast.names, narrator: cast.narrator, ..Record::default() };
+    record.claims.reserve(all().count());
+    record.mentions.reserve(readings.iter().map(|reading| reading.mentions.len()).sum());
     for (unit, reading) in units.iter().zip(readings) {
         for (who, claim) in &reading.claims {
             // That an unnamed thing is used, or a passer-by acts, matters only if something befalls it.
@@ -138,15 +141,15 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
             if incidental && noun(who).is_some_and(|noun| !fated.contains(&noun)) {
                 continue;
             }
-            let (subject, sureness) = linker.link(who, Some(&claim.assertion));
-            let mut claim = Claim { subject, confidence: claim.confidence * sureness, ..claim.clone() };
+            let (subject, confidence) = linker.link(who, Some(&claim.assertion));
+            let mut claim = Claim { subject, confidence: claim.confidence * confidence, ..claim.clone() };
             claim.passage = claim.passage.map(|passage| shifted(passage, unit.first));
             claim.time.at += unit.first;
-            ledger.claims.push(claim);
+            record.claims.push(claim);
         }
         for mention in &reading.mentions {
             linker.entities[mention.entity.index()].mentions += 1;
-            ledger.mentions.push(crate::ledger::Mention { passage: shifted(mention.passage, unit.first), ..*mention });
+            record.mentions.push(crate::ledger::Mention { passage: shifted(mention.passage, unit.first), ..*mention });
         }
         for (span, speaker) in &reading.speech {
             let speaker = speaker.as_ref().map(|who| linker.link(who, None).0);
@@ -154,12 +157,12 @@ pub fn ledger(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
                 .into_iter()
                 .map(EntityId::index)
                 .for_each(|at| linker.entities[at].mentions += u32::from(!linker.entities[at].is_named));
-            ledger.speech.push(Speech {
+            record.speech.push(Speech {
                 span: crate::manuscript::Span { paragraph: span.paragraph + unit.first, ..*span },
                 speaker,
             });
         }
     }
-    (ledger.entities, ledger.spread) = (linker.entities, linker.usage.spread);
-    ledger
+    (record.entities, record.spread) = (linker.entities, linker.usage.spread);
+    record
 }

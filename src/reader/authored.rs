@@ -5,18 +5,18 @@ use unicode_normalization::UnicodeNormalization;
 use super::claims::{kinship, shades};
 use super::lexicon::{self, Class};
 use crate::ledger::{
-    Assertion, CanonFact, Category, Claim, Entity, EntityId, EntityKind, Fate, Feature, Frame, Ledger, Status,
+    Assertion, CanonFact, Category, Claim, Entity, EntityId, EntityKind, Fate, Feature, Frame, Record, Status,
     StoryTime, Term, Voice,
 };
 use crate::manuscript::{Manuscript, one_line};
 use crate::reader::Given;
 
-pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, given: &Given) {
+pub fn overlay(record: &mut Record, book: &Manuscript, given: &Given) {
     let (mut from_the_start, mut placed) = (Vec::new(), Vec::new());
     for fact in given.facts {
-        let mut claim = claim(ledger, fact);
+        let mut claim = claim(record, fact);
         let Some(from) =
-            fact.from.as_ref().map(|point| point.place(book, &mut ledger.plot.lost)).filter(|it| it.chapter > 0)
+            fact.from.as_ref().map(|point| point.place(book, &mut record.plot.lost)).filter(|it| it.chapter > 0)
         else {
             from_the_start.push(claim);
             continue;
@@ -34,29 +34,29 @@ pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, given: &Given) {
     }
     if !placed.is_empty() {
         // The sort is stable, so each comes first in its paragraph.
-        ledger.claims.splice(0..0, placed.into_iter().rev().flatten().flatten());
-        ledger.claims.sort_by_cached_key(Claim::told);
+        record.claims.splice(0..0, placed.into_iter().rev().flatten().flatten());
+        record.claims.sort_by_cached_key(Claim::told);
     }
-    ledger.claims.splice(0..0, from_the_start);
+    record.claims.splice(0..0, from_the_start);
 }
 
 /// The entity of this name or id. One that the prose has not met yet is added.
-pub fn entity(ledger: &mut Ledger, name: &str) -> EntityId {
-    ledger.find(name).first().copied().unwrap_or_else(|| {
-        let slip = ledger
+pub fn entity(record: &mut Record, name: &str) -> EntityId {
+    record.find(name).first().copied().unwrap_or_else(|| {
+        let slip = record
             .near_miss(name)
             .map(|known| format!("nobody is called {name}. Is it {known}? If not, add it to the cast list"));
-        ledger.plot.lost.extend(slip);
-        ledger.add_entity(Entity { name: name.into(), short_name: name.into(), is_named: true, ..Entity::default() })
+        record.plot.lost.extend(slip);
+        record.add_entity(Entity { name: name.into(), short_name: name.into(), is_named: true, ..Entity::default() })
     })
 }
 
-fn claim(ledger: &mut Ledger, fact: &CanonFact) -> Claim {
+fn claim(record: &mut Record, fact: &CanonFact) -> Claim {
     let fact = &CanonFact { attribute: one_line(&fact.attribute), ..fact.clone() };
-    let subject = fact.entity.as_ref().map_or(EntityId::WORLD, |name| entity(ledger, name));
-    let other = fact.attribute.strip_prefix("relation to ").map(|name| entity(ledger, name));
-    let attribute = other.map_or(fact.attribute.clone(), |other| format!("relation to {}", ledger.name(other)));
-    let category = fact.category.unwrap_or(match ledger.entity(subject).kind {
+    let subject = fact.entity.as_ref().map_or(EntityId::WORLD, |name| entity(record, name));
+    let other = fact.attribute.strip_prefix("relation to ").map(|name| entity(record, name));
+    let attribute = other.map_or(fact.attribute.clone(), |other| format!("relation to {}", record.name(other)));
+    let category = fact.category.unwrap_or(match record.entity(subject).kind {
         _ if other.is_some() => Category::Relationships,
         _ if subject == EntityId::WORLD => Category::WorldRules,
         EntityKind::Place => Category::Places,
@@ -66,7 +66,7 @@ fn claim(ledger: &mut Ledger, fact: &CanonFact) -> Claim {
     let stated = || Assertion::Stated { category, attribute, value: fact.value.clone() };
     Claim {
         subject,
-        assertion: typed(ledger, &fact.attribute, &fact.value).unwrap_or_else(stated),
+        assertion: typed(record, &fact.attribute, &fact.value).unwrap_or_else(stated),
         passage: None,
         frame: Frame::Narration,
         voice: Voice::Author,
@@ -79,10 +79,10 @@ fn claim(ledger: &mut Ledger, fact: &CanonFact) -> Claim {
 }
 
 /// `None` for an attribute or a value that no rule reads.
-pub fn typed(ledger: &mut Ledger, attribute: &str, written: &str) -> Option<Assertion> {
+pub fn typed(record: &mut Record, attribute: &str, written: &str) -> Option<Assertion> {
     let value = one_line(written).trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
     if let Some(other) = attribute.strip_prefix("relation to ") {
-        return Some(Assertion::Kin { kinship: kinship(&value)?, of: Some(entity(ledger, other)) });
+        return Some(Assertion::Kin { kinship: kinship(&value)?, of: Some(entity(record, other)) });
     }
     match attribute.to_lowercase().replace(' ', "_").as_str() {
         "status" => Status::ALL.into_iter().find(|it| it.key() == value).map(Assertion::Status),
@@ -90,8 +90,8 @@ pub fn typed(ledger: &mut Ledger, attribute: &str, written: &str) -> Option<Asse
             .into_iter()
             .find(|it| it.key() == value)
             .map(Assertion::Fate),
-        "location" => Some(Assertion::At { place: entity(ledger, written), when: None }),
-        "holder" => Some(Assertion::HeldBy { holder: entity(ledger, written), from: None }),
+        "location" => Some(Assertion::At { place: entity(record, written), when: None }),
+        "holder" => Some(Assertion::HeldBy { holder: entity(record, written), from: None }),
         "age" => value.parse().ok().map(Assertion::Age),
         "rule" => Some(Assertion::Rule(written.into())),
         attribute if value == "none" => Some(Assertion::HasKin { kinship: kinship(attribute)?, exists: false }),

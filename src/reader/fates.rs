@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ledger::{Assertion, Claim, EntityId, Frame, Ledger, Status, Voice};
+use crate::ledger::{Assertion, Claim, EntityId, Frame, Record, Status, Voice};
 use crate::manuscript::{Manuscript, Span};
 
 /// A death told this plainly stands however much its subject does afterwards.
@@ -68,16 +68,16 @@ impl Life {
 }
 
 /// `draft` is a chapter that is on trial, so nothing in it can overturn a death.
-pub fn weigh(ledger: &mut Ledger, book: &Manuscript, draft: Option<usize>) {
+pub fn weigh(record: &mut Record, book: &Manuscript, draft: Option<usize>) {
     let on_trial = draft.and_then(|at| book.chapters.get(at)).map_or(0..0, |it| it.paragraphs.clone());
     let mut lives: FxHashMap<EntityId, Life> = FxHashMap::default();
-    ledger
+    record
         .mentions
         .iter()
         .filter(|it| !on_trial.contains(&it.passage.quote.paragraph))
         .for_each(|it| lives.entry(it.entity).or_default().named.push(it.passage.quote));
     lives.values_mut().for_each(|life| life.named.sort_unstable());
-    for claim in &ledger.claims {
+    for claim in &record.claims {
         let life = lives.entry(claim.subject).or_default();
         match claim.assertion {
             Assertion::Acts { .. }
@@ -96,7 +96,7 @@ pub fn weigh(ledger: &mut Ledger, book: &Manuscript, draft: Option<usize>) {
             _ => {}
         }
     }
-    for claim in ledger.claims.iter_mut().filter(|claim| claim.voice != Voice::Author && claim.time.at == claim.told())
+    for claim in record.claims.iter_mut().filter(|claim| claim.voice != Voice::Author && claim.time.at == claim.told())
     {
         let Assertion::Status(status @ (Status::Dead | Status::Missing | Status::Imprisoned)) = claim.assertion else {
             continue;

@@ -8,7 +8,7 @@ use crate::ledger::EntityId;
 #[derive(Clone, Debug, Default)]
 pub struct Setting {
     /// From this sentence on, the paragraph tells of another time.
-    pub elsewhen_from: Option<usize>,
+    pub other_time_from: Option<usize>,
     /// From this sentence on, it may still be in a past that "had" opened.
     pub backstory_from: Option<usize>,
     /// From this sentence on a letter, recording or ghost is in view, so a voice need not be a living one.
@@ -63,7 +63,7 @@ pub fn set(lines: &mut [Line]) {
             });
         let prison = narrates(|it| it.is_noun(Class::Prison) || it.is_noun(Class::PrisonCue));
         line.setting = Setting {
-            elsewhen_from: if flashback || line.source.text.starts_with('>') {
+            other_time_from: if flashback || line.source.text.starts_with('>') {
                 Some(0)
             } else {
                 cue.map(|segment| segment.sentence)

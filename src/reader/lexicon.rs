@@ -102,7 +102,7 @@ pub enum Odds {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Entry {
+struct WordEntry {
     /// Noun, verb, adjective, adverb.
     odds: [Odds; 4],
     closed: Option<Tag>,
@@ -138,7 +138,7 @@ impl Senses {
 
 #[derive(Default)]
 struct Lexicon {
-    entries: FxHashMap<&'static str, Entry>,
+    entries: FxHashMap<&'static str, WordEntry>,
     values: FxHashMap<(Class, &'static str), &'static str>,
     verb_forms: FxHashMap<&'static str, (&'static str, Form)>,
     plurals: FxHashMap<&'static str, &'static str>,
@@ -227,7 +227,7 @@ impl Lexicon {
         lexicon.entries.reserve(70_000);
         for (heading, words) in sections(include_str!("words/open.txt")) {
             let mut fields = heading.split(' ');
-            let mut entry = Entry::default();
+            let mut entry = WordEntry::default();
             for (rank, letter) in fields.next().unwrap_or_default().trim_matches('-').chars().enumerate() {
                 let part = "nvjr".find(letter.to_ascii_lowercase()).unwrap_or_default();
                 let usual = if letter.is_uppercase() { Odds::Usual } else { Odds::Rare };
@@ -341,7 +341,8 @@ const DEGREE_ENDINGS: [(&str, &str, Form); 4] =
 /// Looks up a lower-case word.
 pub fn look_up(word: &str) -> Senses {
     let lexicon = &*LEXICON;
-    let (lemma, entry) = lexicon.entries.get_key_value(word).map_or(("", Entry::default()), |(key, it)| (*key, *it));
+    let (lemma, entry) =
+        lexicon.entries.get_key_value(word).map_or(("", WordEntry::default()), |(key, it)| (*key, *it));
     let as_spelt = |odds| Sense { odds, lemma, form: Form::Base, classes: entry.classes };
     let mut senses = Senses {
         closed: entry.closed,

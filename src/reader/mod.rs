@@ -1,4 +1,4 @@
-//! English prose to claims. Sees the prose and the author's cast, never the ledger, and judges nothing.
+//! English prose to claims. Sees the prose and the author's cast, never the record, and judges nothing.
 //!
 //! Reading is two steps. A paragraph is parsed without context and cached by its text. A unit (a scene, or part of a
 //! long one) is then resolved against the cast and the few paragraphs before it, and cached by all three, so a warm
@@ -31,7 +31,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::ledger::Ledger;
+use crate::ledger::Record;
 use crate::manuscript::Manuscript;
 use cast::Cast;
 pub use given::Given;
@@ -54,18 +54,18 @@ pub struct Reader {
 
 /// How much a reading may cut short.
 #[derive(Clone, Copy)]
-pub struct Haste<'a> {
-    /// In a long book, only the edited units are read again, even if the cast has changed. The ledger is then not
+pub struct ReadOptions<'a> {
+    /// In a long book, only the edited units are read again, even if the cast has changed. The record is then not
     /// `is_settled`.
     pub nearby: bool,
     /// Asked often. Once it says yes, the reading is given up.
     pub is_stale: &'a (dyn Fn() -> bool + Sync),
 }
 
-impl Haste<'_> {
-    pub const NONE: Haste<'static> = Haste { nearby: false, is_stale: &|| false };
+impl ReadOptions<'_> {
+    pub const WHOLE: ReadOptions<'static> = ReadOptions { nearby: false, is_stale: &|| false };
 
-    pub fn go_on(self) -> Option<()> {
+    pub fn check_cancelled(self) -> Option<()> {
         (!(self.is_stale)()).then_some(())
     }
 }
@@ -83,7 +83,7 @@ const LONG_BOOK: usize = 800;
 const SAMPLE_EVERY: usize = 8;
 
 impl Reader {
-    pub fn read(&mut self, book: &Manuscript, given: &Given, haste: Haste) -> Option<Ledger> {
+    pub fn read(&mut self, book: &Manuscript, given: &Given, options: ReadOptions) -> Option<Record> {
         let text = |at: usize| {
             if book.options().has_moves {
                 played::plain(book.text(at as u32)).into()
@@ -114,12 +114,12 @@ impl Reader {
         let is_english = is_english(&parsed);
         let paragraphs: Vec<&Parsed> =
             parsed[..within_limit(&parsed)].iter().map(Arc::as_ref).filter(|_| is_english).collect();
-        haste.go_on()?;
+        options.check_cancelled()?;
         let units = Unit::divide(book, &paragraphs);
         let keys: Vec<u64> = units.iter().map(|unit| self.hasher.hash_one(unit)).collect();
         let edited: Vec<&Unit> =
             units.iter().zip(&keys).filter(|(_, key)| !self.units.contains_key(key)).map(|it| it.0).collect();
-        let is_nearby = haste.nearby && paragraphs.len() >= LONG_BOOK && (1..=MOST_NEARBY).contains(&edited.len());
+        let is_nearby = options.nearby && paragraphs.len() >= LONG_BOOK && (1..=MOST_NEARBY).contains(&edited.len());
         let cast = if is_nearby {
             let is_sampled = |at: &usize| at.is_multiple_of(SAMPLE_EVERY) || edited.iter().any(|unit| unit.holds(*at));
             let sample: Vec<&Parsed> = (0..paragraphs.len()).filter(is_sampled).map(|at| paragraphs[at]).collect();
@@ -130,27 +130,27 @@ impl Reader {
         let same_cast = cast.fingerprint == self.cast.fingerprint;
         let nothing = FxHashMap::default();
         let known = if same_cast || is_nearby { &self.units } else { &nothing };
-        let readings = fetch(known, &keys, |at| haste.go_on().map(|()| units[at].read(&cast)))?;
+        let readings = fetch(known, &keys, |at| options.check_cancelled().map(|()| units[at].read(&cast)))?;
         if !is_nearby {
             (self.units, self.cast) = (keys.into_iter().zip(readings.iter().cloned()).collect(), cast.clone());
         }
-        haste.go_on()?;
-        let mut ledger = assemble::ledger(cast, &units, &readings, given);
-        (ledger.paragraphs, ledger.is_english) = (book.paragraphs.len() as u32, is_english);
-        ledger.is_settled = !is_nearby;
+        options.check_cancelled()?;
+        let mut record = assemble::record(cast, &units, &readings, given);
+        (record.paragraphs, record.is_english) = (book.paragraphs.len() as u32, is_english);
+        record.is_settled = !is_nearby;
         let too_long = paragraphs.iter().position(|it| it.text.len() > parsed::LONGEST_PARAGRAPH);
         let too_far = Some(paragraphs.len()).filter(|count| is_english && *count < book.paragraphs.len());
-        (ledger.read_in_part, ledger.unread_from) = (too_long.map(|at| at as u32), too_far.map(|at| at as u32));
+        (record.read_in_part, record.unread_from) = (too_long.map(|at| at as u32), too_far.map(|at| at as u32));
         if book.options().addresses_player {
-            played::adapt(&mut ledger, book);
+            played::adapt(&mut record, book);
         }
-        ledger.index_names();
-        modelled::lay_on(&mut ledger, book, given.readings, &mut self.quoted);
-        authored::lay_on(&mut ledger, book, given);
-        corrections::apply(&mut ledger, book, given);
-        plotting::lay_on(&mut ledger, book, given);
-        fates::weigh(&mut ledger, book, given.draft);
-        Some(ledger)
+        record.index_names();
+        modelled::overlay(&mut record, book, given.readings, &mut self.quoted);
+        authored::overlay(&mut record, book, given);
+        corrections::apply(&mut record, book, given);
+        plotting::overlay(&mut record, book, given);
+        fates::weigh(&mut record, book, given.draft);
+        Some(record)
     }
 }
 

@@ -8,10 +8,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::authored::typed;
 use crate::ledger::{
-    Assertion, CONFIDENT, Category, Claim, ClaimKind, Dependency, Entity, EntityId, EntityKind, Fate, Frame, Ledger,
-    ModelClaim, Passage, Reading, Status, StoryTime, Turn, Voice, covering,
+    Assertion, CONFIDENT, Category, Claim, ClaimKind, Dependency, Entity, EntityId, EntityKind, Fate, Frame,
+    ModelClaim, Novelty, Passage, Reading, Record, Status, StoryTime, Voice, covering,
 };
-use crate::manuscript::{Manuscript, Proof, Span, Stretch, likeness, one_line};
+use crate::manuscript::{Chunk, Manuscript, Proof, Span, likeness, one_line};
 
 /// The share of their words that two wordings of one promise have in common.
 pub(super) const SAME_MATTER: f32 = 0.6;
@@ -21,27 +21,27 @@ pub(super) const SAME_MATTER: f32 = 0.6;
 struct Names(FxHashMap<String, EntityId>);
 
 impl Names {
-    fn entity(&mut self, ledger: &mut Ledger, name: &str, kind: EntityKind) -> EntityId {
+    fn entity(&mut self, record: &mut Record, name: &str, kind: EntityKind) -> EntityId {
         if let Some(&known) = self.0.get(name) {
             return known;
         }
         // An unnamed thing goes by its owner's usual name.
         let plain = one_line(name).replace('’', "'");
         let plain = plain.strip_prefix("Your ").map_or(plain.clone(), |thing| format!("your {thing}"));
-        let owned = plain.split_once("'s ").and_then(|(owner, thing)| Some((*ledger.find(owner).first()?, thing)));
-        let plain = match owned.filter(|_| ledger.find(&plain).is_empty()) {
-            Some((owner, thing)) => format!("{}'s {thing}", ledger.entity(owner).short_name),
+        let owned = plain.split_once("'s ").and_then(|(owner, thing)| Some((*record.find(owner).first()?, thing)));
+        let plain = match owned.filter(|_| record.find(&plain).is_empty()) {
+            Some((owner, thing)) => format!("{}'s {thing}", record.entity(owner).short_name),
             None => plain,
         };
         let found = match plain.to_lowercase().trim_start_matches("the ") {
             "" | "world" | "story" => Some(EntityId::WORLD),
-            "narrator" | "i" | "you" | "player" if ledger.narrator != EntityId::WORLD => Some(ledger.narrator),
-            bare => [&plain, bare, &format!("the {bare}")].iter().find_map(|form| ledger.find(form).first().copied()),
+            "narrator" | "i" | "you" | "player" if record.narrator != EntityId::WORLD => Some(record.narrator),
+            bare => [&plain, bare, &format!("the {bare}")].iter().find_map(|form| record.find(form).first().copied()),
         };
         let id = found.unwrap_or_else(|| {
             let is_named = plain.split(' ').all(|word| word.len() < 4 || word.starts_with(char::is_uppercase))
                 && plain.contains(char::is_uppercase);
-            ledger.add_entity(Entity { short_name: plain.clone(), name: plain, kind, is_named, ..Entity::default() })
+            record.add_entity(Entity { short_name: plain.clone(), name: plain, kind, is_named, ..Entity::default() })
         });
         self.0.insert(name.into(), id);
         id
@@ -53,11 +53,11 @@ pub type Quoted = FxHashMap<u64, Arc<[Option<Span>]>>;
 
 /// Only a stretch that has changed is searched again.
 fn located<'a>(book: &Manuscript, readings: &'a [Arc<Reading>], known: &mut Quoted) -> Vec<(Span, &'a ModelClaim)> {
-    let stretches = book.stretches();
-    let readings = covering(readings, book, &stretches);
-    let own = |(stretch, readings): (&Stretch, Vec<&'a Reading>)| {
+    let chunks = book.chunks();
+    let readings = covering(readings, book, &chunks);
+    let own = |(chunk, readings): (&Chunk, Vec<&'a Reading>)| {
         let claims: Vec<&ModelClaim> = readings.into_iter().flat_map(|reading| &reading.claims).collect();
-        let (paragraphs, first) = (stretch.paragraphs.clone(), stretch.paragraphs.start);
+        let (paragraphs, first) = (chunk.paragraphs.clone(), chunk.paragraphs.start);
         let texts = paragraphs.clone().map(|at| book.text(at)).chain(claims.iter().map(|it| it.quote.as_str()));
         let key = FxBuildHasher.hash_one((paragraphs.len(), texts.collect::<Vec<_>>()));
         let spans = known.get(&key).cloned().unwrap_or_else(|| {
@@ -72,64 +72,66 @@ fn located<'a>(book: &Manuscript, readings: &'a [Arc<Reading>], known: &mut Quot
         ((key, spans), found)
     };
     let (quoted, found): (Quoted, Vec<_>) =
-        stretches.par_iter().zip(readings).filter(|it| !it.1.is_empty()).map(own).unzip();
+        chunks.par_iter().zip(readings).filter(|it| !it.1.is_empty()).map(own).unzip();
     *known = quoted;
     found.concat()
 }
 
-pub fn lay_on(ledger: &mut Ledger, book: &Manuscript, readings: &[Arc<Reading>], known: &mut Quoted) {
+pub fn overlay(record: &mut Record, book: &Manuscript, readings: &[Arc<Reading>], known: &mut Quoted) {
     if readings.is_empty() {
         return;
     }
     let found = located(book, readings, known);
     let (mut names, mut claims, mut seen) = (Names::default(), Vec::new(), FxHashSet::default());
     for (focus, said) in found.into_iter().filter(|(at, it)| seen.insert((*at, &it.entity, &it.attribute, &it.value))) {
-        let Some((subject, assertion)) = assertion(ledger, &mut names, said, &claims) else { continue };
+        let Some((subject, assertion)) = assertion(record, &mut names, said, &claims) else { continue };
         let claim = Claim {
             subject,
             assertion,
             passage: Some(Passage::around(book, focus)),
             frame: said.frame,
             voice: Voice::Model,
-            time: StoryTime { at: focus.paragraph, earlier: said.frame == Frame::Elsewhen },
+            time: StoryTime { at: focus.paragraph, earlier: said.frame == Frame::OtherTime },
             known_by: Vec::new(),
             confidence: if said.confidence.is_nan() { 0.0 } else { said.confidence.clamp(0.0, 0.95) as f32 },
             locked: false,
             cited: None,
         };
-        let described = ledger.describe(&claim);
+        let described = record.describe(&claim);
         if let Some((_, attribute, _)) = described.as_ref().filter(|_| !said.rests_on.is_empty()) {
-            let owner = if subject == EntityId::WORLD { "world" } else { ledger.name(subject) };
+            let owner = if subject == EntityId::WORLD { "world" } else { record.name(subject) };
             let (fact, rests_on) = (format!("{owner}: {attribute}"), said.rests_on.clone());
-            ledger.plot.dependencies.push(Dependency { id: String::new(), fact, rests_on });
+            record.plot.dependencies.push(Dependency { id: String::new(), fact, rests_on });
         }
         let cause = match &claim.assertion {
-            Assertion::Looks { feature, .. } if said.turn == Turn::Change => Some(Assertion::Changes(feature.clone())),
-            Assertion::Stated { category, attribute, .. } if said.turn == Turn::Change => {
+            Assertion::Looks { feature, .. } if said.turn == Novelty::Change => {
+                Some(Assertion::Changes(feature.clone()))
+            }
+            Assertion::Stated { category, attribute, .. } if said.turn == Novelty::Change => {
                 Some(Assertion::Restates { category: *category, attribute: attribute.clone() })
             }
             _ => None,
         };
         let says_the_same =
-            |it: &Claim| it.subject == subject && it.confidence >= CONFIDENT && ledger.describe(it) == described;
+            |it: &Claim| it.subject == subject && it.confidence >= CONFIDENT && record.describe(it) == described;
         let is_known =
-            described.is_some() && ledger.claims_in(focus.paragraph..focus.paragraph + 1).iter().any(says_the_same);
+            described.is_some() && record.claims_in(focus.paragraph..focus.paragraph + 1).iter().any(says_the_same);
         claims.extend(cause.map(|assertion| Claim { assertion, ..claim.clone() }));
         claims.extend((!is_known).then_some(claim));
     }
-    ledger.claims.extend(claims);
-    ledger.claims.sort_by_key(Claim::told);
+    record.claims.extend(claims);
+    record.claims.sort_by_key(Claim::told);
 }
 
 fn assertion(
-    ledger: &mut Ledger,
+    record: &mut Record,
     names: &mut Names,
     said: &ModelClaim,
     earlier: &[Claim],
 ) -> Option<(EntityId, Assertion)> {
     let (attribute, value) = (one_line(&said.attribute), Some(one_line(&said.value)).filter(|it| !it.is_empty())?);
     let kind = match said.kind {
-        ClaimKind::Fact(Category::WorldRules) if said.turn == Turn::Conflict => return None,
+        ClaimKind::Fact(Category::WorldRules) if said.turn == Novelty::Conflict => return None,
         ClaimKind::Fact(Category::WorldRules) => return Some((EntityId::WORLD, Assertion::Rule(value))),
         ClaimKind::Thread => return Some((EntityId::WORLD, Assertion::Promise(value))),
         ClaimKind::Settled => {
@@ -146,7 +148,7 @@ fn assertion(
         ClaimKind::Fact(Category::Timeline) => EntityKind::Other,
         _ => EntityKind::Character,
     };
-    let subject = names.entity(ledger, &said.entity, kind);
+    let subject = names.entity(record, &said.entity, kind);
     let category = match said.kind {
         ClaimKind::Fact(category) if !attribute.is_empty() => category,
         ClaimKind::Promise => return Some((subject, Assertion::Promise(value))),
@@ -165,8 +167,8 @@ fn assertion(
     };
     let other =
         ["relation to ", "view of "].into_iter().find_map(|words| Some((words, attribute.strip_prefix(words)?)));
-    let attribute = match other.map(|(words, name)| (words, names.entity(ledger, name, EntityKind::Character))) {
-        Some((words, other)) => format!("{words}{}", ledger.name(other)),
+    let attribute = match other.map(|(words, name)| (words, names.entity(record, name, EntityKind::Character))) {
+        Some((words, other)) => format!("{words}{}", record.name(other)),
         None if attribute.contains(' ') => attribute,
         None => attribute.to_lowercase().replace('_', " "),
     };
@@ -174,22 +176,22 @@ fn assertion(
     let state = value.split([',', ';']).next().unwrap_or_default().to_lowercase();
     let own = match attribute.as_str() {
         // These change freely, so one that is in dispute would otherwise simply become the record.
-        "status" | "condition" | "holder" if said.turn == Turn::Conflict => None,
+        "status" | "condition" | "holder" if said.turn == Novelty::Conflict => None,
         "status" if state == "free" => Some(Assertion::Status(Status::Free)),
-        "location" => Some(Assertion::At { place: names.entity(ledger, &value, EntityKind::Place), when: None }),
-        "holder" => Some(Assertion::HeldBy { holder: names.entity(ledger, &value, EntityKind::Character), from: None }),
+        "location" => Some(Assertion::At { place: names.entity(record, &value, EntityKind::Place), when: None }),
+        "holder" => Some(Assertion::HeldBy { holder: names.entity(record, &value, EntityKind::Character), from: None }),
         "condition" if state == Fate::Restored.key() => Some(Assertion::Fate(Fate::Restored)),
         // Being seen alive is the very slip to be caught, unless the story makes something of it.
-        "status" if state == Status::Alive.key() && said.turn != Turn::Change => return None,
-        "status" | "condition" => typed(ledger, &attribute, &state),
+        "status" if state == Status::Alive.key() && said.turn != Novelty::Change => return None,
+        "status" | "condition" => typed(record, &attribute, &state),
         // Kinship is taken never to change, but what is known of it can.
-        _ if said.turn == Turn::Change && attribute.starts_with("relation to ") => None,
-        _ => typed(ledger, &attribute, &value),
+        _ if said.turn == Novelty::Change && attribute.starts_with("relation to ") => None,
+        _ => typed(record, &attribute, &value),
     };
     Some((
         subject,
         own.unwrap_or(match said.turn {
-            Turn::Conflict => Assertion::Disputes { attribute, value },
+            Novelty::Conflict => Assertion::Disputes { attribute, value },
             _ => Assertion::Stated { category, attribute, value },
         }),
     ))

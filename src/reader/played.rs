@@ -1,6 +1,6 @@
 //! What is different about reading a played story: its marks, its asides, and moves that are only attempts.
 
-use crate::ledger::{Assertion, Claim, Ledger, PLAYER, Status, has_word};
+use crate::ledger::{Assertion, Claim, PLAYER, Record, Status, has_word};
 use crate::manuscript::{Manuscript, asides, is_move};
 
 /// A paragraph as plain prose of the same length. An `*action*` is narration, and where speech has no quotation marks
@@ -24,18 +24,18 @@ pub fn plain(text: &str) -> String {
     String::from_utf8(bytes).unwrap_or_else(|_| text.into())
 }
 
-pub fn adapt(ledger: &mut Ledger, book: &Manuscript) {
-    let mut claims = std::mem::take(&mut ledger.claims);
+pub fn adapt(record: &mut Record, book: &Manuscript) {
+    let mut claims = std::mem::take(&mut record.claims);
     // A narrator makes a wrong death come true, so "He's dead" is left for the model to read.
     let is_guessed_death = |claim: &Claim| {
-        let (entity, words) = (ledger.entity(claim.subject), claim.passage.map_or("", |it| book.quote(it.quote)));
+        let (entity, words) = (record.entity(claim.subject), claim.passage.map_or("", |it| book.quote(it.quote)));
         claim.assertion == Assertion::Status(Status::Dead)
             && !(entity.is_named && entity.names().any(|name| has_word(words, name)))
     };
     claims.retain(|it| !is_guessed_death(it) && it.paragraph().is_none_or(|at| !is_move(book.text(at))));
-    ledger.claims = claims;
-    let narrator = ledger.narrator.index();
-    if let Some(player) = ledger.entities.get_mut(narrator).filter(|it| narrator > 0 && !it.is_named) {
+    record.claims = claims;
+    let narrator = record.narrator.index();
+    if let Some(player) = record.entities.get_mut(narrator).filter(|it| narrator > 0 && !it.is_named) {
         (player.name, player.short_name) = (PLAYER.into(), PLAYER.into());
         player.aliases.clear();
     }

@@ -13,7 +13,7 @@ type Person = usize;
 
 /// One paragraph's speech, and what points to its speaker. Weights are in the same units as the costs below.
 #[derive(Default)]
-struct Turn {
+struct Utterance {
     line: usize,
     hints: Vec<(Person, f32)>,
     gender: Option<Gender>,
@@ -73,14 +73,14 @@ pub fn attribute(lines: &mut [Line], cast: &Cast) {
             .filter(|(person, _)| Some(*person) == path.speaker)
             .map(|(_, weight)| weight)
             .sum::<f32>();
-        let sureness = if support >= NAMED_TAG {
+        let confidence = if support >= NAMED_TAG {
             1.0
         } else if support >= 1.5 {
             0.9
         } else {
             0.78
         };
-        let speaker = path.speaker.map(|person| stage.people[person].less_sure(sureness));
+        let speaker = path.speaker.map(|person| stage.people[person].less_sure(confidence));
         line.hearer = path
             .hearer
             .map(|person| stage.people[person].less_sure(if turn.addressed.contains(&person) { 0.9 } else { 0.72 }));
@@ -101,7 +101,7 @@ fn assign(line: &mut Line, speaker: Option<Reference>, cast: &Cast) {
                     line.references[subject] = Some(speaker.clone());
                     current = Some(speaker.clone());
                 }
-                _ if own.is_some_and(|it| it.sureness > 0.6) => current = own.cloned(),
+                _ if own.is_some_and(|it| it.confidence > 0.6) => current = own.cloned(),
                 _ => {}
             }
         }
@@ -138,7 +138,7 @@ impl Stage<'_> {
         let is_one = |it: &&Reference| !matches!(&it.who, Who::Described(it) if it.plural);
         let reference = reference.filter(|it| it.being(self.cast) != Being::Thing).filter(is_one)?;
         Some(self.people.iter().position(|known| known.who == reference.who).unwrap_or_else(|| {
-            self.people.push(Reference { sureness: 1.0, ..reference.clone() });
+            self.people.push(Reference { confidence: 1.0, ..reference.clone() });
             self.people.len() - 1
         }))
     }
@@ -150,17 +150,17 @@ impl Stage<'_> {
         let subject = clauses.iter().find(|it| it.link == Link::Main).or(clauses.first())?.subject?;
         [Some(subject), parse.phrases[subject].owner].into_iter().flatten().find_map(|phrase| {
             let reference = line.references[phrase].as_ref().filter(|it| it.being(self.cast) == Being::Person);
-            Some((self.person(reference)?, reference?.sureness))
+            Some((self.person(reference)?, reference?.confidence))
         })
     }
 
-    fn turns(&mut self, lines: &[Line]) -> Vec<Turn> {
+    fn turns(&mut self, lines: &[Line]) -> Vec<Utterance> {
         let mut turns = Vec::new();
-        let mut turn = Turn::default();
+        let mut turn = Utterance::default();
         for (at, line) in lines.iter().enumerate() {
             let parse = &line.source.parse;
             if line.starts_scene {
-                turn = Turn { starts_scene: true, ..Turn::default() };
+                turn = Utterance { starts_scene: true, ..Utterance::default() };
             }
             let narration = || parse.segments.iter().filter(|segment| segment.quote.is_none());
             for phrase in narration().flat_map(|segment| segment.phrases.clone()) {
@@ -185,7 +185,7 @@ impl Stage<'_> {
         turns
     }
 
-    fn read_turn(&mut self, line: &Line, turn: &mut Turn) {
+    fn read_turn(&mut self, line: &Line, turn: &mut Utterance) {
         let parse = &line.source.parse;
         let tagged = (0..parse.quotes.len()).filter_map(|quote| tag(parse, quote)?.subject).find_map(|subject| {
             let own = [Some(subject), parse.phrases[subject].owner].into_iter().flatten();
@@ -197,12 +197,13 @@ impl Stage<'_> {
         });
         if let Some((phrase, reference)) = tagged {
             let by_pronoun = parse.phrases[phrase].shape == Shape::Pronoun && gender_of(parse.head(phrase)).is_some();
-            let sureness = reference.map_or(0.0, |it| it.sureness);
+            let confidence = reference.map_or(0.0, |it| it.confidence);
             (turn.gender, turn.third_person) = (
                 gender_of(parse.head(phrase)),
                 parse.word(parse.phrases[phrase].head) != "i" && parse.phrases[phrase].shape != Shape::Name,
             );
-            let weight = if by_pronoun || sureness < 0.65 { PRONOUN_TAG * sureness * sureness } else { NAMED_TAG };
+            let weight =
+                if by_pronoun || confidence < 0.65 { PRONOUN_TAG * confidence * confidence } else { NAMED_TAG };
             turn.hints.extend(self.person(reference).map(|person| (person, weight)));
         }
         let first_quote = parse.quotes[0].tokens.start;
@@ -215,7 +216,7 @@ impl Stage<'_> {
                 self.actor(line, segment).map(|actor| (actor, gender, segment.tokens.start < first_quote))
             },
         );
-        if let Some(((person, sureness), gender, leads)) = beat.filter(|(_, _, leads)| *leads || tagged.is_none()) {
+        if let Some(((person, confidence), gender, leads)) = beat.filter(|(_, _, leads)| *leads || tagged.is_none()) {
             let weight = if gender.is_some() {
                 PRONOUN_TAG
             } else if leads {
@@ -223,7 +224,7 @@ impl Stage<'_> {
             } else {
                 BEAT
             };
-            turn.hints.push((person, weight * sureness));
+            turn.hints.push((person, weight * confidence));
             turn.gender = turn.gender.or(gender.filter(|_| tagged.is_none()));
         }
         let spoken = parse.segments.iter().filter(|segment| segment.quote.is_some());
@@ -236,7 +237,7 @@ impl Stage<'_> {
         }
     }
 
-    fn extend(&self, paths: &[Path], turns: &[Turn], at: usize) -> Vec<Path> {
+    fn extend(&self, paths: &[Path], turns: &[Utterance], at: usize) -> Vec<Path> {
         let turn = &turns[at];
         let nearby = &turns[at.saturating_sub(3)..(at + 5).min(turns.len())];
         let likely = nearby
@@ -271,7 +272,7 @@ impl Stage<'_> {
         next
     }
 
-    fn cost(&self, turn: &Turn, path: &Path, speaker: Option<Person>) -> f32 {
+    fn cost(&self, turn: &Utterance, path: &Path, speaker: Option<Person>) -> f32 {
         let Some(person) = speaker else { return 7.0 };
         // The more narration has come between, the less the order of turns says.
         let (answers, again, third, newcomer) = match turn.paragraphs_between {

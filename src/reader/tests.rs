@@ -27,8 +27,8 @@ fn a_warm_read_equals_a_cold_one() {
         }
         let (book, canon) = (book(&paragraphs.join("\n\n")), Canon::default());
         assert!(
-            warm.read(&book, &Given::of(&canon), Haste::NONE)
-                == Reader::default().read(&book, &Given::of(&canon), Haste::NONE),
+            warm.read(&book, &Given::of(&canon), ReadOptions::WHOLE)
+                == Reader::default().read(&book, &Given::of(&canon), ReadOptions::WHOLE),
             "turn {turn}"
         );
     }
@@ -38,14 +38,14 @@ fn a_warm_read_equals_a_cold_one() {
 fn a_nearby_reading_hears_a_new_name_at_once_and_leaves_the_full_one_true() {
     let scenes = SAMPLE.replace("\n\n“", "\n\n* * *\n\n“").repeat(20);
     let (canon, mut reader) = (Canon::default(), Reader::default());
-    reader.read(&book(&scenes), &Given::of(&canon), Haste::NONE);
+    reader.read(&book(&scenes), &Given::of(&canon), ReadOptions::WHOLE);
     let edited = book(&format!("{scenes}\n\n“Wait,” said Quentin Farrow. Quentin Farrow died that night."));
-    let nearby = reader.read(&edited, &Given::of(&canon), Haste { nearby: true, ..Haste::NONE }).unwrap();
+    let nearby = reader.read(&edited, &Given::of(&canon), ReadOptions { nearby: true, ..ReadOptions::WHOLE }).unwrap();
     assert!(!nearby.is_settled && nearby.claims.iter().any(|it| nearby.name(it.subject) == "Quentin Farrow"));
-    assert!(reader.read(&edited, &Given::of(&canon), Haste { nearby: false, is_stale: &|| true }).is_none());
+    assert!(reader.read(&edited, &Given::of(&canon), ReadOptions { nearby: false, is_stale: &|| true }).is_none());
     assert!(
-        reader.read(&edited, &Given::of(&canon), Haste::NONE)
-            == Reader::default().read(&edited, &Given::of(&canon), Haste::NONE)
+        reader.read(&edited, &Given::of(&canon), ReadOptions::WHOLE)
+            == Reader::default().read(&edited, &Given::of(&canon), ReadOptions::WHOLE)
     );
 }
 
@@ -84,7 +84,7 @@ fn word_salad_is_read_and_every_claim_quotes_the_text() {
         }
         let book = book(&text);
         for passage in Reader::default()
-            .read(&book, &Given::of(&Canon::default()), Haste::NONE)
+            .read(&book, &Given::of(&Canon::default()), ReadOptions::WHOLE)
             .unwrap()
             .claims
             .iter()
@@ -103,9 +103,9 @@ fn a_book_reads_the_same_when_its_parses_are_not_kept() {
     let book = Manuscript::of_prose(include_str!("../../fixtures/demo/chapters/04.md"));
     let read = |size: usize| {
         let mut reader = Reader { parsed_size: size.into(), ..Reader::default() };
-        let ledger = reader.read(&book, &Given::of(&Canon::default()), Haste::NONE).unwrap();
+        let record = reader.read(&book, &Given::of(&Canon::default()), ReadOptions::WHOLE).unwrap();
         assert_eq!(reader.parses.values().all(|it| it.parse.size() == 0), size > 0);
-        format!("{:?} {:?} {:?}", ledger.claims, ledger.mentions, ledger.speech)
+        format!("{:?} {:?} {:?}", record.claims, record.mentions, record.speech)
     };
     assert_eq!(read(0), read(MOST_PARSED));
 }

@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use crate::manuscript::files::{self, Placed, Role, folder_of, is_document_name, is_prose_name, last_part, stem};
 use crate::manuscript::links::{self, Targets};
 use crate::manuscript::{Edit, diff, line_ending, nearest, one_line, yaml};
-use crate::project::{Contents, Folder, Work, is_record};
+use crate::project::{Contents, Folder, Work, is_story_file};
 
 /// Where a project keeps notes, unless the author has a folder of their own for them.
 pub const NOTES: &str = "notes";
@@ -94,7 +94,7 @@ pub fn safe_name(typed: &str) -> Result<String> {
 }
 
 fn targets(contents: &Contents) -> Targets<'_> {
-    Targets::of(contents.texts.keys().map(String::as_str).filter(|name| is_prose_name(name) && !is_record(name)))
+    Targets::of(contents.texts.keys().map(String::as_str).filter(|name| is_prose_name(name) && !is_story_file(name)))
 }
 
 /// What parts a wikilink's name from its words. In a table, a bare pipe would end the cell.
@@ -128,11 +128,11 @@ pub fn rename(contents: &mut Contents, old: &str, new: &str) -> Result<()> {
     if old == new {
         return Ok(());
     }
-    ensure!(!is_record(new), "{new} is the name of one of throughline's own files. Choose another");
+    ensure!(!is_story_file(new), "{new} is the name of one of throughline's own files. Choose another");
     ensure!(!contents.has_file(new), "there is already a file {new}. Choose another name");
     let before = contents.clone();
     let (mut arrangement, targets) = (before.arrangement(), targets(&before));
-    for (name, file) in before.texts.iter().filter(|(name, _)| is_prose_name(name) && !is_record(name)) {
+    for (name, file) in before.texts.iter().filter(|(name, _)| is_prose_name(name) && !is_story_file(name)) {
         let leads_there = |link: &&links::Link| targets.resolve(name, &file.text, link) == Some(old);
         let is_shown = arrangement.find(name).is_some_and(|it| it.role.is_in_book());
         let mut edits = Vec::new();

@@ -99,7 +99,7 @@ actions! {
         Intend "intend" "i" "intended" "Mark the finding as intended, or take that back"
         DismissMany "dismiss-many" "m" "mute" "Dismiss findings together, or mute an entity or a rule"
         Filter "filter" "/" "filter" "Filter the findings, or show only the new ones"
-        Regenerate "regenerate" "g" "regenerate" "Have a model mend the finding, and see the changes first"
+        Regenerate "regenerate" "g" "regenerate" "Have a model fix the finding, and see the changes first"
         Passages "passages" "p" "" "List every passage of the finding"
         Explain "explain" "?" "why" "Explain the finding's rule"
         ShowAll "show-all" "a" "all" "Show or hide doubtful and intended findings"
@@ -177,7 +177,7 @@ actions! {
         Rules "rules" "" "" "Read about the rules, and what they cannot see"
         Problems "problems" "" "" "Show problems with the record and the settings"
         Doctor "doctor" "" "" "Doctor: examine the story, its history, the terminal and the models"
-        KeepLog "keep-log" "" "" "Keep a log, with none of your text in it, to report a fault"
+        KeepLog "keep-log" "" "" "Keep a log, with none of your text in it, to report a problem"
         DayGoal "day-goal" "" "" "Set a goal of words for each day"
         BookGoal "book-goal" "" "" "Set a goal of words for the book"
         Theme "theme" "" "" "Choose a theme"
@@ -247,7 +247,7 @@ actions! {
         AsScene "as-scene" "s" "scene" "Make the file a scene of the chapter before"
         MoveFileUp "move-file-up" "K Shift+Up" "up" "Move the file earlier in the book"
         MoveFileDown "move-file-down" "J Shift+Down" "down" "Move the file later in the book"
-        RenameFile "rename-file" "r" "rename" "Rename the file, and mend the links to it"
+        RenameFile "rename-file" "r" "rename" "Rename the file, and fix the links to it"
         NewNote "new-note" "a" "add" "Start a new note, such as a character's sheet"
     }
     Scope::Bible => {

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, stdin, stdout};
 use super::colour::Depth;
 use super::dialog::Dialog;
 use super::settings::Settings;
-use crate::doctor::{self, Health, Remark, unless_faults};
+use crate::doctor::{self, Health, Remark, unless_errors};
 use crate::manuscript::capitalise;
 use crate::project::Preferences;
 
@@ -28,14 +28,14 @@ fn terminal(preferences: &Preferences) -> Vec<Remark> {
         (["no", "16", "256", "true"][depth as usize], crossterm::terminal::size().unwrap_or_default());
     let clipboard = variable("TMUX").map_or("", |_| ". In tmux, copying needs `set -g set-clipboard on`");
     let fine = format!("{}, {columns}x{rows}, {colours} colours{clipboard}", name.as_deref().unwrap_or("unnamed"));
-    unless_faults("terminal", faults.into_iter().flatten().collect(), fine)
+    unless_errors("terminal", faults.into_iter().flatten().collect(), fine)
 }
 
 /// The terminal, the settings and the models. `profile` is the one that the story asks for.
 pub fn surroundings(profile: Option<String>) -> Vec<Remark> {
     let (path, preferences) = (Preferences::path(), &Settings::load().preferences);
     let fine = if path.exists() { path.display().to_string() } else { "the defaults".into() };
-    let settings = unless_faults("settings", preferences.warnings.clone(), fine);
+    let settings = unless_errors("settings", preferences.warnings.clone(), fine);
     [terminal(preferences), settings, doctor::models(&preferences.models, profile)].concat()
 }
 

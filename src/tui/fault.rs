@@ -15,7 +15,7 @@ pub fn keep_quiet() {
 }
 
 pub fn last() -> String {
-    format!("a fault of its own ({})", LAST.lock().map(|last| last.clone()).unwrap_or_default())
+    format!("an error of its own ({})", LAST.lock().map(|last| last.clone()).unwrap_or_default())
 }
 
 /// Lets the tests see what a panic costs. A release build has no such switch.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::check::Severity;
-use crate::engine::{Analysis, Course};
+use crate::engine::{Analysis, DraftStatus};
 use crate::ledger::Passage;
 use crate::manuscript::files::stem;
 use crate::manuscript::{Edit, Layout, Listing, Manuscript, SourceFile, line_ending};
@@ -125,8 +125,8 @@ impl Outline {
     }
 
     /// Adds the loop's own files and then the notes after the book, so that they are edited as it is.
-    pub fn with_sides(mut self, contents: &Contents, course: &Course, work: &Work) -> Outline {
-        let sides = course.sides.iter().map(|(file, name)| (file, name.clone(), false));
+    pub fn with_sides(mut self, contents: &Contents, draft_status: &DraftStatus, work: &Work) -> Outline {
+        let sides = draft_status.sides.iter().map(|(file, name)| (file, name.clone(), false));
         let notes = work.notes.iter().map(|(file, _)| (file, format!("Note: {}", stem(file)), true));
         self.parts.extend(sides.chain(notes).map(|(file, name, is_note)| Part {
             file: file.clone(),

@@ -16,7 +16,7 @@ Catches a character who is in prison, or missing, and then speaks or acts in an 
 
 Lets pass: scenes in or about the prison, a release, escape, rescue or return, memories and letters, and the passing
 of a year or more.",
-    tempered: true,
+    length_adjusted: true,
     check,
     cause: super::dead_character_acts::returns,
     ..Rule::USUAL
@@ -26,7 +26,7 @@ of a year or more.",
 const GRACE: u32 = 3;
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let lives = story.ledger.grouped(|claim| {
+    let lives = story.record.grouped(|claim| {
         matches!(claim.assertion, Assertion::Status(_) | Assertion::Acts { .. }).then_some(claim.subject)
     });
     let mut found = Vec::new();
@@ -66,7 +66,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                         story.source(known, claim)
                     );
                     let long_after = story.distance(known, claim) > 300
-                        || known.frame == crate::ledger::Frame::Elsewhen && status == Status::Imprisoned;
+                        || known.frame == crate::ledger::Frame::OtherTime && status == Status::Imprisoned;
                     conflicts.extend(
                         Conflict::between(known, claim, message)
                             .map(|it| it.scaled(if long_after { 0.75 } else { 1.05 })),

@@ -16,7 +16,7 @@ Catches someone who grows younger, or older by more than the story allows:
 
 Lets pass: a birthday, years that are said to pass, ages in memories and flashbacks, and rough ages (“about forty”).
 In a long book, where years may pass unsaid, growing older is only a doubtful finding.",
-    tempered: true,
+    length_adjusted: true,
     check,
     ..Rule::USUAL
 };
@@ -24,7 +24,7 @@ In a long book, where years may pass unsaid, growing older is only a doubtful fi
 fn check(story: &Story) -> Vec<Conflict> {
     let age = |claim: &Claim| if let Assertion::Age(years) = claim.assertion { Some(i64::from(years)) } else { None };
     let mut found = Vec::new();
-    for (who, claims) in story.ledger.grouped(|claim| age(claim).filter(|_| claim.is_present()).map(|_| claim.subject))
+    for (who, claims) in story.record.grouped(|claim| age(claim).filter(|_| claim.is_present()).map(|_| claim.subject))
     {
         let mut known = claims[0];
         let mut conflicts = Vec::new();
@@ -54,7 +54,7 @@ fn check(story: &Story) -> Vec<Conflict> {
 
 /// Whether every long stretch of time between the two claims is given as a number.
 fn is_exact(story: &Story, earlier: &Claim, later: &Claim) -> bool {
-    let between = story.ledger.claims_in(earlier.told().min(later.told())..earlier.told().max(later.told()) + 1);
+    let between = story.record.claims_in(earlier.told().min(later.told())..earlier.told().max(later.told()) + 1);
     story.distance(earlier, later) <= 300
         && !between.iter().any(|claim| matches!(claim.assertion, Assertion::Elapsed { days: 365.., exact: false }))
 }

@@ -18,7 +18,7 @@ beard; a thing's colour or material; the side of a scar, wound or lost limb; han
 
 Lets pass: shades of one colour (auburn and red); dye, paint, wigs and hair that turns grey over years; eyes red from
 weeping; similes; how someone looked in a flashback; and a second thing of the same kind.",
-    tempered: true,
+    length_adjusted: true,
     check,
     fix,
     cause,
@@ -26,7 +26,7 @@ weeping; similes; how someone looked in a flashback; and a second thing of the s
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let features = story.ledger.grouped(|claim| match &claim.assertion {
+    let features = story.record.grouped(|claim| match &claim.assertion {
         Assertion::Looks { feature, .. } | Assertion::Changes(feature) => Some((claim.subject, feature)),
         _ => None,
     });
@@ -60,7 +60,7 @@ fn changes(story: &Story, feature: &Feature, claims: &[&Claim]) -> Vec<Conflict>
         let surest = accepted.iter().copied().rev().max_by(|a, b| a.confidence.total_cmp(&b.confidence));
         match (accepted.iter_mut().find(|known| agree(known, claim)), surest) {
             (Some(known), _) if claim.confidence > known.confidence + 0.1 => *known = claim,
-            (Some(_), _) => explained &= story.ledger.entity(claim.subject).is_named,
+            (Some(_), _) => explained &= story.record.entity(claim.subject).is_named,
             (None, Some(known))
                 if !explained
                     && story.distance(known, claim)
@@ -83,14 +83,14 @@ fn changes(story: &Story, feature: &Feature, claims: &[&Claim]) -> Vec<Conflict>
     }
     // Something seen in many colours is several things.
     let variety =
-        if slips.len() + accepted.len() > 2 && !story.ledger.entity(claims[0].subject).is_named { 0.7 } else { 1.0 };
+        if slips.len() + accepted.len() > 2 && !story.record.entity(claims[0].subject).is_named { 0.7 } else { 1.0 };
     slips.into_iter().filter_map(|(_, conflicts)| Conflict::merge(conflicts)).map(|it| it.scaled(variety)).collect()
 }
 
 /// How unlikely the feature is to have changed of its own accord.
 fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) -> f32 {
     let years_pass =
-        story.days_between(earlier, later) >= 365 || [earlier.frame, later.frame].contains(&Frame::Elsewhen);
+        story.days_between(earlier, later) >= 365 || [earlier.frame, later.frame].contains(&Frame::OtherTime);
     let far = story.distance(earlier, later) > 400;
     let greys = |claim: &Claim| look(claim).1.iter().any(|shade| shade == "grey" || shade == "white");
     match feature {
@@ -103,8 +103,8 @@ fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) 
         Feature::Height | Feature::Build if years_pass || far => 0.55,
         Feature::Side { mark, .. } if mark == "injury" && far => 0.6,
         // Of things with no name, a long book has many that look alike.
-        Feature::Color(_) | Feature::Material if far && !story.ledger.entity(later.subject).is_named => {
-            if story.ledger.entity(later.subject).is_nobodys() { 0.75 } else { 0.95 }
+        Feature::Color(_) | Feature::Material if far && !story.record.entity(later.subject).is_named => {
+            if story.record.entity(later.subject).is_nobodys() { 0.75 } else { 0.95 }
         }
         _ => 1.0,
     }

@@ -39,12 +39,12 @@ fn sameness(story: &Story, pair: &Pair) -> f32 {
             0.6 * if pair.same_owner && earlier.value != later.value + 1 {
                 1.0
             } else {
-                story.rarity(&later.noun).max(story.compactness().powi(2))
-                    * if later.common { story.compactness() } else { 1.0 }
+                story.rarity(&later.noun).max(story.shortness().powi(2))
+                    * if later.common { story.shortness() } else { 1.0 }
             },
         ),
         (earlier.whole && grows && !later.common, 0.25 * story.rarity(&later.noun)),
-        (later.remainder && (grows || pair.changed) && !later.unit, 0.25 + 0.4 * story.compactness()),
+        (later.remainder && (grows || pair.changed) && !later.unit, 0.25 + 0.4 * story.shortness()),
         (earlier.value.min(later.value) >= 20 && !later.unit, 0.45),
         (earlier.value.max(later.value) > 5 * earlier.value.min(later.value), -0.3),
         (pair.same_owner && !later.unit, 0.4),

@@ -32,7 +32,7 @@ struct Dated<'a> {
 }
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let dated = story.ledger.claims.iter().filter_map(|claim| match &claim.assertion {
+    let dated = story.record.claims.iter().filter_map(|claim| match &claim.assertion {
         Assertion::Dated { date, topic } => Some(Dated { claim, date: *date, topic }),
         _ => None,
     });
@@ -96,7 +96,7 @@ fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
         let jumps = months_on >= 5 && days < 30 && later.claim.frame == Frame::Dialogue
             || a.year.zip(b.year).is_some_and(|(a, b)| b < a);
         return if jumps && near && earlier.claim.is_present() && later.claim.is_present() {
-            0.62 * story.compactness()
+            0.62 * story.shortness()
         } else {
             0.0
         };
@@ -123,5 +123,5 @@ fn sameness(story: &Story, earlier: &Dated, later: &Dated) -> f32 {
         + 0.22 * shared
         + 0.36 * share
         + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>();
-    score.min(1.1) * (0.25 + 0.75 * story.compactness())
+    score.min(1.1) * (0.25 + 0.75 * story.shortness())
 }

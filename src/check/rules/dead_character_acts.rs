@@ -28,7 +28,7 @@ A death that is only reported in dialogue is set aside if its subject goes on li
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let lives = story.ledger.grouped(|claim| {
+    let lives = story.record.grouped(|claim| {
         matches!(claim.assertion, Assertion::Status(_) | Assertion::Acts { .. }).then_some(claim.subject)
     });
     let mut found = Vec::new();
@@ -68,7 +68,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                     // Straight after a death, the narration often goes back over the last moments.
                     // In a long book, a doubtful death and a passing act are too often a tale told afterwards.
                     let hearsay =
-                        if *act == Act::Acts && known.confidence < 0.8 { 0.6 + 0.4 * story.compactness() } else { 1.0 };
+                        if *act == Act::Acts && known.confidence < 0.8 { 0.6 + 0.4 * story.shortness() } else { 1.0 };
                     let retold =
                         *act == Act::Acts && story.distance(known, claim) <= 2 && story.same_scene(known, claim);
                     conflicts.extend(
@@ -87,7 +87,7 @@ fn check(story: &Story) -> Vec<Conflict> {
     // A scene with several of the dead in it is far likelier a flashback than several slips.
     let in_flashback = |it: &Conflict| {
         haunted.get(&scene(it)).is_some_and(|dead| dead.len() > 1 && dead.iter().sum::<usize>() > 2)
-            && story.compactness() < 0.8
+            && story.shortness() < 0.8
     };
     found.into_iter().map(|it| if in_flashback(&it) { it.scaled(0.5) } else { it }).collect()
 }

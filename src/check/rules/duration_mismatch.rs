@@ -52,7 +52,7 @@ fn miscounted_days(story: &Story) -> Vec<Conflict> {
     let mut today: Option<(&Claim, u8)> = None;
     let mut passed: Vec<(&Claim, u32)> = Vec::new();
     let narrated = |claim: &&Claim| claim.is_present() && claim.frame == crate::ledger::Frame::Narration;
-    for claim in story.ledger.claims.iter().filter(narrated) {
+    for claim in story.record.claims.iter().filter(narrated) {
         match claim.assertion {
             Assertion::Elapsed { days, exact: true } if days < 28 => passed.push((claim, days)),
             Assertion::Elapsed { .. } => today = None,

@@ -22,17 +22,17 @@ is doubtful, since it may be a lie. It finds nothing until a model has read the 
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let claims = &story.ledger.claims;
+    let claims = &story.record.claims;
     let plain = |attribute: &str| attribute.to_lowercase().replace('_', " ");
     let conflict = |(at, later): (usize, &Claim)| {
         let Assertion::Disputes { attribute, value } = &later.assertion else { return None };
         let own = claims[..at].iter().rev().filter(|it| it.subject == later.subject && it.confidence >= CONFIDENT);
-        let mut values = own.filter_map(|it| Some((it, story.ledger.describe(it)?)));
+        let mut values = own.filter_map(|it| Some((it, story.record.describe(it)?)));
         let (earlier, (.., held)) = values.find(|(_, (_, own, _))| plain(own) == plain(attribute))?;
         let (name, source) = (story.name(later.subject), story.source(earlier, later));
         let message = format!("{name}, {attribute}: here it is “{value}”, but {source} it is “{held}”");
         let conflict = Conflict::between(earlier, later, message).filter(|_| plain(&held) != plain(value))?;
-        Some(conflict.scaled(if matches!(later.frame, Frame::Narration | Frame::Elsewhen) { 1.0 } else { 0.5 }))
+        Some(conflict.scaled(if matches!(later.frame, Frame::Narration | Frame::OtherTime) { 1.0 } else { 0.5 }))
     };
     claims.iter().enumerate().filter_map(conflict).collect()
 }

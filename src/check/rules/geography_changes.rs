@@ -18,7 +18,7 @@ It reads the bearing from either end (“Dry Fork lay south of the Wells” agre
 
 Lets pass: neighbouring points of the compass, rough distances, and bearings from different places. Where no starting
 point is named, the traveller may have moved, so only a direction is compared, and with less confidence.",
-    tempered: true,
+    length_adjusted: true,
     check,
     ..Rule::USUAL
 };
@@ -27,7 +27,7 @@ const LOOK_BACK: usize = 30;
 
 fn check(story: &Story) -> Vec<Conflict> {
     let bearings: Vec<&Claim> =
-        story.ledger.claims.iter().filter(|claim| matches!(claim.assertion, Assertion::Bearing { .. })).collect();
+        story.record.claims.iter().filter(|claim| matches!(claim.assertion, Assertion::Bearing { .. })).collect();
     let mut found: Vec<Conflict> = Vec::new();
     for (at, later) in bearings.iter().enumerate() {
         let fresh = |earlier: &&&Claim| {
@@ -75,6 +75,6 @@ fn moved(story: &Story, earlier: &Claim, later: &Claim) -> Option<Conflict> {
     Some(Conflict::between(earlier, later, message)?.scaled(if anchored {
         1.1
     } else {
-        unanchored * story.compactness()
+        unanchored * story.shortness()
     }))
 }

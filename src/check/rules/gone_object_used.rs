@@ -16,14 +16,14 @@ Catches the use of a thing that is gone:
 
 Lets pass: a thing that is mended, reforged, found, bought back or replaced; its pieces; remembering or missing it;
 and another thing of the same kind. The more things of that kind the book has, the less sure the rule is.",
-    tempered: true,
+    length_adjusted: true,
     check,
     cause: |claim| matches!(claim.assertion, Assertion::Used { .. }).then_some(Assertion::Fate(Fate::Restored)),
     ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let things = story.ledger.grouped(|claim| {
+    let things = story.record.grouped(|claim| {
         matches!(claim.assertion, Assertion::Fate(_) | Assertion::Used { .. }).then_some(claim.subject)
     });
     let mut found = Vec::new();

@@ -79,11 +79,11 @@ fn unclear_ties(story: &Story) -> Vec<Conflict> {
         let alone = !in_name && others.next().is_none() && (of.is_none() || was_of.is_none());
         let message =
             format!("{} is called {}, but was {} {}", story.name(who), now.word, was.word, story.source(first, other));
-        Conflict::between(first, other, message).filter(|_| alone).map(|it| it.scaled(0.9 * story.compactness()))
+        Conflict::between(first, other, message).filter(|_| alone).map(|it| it.scaled(0.9 * story.shortness()))
     };
     // A model gives the other person, so its ties say nothing of one that the reader left unclear.
     story
-        .ledger
+        .record
         .grouped(|claim| kin(claim).filter(|_| claim.voice != crate::ledger::Voice::Model).map(|_| claim.subject))
         .into_iter()
         .filter_map(conflict)
@@ -91,7 +91,7 @@ fn unclear_ties(story: &Story) -> Vec<Conflict> {
 }
 
 fn changed_ties(story: &Story) -> Vec<Conflict> {
-    let pairs = story.ledger.grouped(|claim| kin(claim)?.0.map(|of| (claim.subject.min(of), claim.subject.max(of))));
+    let pairs = story.record.grouped(|claim| kin(claim)?.0.map(|of| (claim.subject.min(of), claim.subject.max(of))));
     let mut found = Vec::new();
     for (_, claims) in pairs {
         let mut known = claims[0];
@@ -128,7 +128,7 @@ fn changed_ties(story: &Story) -> Vec<Conflict> {
 }
 
 fn denied_relations(story: &Story) -> Vec<Conflict> {
-    let families = story.ledger.grouped(|claim| match &claim.assertion {
+    let families = story.record.grouped(|claim| match &claim.assertion {
         Assertion::HasKin { kinship, .. } => Some((claim.subject, kinship.tie.as_str())),
         _ => None,
     });
@@ -162,7 +162,7 @@ fn denied_relations(story: &Story) -> Vec<Conflict> {
 
 /// "Her niece", said once, just where her granddaughter is the one in the room.
 fn unnamed_relations(story: &Story) -> Vec<Conflict> {
-    let families = story.ledger.grouped(|claim| match &claim.assertion {
+    let families = story.record.grouped(|claim| match &claim.assertion {
         Assertion::KinInView { .. } | Assertion::HasKin { .. } => Some(claim.subject),
         Assertion::Kin { of, .. } => *of,
         _ => None,
@@ -185,10 +185,10 @@ fn unnamed_relations(story: &Story) -> Vec<Conflict> {
             {
                 continue;
             }
-            let near = story.ledger.mentions_in(claim.told().saturating_sub(2)..claim.told() + 2);
+            let near = story.record.mentions_in(claim.told().saturating_sub(2)..claim.told() + 2);
             let fits = |known: &&&Claim| {
                 known.told() < claim.told()
-                    && story.ledger.entity(known.subject).gender == Some(*gender)
+                    && story.record.entity(known.subject).gender == Some(*gender)
                     && near.iter().any(|it| it.entity == known.subject)
             };
             let Some((known, (_, was))) = named
@@ -207,7 +207,7 @@ fn unnamed_relations(story: &Story) -> Vec<Conflict> {
                 was.word,
                 story.source(known, claim)
             );
-            found.extend(Conflict::between(known, claim, message).map(|it| it.scaled(0.85 * story.compactness())));
+            found.extend(Conflict::between(known, claim, message).map(|it| it.scaled(0.85 * story.shortness())));
         }
     }
     found

@@ -23,19 +23,19 @@ unclear. A speaker whom the secret does not list is only doubtful. A flashback i
 const MINDFUL: [&str; 8] = ["thought", "knew", "remembered", "mentioned", "thinks", "knows", "remembers", "mentions"];
 
 fn check(story: &Story) -> Vec<Conflict> {
-    story.ledger.plot.secrets.iter().flat_map(|secret| early(story, secret)).collect()
+    story.record.plot.secrets.iter().flat_map(|secret| early(story, secret)).collect()
 }
 
 /// Whoever says the words, or is said just before them to have them in mind.
 fn teller(story: &Story, Passage { quote, focus }: Passage) -> Option<EntityId> {
-    let speech = &story.ledger.speech;
+    let speech = &story.record.speech;
     let last =
         speech[..speech.partition_point(|it| it.span <= crate::manuscript::Span { end: u32::MAX, ..focus })].last();
     if let Some(spoken) = last.filter(|it| it.span.paragraph == focus.paragraph && it.span.end >= focus.end) {
         return spoken.speaker;
     }
     let text = story.book.text(focus.paragraph);
-    let mindful = story.ledger.mentions_in(focus.paragraph..focus.paragraph + 1).iter().rfind(|it| {
+    let mindful = story.record.mentions_in(focus.paragraph..focus.paragraph + 1).iter().rfind(|it| {
         let between = text.get(it.passage.focus.end as usize..focus.start as usize).unwrap_or_default();
         let mut words = between.split_whitespace();
         it.passage.focus.start >= quote.start
@@ -46,7 +46,7 @@ fn teller(story: &Story, Passage { quote, focus }: Passage) -> Option<EntityId> 
 }
 
 fn early(story: &Story, secret: &PlacedSecret) -> Vec<Conflict> {
-    let (book, plot, name) = (story.book, &story.ledger.plot, &secret.name);
+    let (book, plot, name) = (story.book, &story.record.plot, &secret.name);
     let conflict = |&passage: &Passage| {
         let paragraph = passage.quote.paragraph;
         let (told, time) = (book.chapter_number(paragraph), plot.time_of(paragraph));

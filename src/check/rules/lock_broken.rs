@@ -20,7 +20,7 @@ their findings are then critical too.",
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let ledger = story.ledger;
+    let record = story.record;
     let changes_freely = |it: &Claim| {
         matches!(
             it.assertion,
@@ -28,9 +28,9 @@ fn check(story: &Story) -> Vec<Conflict> {
         )
     };
     let locked: rustc_hash::FxHashSet<_> =
-        ledger.claims.iter().filter(|it| it.locked && changes_freely(it)).map(|it| it.subject).collect();
-    let described = |claim: &Claim| ledger.describe(claim).map(|(_, attribute, value)| (attribute, value));
-    let facts = ledger.grouped(|it| {
+        record.claims.iter().filter(|it| it.locked && changes_freely(it)).map(|it| it.subject).collect();
+    let described = |claim: &Claim| record.describe(claim).map(|(_, attribute, value)| (attribute, value));
+    let facts = record.grouped(|it| {
         (locked.contains(&it.subject) && changes_freely(it)).then(|| Some((it.subject, described(it)?.0)))?
     });
     let broken = |((subject, attribute), claims): (_, Vec<&Claim>)| {
@@ -47,7 +47,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         };
         Conflict::merge(
             claims
-                .filter(|it| it.confidence >= CONFIDENT && it.frame != crate::ledger::Frame::Elsewhen)
+                .filter(|it| it.confidence >= CONFIDENT && it.frame != crate::ledger::Frame::OtherTime)
                 .filter_map(conflict)
                 .collect(),
         )

@@ -21,7 +21,7 @@ fn measure(claim: &Claim) -> Option<&Measure> {
 
 /// `sameness` says how likely a pair is to measure one thing; 1 is as good as certain.
 pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f32) -> Vec<Conflict> {
-    let nouns = story.ledger.grouped(|claim| {
+    let nouns = story.record.grouped(|claim| {
         measure(claim).filter(|it| it.duration == durations).map(|it| if durations { "" } else { it.noun.as_str() })
     });
     let mut found = Vec::new();
@@ -34,7 +34,7 @@ pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f3
         values.dedup();
         // The more ways a noun is counted, the likelier that two counts are of different things.
         let crowding = 0.1 * (values.len().saturating_sub(2) as f32).sqrt()
-            + 0.45 * (1.0 - story.compactness())
+            + 0.45 * (1.0 - story.shortness())
             + if durations { 0.13 * (counts.len().clamp(6, LOOK_BACK) as f32 / 6.0).ln() } else { 0.0 };
         let mut reported = Vec::new();
         for (at, &(claim, later)) in counts.iter().enumerate().filter(|(_, (_, it))| !it.change) {

@@ -18,7 +18,7 @@ pub struct Rule {
     /// What it catches and what it lets pass.
     pub page: &'static str,
     /// Its claims rest on pronouns and descriptions, which go astray more often the longer the book.
-    pub(super) tempered: bool,
+    pub(super) length_adjusted: bool,
     pub(super) check: fn(&Story) -> Vec<Conflict>,
     pub basis: Basis,
     /// A word to change and what it should be, where that is plain.
@@ -65,7 +65,7 @@ impl Rule {
         summary: "",
         reason: "",
         page: "",
-        tempered: false,
+        length_adjusted: false,
         check: |_| Vec::new(),
         basis: Basis::Claims,
         fix: |_| None,

@@ -59,9 +59,9 @@ fn spellings<'a>(story: &Story<'a>) -> Vec<Spelling<'a>> {
     let mut places: FxHashMap<&str, usize> = FxHashMap::default();
     let mut found: Vec<Spelling> = Vec::new();
     // For each name, the spellings of its words.
-    let mut own: Vec<Option<Vec<usize>>> = vec![None; story.ledger.names.len()];
-    for mention in &story.ledger.mentions {
-        let name = &story.ledger.names[mention.name as usize];
+    let mut own: Vec<Option<Vec<usize>>> = vec![None; story.record.names.len()];
+    for mention in &story.record.mentions {
+        let name = &story.record.names[mention.name as usize];
         let enter = |(word, &familiar): (&'a Term, &bool)| {
             let place = *places.entry(word).or_insert(found.len());
             if place == found.len() {
@@ -125,10 +125,10 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         2.. if shared_start < 2 && edits * 3 > length.saturating_sub(2) => return None,
         2 if length >= 8 => 0.75,
         2 if length >= 6 => 0.56,
-        _ if shared_start >= 5 && length >= 8 => 0.4 + 0.16 * story.compactness(),
+        _ if shared_start >= 5 && length >= 8 => 0.4 + 0.16 * story.shortness(),
         1..=4 if length > 2 * edits || shared_start >= 4 => 0.42,
         _ if shared_start >= 4 => 0.36,
-        _ if shared_start >= 2 => 0.18 + 0.06 * shared_start as f32 + 0.08 * story.compactness(),
+        _ if shared_start >= 2 => 0.18 + 0.06 * shared_start as f32 + 0.08 * story.shortness(),
         _ => return None,
     };
     let [ours, theirs] = [odd, usual].map(|spelling| {
@@ -143,7 +143,7 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
                 .iter()
                 .any(|other| other.title == name.title || other.text.split(' ').next() == name.text.split(' ').next())
     });
-    let entity = |spelling: &Spelling| story.ledger.entity(spelling.mentions[0].entity);
+    let entity = |spelling: &Spelling| story.record.entity(spelling.mentions[0].entity);
     let (known, stranger) = (entity(usual), entity(odd));
     let near = |mention: &&Mention| {
         let paragraph = mention.passage.quote.paragraph;
@@ -168,16 +168,16 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
                 && kinds == [EntityKind::Character; 2]
                 && shared_start >= 4
                 && usual.names.iter().any(|it| it.parts.len() > 1 && it.parts.last().is_some_and(|last| last == a)),
-            1.0 + 0.5 * story.compactness(),
+            1.0 + 0.5 * story.shortness(),
         ),
         (!same_title && !same_rest && shared_start < 4 && edits > 2, 0.5),
-        (kinds == [EntityKind::Object; 2], 0.8 + 0.9 * story.compactness()),
+        (kinds == [EntityKind::Object; 2], 0.8 + 0.9 * story.shortness()),
         // Dialect and slips of the tongue reshape the names of things.
         (
             known.kind != EntityKind::Character && odd.mentions.iter().all(|it| it.in_speech),
-            0.45 + 0.6 * story.compactness(),
+            0.45 + 0.6 * story.shortness(),
         ),
-        (usual.mentions.iter().all(|it| it.in_speech), 0.4 + 0.65 * story.compactness()),
+        (usual.mentions.iter().all(|it| it.in_speech), 0.4 + 0.65 * story.shortness()),
         (stranger.kind == EntityKind::Other && known.kind == EntityKind::Other, 0.75),
         (!ours.is_empty() && !same_rest, if theirs.is_empty() { 0.8 } else { 0.3 }),
         (
@@ -194,7 +194,7 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         ),
         (odd.mentions.iter().any(near), 0.35),
         (odd.mentions[0].introduces, 0.5),
-        (odd.familiar && usual.familiar && !same_rest && !same_title, 0.5 + 0.5 * story.compactness()),
+        (odd.familiar && usual.familiar && !same_rest && !same_title, 0.5 + 0.5 * story.shortness()),
         (known.gender.is_some() && stranger.gender.is_some() && known.gender != stranger.gender, 0.5),
         (
             known.kind != stranger.kind && kinds.contains(&EntityKind::Character) && kinds.contains(&EntityKind::Place),
@@ -202,17 +202,17 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
         ),
         (odd.mentions.len() > 2, 0.85),
         // Among hundreds of names some are bound to be alike, unless one is a main character's.
-        (!same_rest && !same_title && !is_main, 1.0 / (1.0 + (story.ledger.names.len() as f32 / 300.0).powi(2)).sqrt()),
+        (!same_rest && !same_title && !is_main, 1.0 / (1.0 + (story.record.names.len() as f32 / 300.0).powi(2)).sqrt()),
         (a.starts_with(char::is_numeric) || small_number(a.split('-').next().unwrap_or(a)).is_some(), 0.4),
         (usual.familiar && known.kind != EntityKind::Character && odd.mentions.iter().all(|it| it.in_speech), 0.6),
-        (usual.mentions.len() < 3 || odd.mentions.iter().all(|it| it.in_speech), 0.6 + 0.42 * story.compactness()),
+        (usual.mentions.len() < 3 || odd.mentions.iter().all(|it| it.in_speech), 0.6 + 0.42 * story.shortness()),
     ];
     let confidence = factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>() * closeness;
     if confidence < LEAST_CONFIDENCE {
         return None;
     }
     let is_like = |mention: &Mention| {
-        let (name, odd) = (&story.ledger.names[mention.name as usize], odd.names[0]);
+        let (name, odd) = (&story.record.names[mention.name as usize], odd.names[0]);
         name.title == odd.title
             && name.parts.len() == odd.parts.len()
             && name.parts.iter().all(|it| it == usual.word || odd.parts.contains(it))
@@ -221,7 +221,7 @@ fn drift(story: &Story, usual: &Spelling, odd: &Spelling) -> Option<Conflict> {
     let (first, example) = (odd.mentions[0], like.unwrap_or(&usual.mentions[0]));
     // Where the rest of the two names differs, only the word itself is compared.
     let text = |mention: &Mention, word: &str| {
-        let name = story.ledger.names[mention.name as usize].text.as_str();
+        let name = story.record.names[mention.name as usize].text.as_str();
         name.split(' ').find(|it| like.is_none() && it.to_lowercase() == word).unwrap_or(name)
     };
     let source = story.where_from(example.passage.quote.paragraph, first.passage.quote.paragraph);

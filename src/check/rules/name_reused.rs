@@ -29,16 +29,16 @@ fn check(story: &Story) -> Vec<Conflict> {
     let mut narrated: FxHashMap<_, (&Mention, usize)> = FxHashMap::default();
     let mut found = Vec::new();
     for mention in story
-        .ledger
+        .record
         .mentions
         .iter()
-        .filter(|it| !it.in_speech && story.ledger.entity(it.entity).kind == EntityKind::Character)
+        .filter(|it| !it.in_speech && story.record.entity(it.entity).kind == EntityKind::Character)
     {
         let (first, count) = narrated.entry(mention.name).or_insert((mention, 0));
         let (then, now) = (first.passage.quote.paragraph, mention.passage.quote.paragraph);
         let scene = |at: u32| story.book.paragraphs[at as usize].scene;
         if mention.is_stranger && *count >= WELL_KNOWN && scene(then) != scene(now) {
-            let name = &story.ledger.names[mention.name as usize].text;
+            let name = &story.record.names[mention.name as usize].text;
             found.push(Conflict {
                 subject: mention.entity,
                 passage: mention.passage,

@@ -35,14 +35,14 @@ fn told(claim: &Claim) -> Option<(Person, bool)> {
 }
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let sentences: Vec<&Claim> = story.ledger.claims.iter().filter(|claim| told(claim).is_some()).collect();
+    let sentences: Vec<&Claim> = story.record.claims.iter().filter(|claim| told(claim).is_some()).collect();
     let count = |person| sentences.iter().filter(|claim| told(claim).is_some_and(|(it, _)| it == person)).count();
     let usual = [Person::First, Person::Second]
         .into_iter()
         .filter(|&it| count(it) * 6 >= sentences.len() && count(it) > 3)
         .max_by_key(|&it| count(it))
         .unwrap_or(Person::Third);
-    let narrator = story.ledger.narrator;
+    let narrator = story.record.narrator;
     let is_stray = |claim: &&&Claim| match told(claim) {
         Some((Person::Third, _)) => {
             usual != Person::Third && claim.subject == narrator && claim.subject != EntityId::WORLD
@@ -78,7 +78,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         let confidence = match () {
             _ if whole_scene => 0.3,
             _ if person == Person::Second => 0.22 + 0.08 * (run.iter().filter(acts).count() - 1) as f32,
-            _ => 0.1 + 0.72 * story.compactness(),
+            _ => 0.1 + 0.72 * story.shortness(),
         };
         Conflict::between(example, slip, message).map(|it| Conflict { confidence: confidence.min(0.8), ..it })
     };

@@ -35,11 +35,11 @@ fn check(story: &Story) -> Vec<Conflict> {
 
 /// "The Blue Heron", then once "the Blue Pelican": half of a name is kept and half forgotten.
 fn by_form(story: &Story) -> Vec<Conflict> {
-    let ledger = story.ledger;
+    let record = story.record;
     let mut seen: FxHashMap<(usize, &str), Vec<(&Mention, &Name)>> = FxHashMap::default();
     let mut found = Vec::new();
-    for mention in &ledger.mentions {
-        let (name, entity) = (&ledger.names[mention.name as usize], ledger.entity(mention.entity));
+    for mention in &record.mentions {
+        let (name, entity) = (&record.names[mention.name as usize], record.entity(mention.entity));
         // A last word such as "Station" that follows two others is left out of the comparison.
         let ([first, last] | [first, last, _]) = &name.parts[..] else { continue };
         let is_one_of_a_set = ["north", "south", "east", "west", "upper", "lower", "old", "new", "great", "little"]
@@ -54,7 +54,7 @@ fn by_form(story: &Story) -> Vec<Conflict> {
             }
             earlier.push((mention, name));
             let [(known, known_name), _] = earlier[..] else { continue };
-            let is_person = |it: &Mention| ledger.entity(it.entity).kind == EntityKind::Character;
+            let is_person = |it: &Mention| record.entity(it.entity).kind == EntityKind::Character;
             if name.parts.get(2) != known_name.parts.get(2)
                 || entity.mentions > 1
                 || mention.introduces
@@ -78,7 +78,7 @@ fn by_form(story: &Story) -> Vec<Conflict> {
                         && name.generic
                         && known_name.generic
                         && !same_initial
-                        && ledger.entity(known.entity).mentions < 2 =>
+                        && record.entity(known.entity).mentions < 2 =>
                 {
                     0.45
                 }
@@ -97,7 +97,7 @@ fn by_form(story: &Story) -> Vec<Conflict> {
                     known_name.text,
                     story.where_from(then, now)
                 ),
-                confidence: (strength + if same_initial { 0.2 } else { 0.0 }) * story.compactness(),
+                confidence: (strength + if same_initial { 0.2 } else { 0.0 }) * story.shortness(),
                 ..Conflict::default()
             });
         }
@@ -106,7 +106,7 @@ fn by_form(story: &Story) -> Vec<Conflict> {
 }
 
 fn by_role(story: &Story) -> Vec<Conflict> {
-    let roles = story.ledger.grouped(|claim| match &claim.assertion {
+    let roles = story.record.grouped(|claim| match &claim.assertion {
         Assertion::Called(_) => Some((claim.subject, "")),
         Assertion::Kin { of: Some(of), kinship } => Some((*of, kinship.word.as_str())),
         _ => None,
@@ -118,28 +118,28 @@ fn by_role(story: &Story) -> Vec<Conflict> {
         let Some(&other) = claims.iter().find(|claim| name(claim) != name(first)) else { continue };
         let many = claims.iter().any(|claim| name(claim) != name(first) && name(claim) != name(other));
         let (old, new) = (name(first), name(other));
-        let fewest = story.ledger.entity(new).mentions.min(story.ledger.entity(old).mentions);
+        let fewest = story.record.entity(new).mentions.min(story.record.entity(old).mentions);
         if many || fewest > 2 || appear_together(story, old, new) {
             continue;
         }
         let what =
             if role.is_empty() { story.name(holder).to_owned() } else { format!("{}'s {role}", story.name(holder)) };
         let one_only =
-            if role.is_empty() { !story.ledger.entity(holder).is_nobodys() } else { SOLE_KIN.contains(&role) };
+            if role.is_empty() { !story.record.entity(holder).is_nobodys() } else { SOLE_KIN.contains(&role) };
         let message =
             format!("{what} is called {}, but was {} {}", story.name(new), story.name(old), story.source(first, other));
-        let strength = if one_only { 0.5 + 0.45 * story.compactness() } else { 0.75 * story.compactness() };
+        let strength = if one_only { 0.5 + 0.45 * story.shortness() } else { 0.75 * story.shortness() };
         found.extend(Conflict::between(first, other, message).map(|it| it.scaled(strength)));
     }
     found
 }
 
 fn appear_together(story: &Story, a: EntityId, b: EntityId) -> bool {
-    let rarer = if story.ledger.entity(a).mentions < story.ledger.entity(b).mentions { a } else { b };
-    story.ledger.mentions.iter().filter(|mention| mention.entity == rarer).any(|mention| {
+    let rarer = if story.record.entity(a).mentions < story.record.entity(b).mentions { a } else { b };
+    story.record.mentions.iter().filter(|mention| mention.entity == rarer).any(|mention| {
         let paragraph = mention.passage.quote.paragraph;
         story
-            .ledger
+            .record
             .mentions_in(paragraph..paragraph + 1)
             .iter()
             .any(|other| other.entity != rarer && [a, b].contains(&other.entity))

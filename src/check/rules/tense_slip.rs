@@ -33,7 +33,7 @@ fn action(claim: &Claim) -> Option<(Tense, Option<Person>)> {
 
 fn check(story: &Story) -> Vec<Conflict> {
     let actions: Vec<&Claim> =
-        story.ledger.claims.iter().filter(|it| action(it).is_some() && it.frame == Frame::Narration).collect();
+        story.record.claims.iter().filter(|it| action(it).is_some() && it.frame == Frame::Narration).collect();
     let tense = |claim: &Claim| action(claim).map(|(tense, _)| tense);
     let present = actions.iter().filter(|claim| tense(claim) == Some(Tense::Present)).count();
     let (usual, strays) =
@@ -66,7 +66,7 @@ fn check(story: &Story) -> Vec<Conflict> {
             (slips > 2, 0.7),
         ];
         let confidence = factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>()
-            * (0.5 + 0.42 * story.compactness());
+            * (0.5 + 0.42 * story.shortness());
         let further = run[1..].iter().filter_map(|claim| claim.passage).collect();
         found.extend(Conflict::between(neighbour, run[0], message).map(|it| Conflict { confidence, further, ..it }));
     }

@@ -18,7 +18,7 @@ thread of.",
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
-    story.ledger.plot.threads.iter().filter_map(|thread| mistimed(story, thread)).collect()
+    story.record.plot.threads.iter().filter_map(|thread| mistimed(story, thread)).collect()
 }
 
 fn mistimed(story: &Story, thread: &PlacedThread) -> Option<Conflict> {
@@ -36,7 +36,7 @@ fn mistimed(story: &Story, thread: &PlacedThread) -> Option<Conflict> {
         (None, Some(due)) if written > due => {
             (planted, None, format!("is overdue: it was to pay off by {}", label(due)))
         }
-        (None, _) if story.ledger.plot.is_finished => {
+        (None, _) if story.record.plot.is_finished => {
             (planted, None, "is still open, and the book is marked finished".into())
         }
         _ => return None,

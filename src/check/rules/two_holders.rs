@@ -15,7 +15,7 @@ Catches a giver who still has the gift in a later scene:
     Ilse took out her compass.
 
 Lets pass: a thing that is given, taken or bought back, a new one, and things merely passed from hand to hand.",
-    tempered: true,
+    length_adjusted: true,
     check,
     ..Rule::USUAL
 };
@@ -25,7 +25,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         matches!(claim.assertion, Assertion::HeldBy { .. } | Assertion::Used { .. } | Assertion::Fate(Fate::Restored))
     };
     let mut found = Vec::new();
-    for (thing, claims) in story.ledger.grouped(|claim| concerns(claim).then_some(claim.subject)) {
+    for (thing, claims) in story.record.grouped(|claim| concerns(claim).then_some(claim.subject)) {
         let mut gift: Option<(&Claim, EntityId, Option<EntityId>)> = None;
         let mut conflicts = Vec::new();
         for claim in claims {

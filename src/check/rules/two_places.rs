@@ -17,13 +17,13 @@ Catches someone put in two named places at one named time:
 Lets pass: times that are not stated in the same sentence as the place, and a week or more passing between the two.
 An alibi that is meant to be false is caught too. The rule knows no geography: if one
 place lies inside the other, mark the finding as intended.",
-    tempered: true,
+    length_adjusted: true,
     check,
     ..Rule::USUAL
 };
 
 fn check(story: &Story) -> Vec<Conflict> {
-    let occasions = story.ledger.grouped(|claim| match &claim.assertion {
+    let occasions = story.record.grouped(|claim| match &claim.assertion {
         Assertion::At { when: Some(when), .. } => Some((claim.subject, when)),
         _ => None,
     });

@@ -26,7 +26,7 @@ const FIRST_GREGORIAN_YEAR: u16 = 1753;
 fn check(story: &Story) -> Vec<Conflict> {
     let mut found = Vec::new();
     let mut earlier: Vec<(&Claim, Date)> = Vec::new();
-    for claim in &story.ledger.claims {
+    for claim in &story.record.claims {
         let Assertion::Dated { date, .. } = claim.assertion else { continue };
         let Date { weekday: Some(weekday), day: Some(day), month: Some(month), year } = date else { continue };
         let name = |weekday: i64| Date::WEEKDAYS[weekday.rem_euclid(7) as usize];
@@ -57,7 +57,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                     story.source(known, claim),
                     name(expected)
                 );
-                let confidence = if other.day == date.day { 0.85 } else { 0.4 + 0.35 * story.compactness() };
+                let confidence = if other.day == date.day { 0.85 } else { 0.4 + 0.35 * story.shortness() };
                 found.extend(Conflict::between(known, claim, message).map(|it| Conflict { confidence, ..it }));
             }
             None if earlier.len() < 400 => earlier.push((claim, date)),

@@ -27,7 +27,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         before.to_lowercase().replace('’', "'").split_whitespace().rev().take(3).any(denies)
     };
     let breach = |(rule, is_locked, passages): &(String, bool, Vec<Passage>)| {
-        let real = passages.iter().filter(|it| !is_denied(it) && !story.ledger.plot.is_dream(it.quote.paragraph));
+        let real = passages.iter().filter(|it| !is_denied(it) && !story.record.plot.is_dream(it.quote.paragraph));
         let conflict = |&passage: &Passage| Conflict {
             passage,
             message: format!(
@@ -41,5 +41,5 @@ fn check(story: &Story) -> Vec<Conflict> {
         };
         real.map(conflict).collect::<Vec<_>>()
     };
-    story.ledger.plot.breaches.iter().flat_map(breach).collect()
+    story.record.plot.breaches.iter().flat_map(breach).collect()
 }

@@ -1,4 +1,4 @@
-//! The extractor: the reader's cast and the record anchor a model, which then structures a stretch's facts.
+//! The extractor: the reader's cast and the record anchor a model, which then structures a chunk's facts.
 
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::brief::{Held, entities_in, held_against};
 use crate::ledger::{Category, Coverage, EntityId, ModelClaim, Reading};
 use crate::llm::{Failure, Schema};
-use crate::manuscript::{Proof, Stretch, likeness, one_line, terms};
+use crate::manuscript::{Chunk, Proof, likeness, one_line, terms};
 use crate::models::excerpts::{FENCES, clipped, fenced, first_lines, listing, pieces, prose};
 use crate::models::{Model, Story};
 
@@ -38,29 +38,29 @@ fn schema() -> Schema {
     Schema::Object(vec![("summary", Schema::Text), ("facts", Schema::list_of(fact))])
 }
 
-fn cast(story: Story, stretch: &Stretch, room: usize) -> String {
-    let ledger = story.ledger;
-    let mut present = Vec::from_iter(entities_in(story.book, ledger, stretch.paragraphs.clone()));
-    let has_voice = |id| id == ledger.narrator && ledger.speech.iter().any(|it| it.speaker == Some(id));
-    present.retain(|&id| id != EntityId::WORLD && (ledger.entity(id).is_named || has_voice(id)));
-    present.sort_by_key(|&id| (std::cmp::Reverse(ledger.entity(id).mentions), id));
+fn cast(story: Story, chunk: &Chunk, room: usize) -> String {
+    let record = story.record;
+    let mut present = Vec::from_iter(entities_in(story.book, record, chunk.paragraphs.clone()));
+    let has_voice = |id| id == record.narrator && record.speech.iter().any(|it| it.speaker == Some(id));
+    present.retain(|&id| id != EntityId::WORLD && (record.entity(id).is_named || has_voice(id)));
+    present.sort_by_key(|&id| (std::cmp::Reverse(record.entity(id).mentions), id));
     let line = |id: EntityId| {
-        let entity = ledger.entity(id);
+        let entity = record.entity(id);
         let others =
-            entity.aliases.iter().take(3).map(String::as_str).chain((id == ledger.narrator).then_some("the narrator"));
+            entity.aliases.iter().take(3).map(String::as_str).chain((id == record.narrator).then_some("the narrator"));
         std::iter::once(entity.name.as_str()).chain(others).collect::<Vec<_>>().join(" = ")
     };
     first_lines(present.into_iter().map(line), room).join("\n")
 }
 
 /// The author's facts and the open threads first, then the nearest in wording.
-fn record(story: Story, stretch: &Stretch, text: &str, mut room: usize) -> String {
-    let (book, ledger) = (story.book, story.ledger);
+fn facts_text(story: Story, chunk: &Chunk, text: &str, mut room: usize) -> String {
+    let (book, record) = (story.book, story.record);
     let open =
-        ledger.plot.threads.iter().filter(|it| it.planted.chapter as usize <= stretch.chapter && it.paid.is_none());
+        record.plot.threads.iter().filter(|it| it.planted.chapter as usize <= chunk.chapter && it.paid.is_none());
     let threads = first_lines(open.map(|it| format!("- {}", one_line(&it.text))), room / 4).join("\n");
     room -= threads.len();
-    let (held, words) = (held_against(book, ledger, story.canon, stretch), terms(text).collect::<FxHashSet<_>>());
+    let (held, words) = (held_against(book, record, story.canon, chunk), terms(text).collect::<FxHashSet<_>>());
     let mut ranked: Vec<(usize, &Held)> = held.iter().enumerate().collect();
     ranked.sort_by_cached_key(|(at, it)| {
         let shared = terms(&it.text).filter(|word| word.len() > 3 && words.contains(word)).count();
@@ -72,11 +72,11 @@ fn record(story: Story, stretch: &Stretch, text: &str, mut room: usize) -> Strin
     if threads.is_empty() { listed } else { format!("{listed}The author's threads\n{threads}") }
 }
 
-/// `before` is what was read of this stretch before it was edited.
+/// `before` is what was read of this chunk before it was edited.
 pub async fn extract(
     model: Model<'_>,
     story: Story<'_>,
-    stretch: &Stretch,
+    chunk: &Chunk,
     before: &[&Reading],
 ) -> Result<Reading, Failure> {
     let book = story.book;
@@ -90,18 +90,18 @@ pub async fn extract(
         // The reply grows with the text, and must fit too.
         let (anchors, most) = ((room / 3).min(ANCHORS + 700), most.min(blank.reply_room * 5));
         let mut all = Vec::new();
-        for piece in pieces(book, stretch.paragraphs.clone(), most.min(room - anchors)) {
+        for piece in pieces(book, chunk.paragraphs.clone(), most.min(room - anchors)) {
             let text = prose(book, &piece, false);
-            let (cast, record) =
-                (cast(story, stretch, anchors / 5), record(story, stretch, &text, anchors - anchors / 5));
-            let user = fenced("cast", &cast) + &fenced("record", &record) + &fenced("chapter", &text);
+            let (cast, facts_text) =
+                (cast(story, chunk, anchors / 5), facts_text(story, chunk, &text, anchors - anchors / 5));
+            let user = fenced("cast", &cast) + &fenced("record", &facts_text) + &fenced("chapter", &text);
             all.push(model.ask::<Extracted>(&blank, user, Some(&text)).await?);
         }
         Ok(all)
     };
-    let replies = model.fitting(book.size(stretch.paragraphs.clone()), read).await?;
+    let replies = model.fitting(book.size(chunk.paragraphs.clone()), read).await?;
     let summary = one_line(&replies.iter().map(|it| it.summary.as_str()).collect::<Vec<_>>().join(" "));
-    let (proof, mut of) = (Proof::new(book, stretch.paragraphs.clone()), Coverage::new(model.name(), book, stretch));
+    let (proof, mut of) = (Proof::new(book, chunk.paragraphs.clone()), Coverage::new(model.name(), book, chunk));
     let mut claims = Vec::new();
     for claim in replies.into_iter().flat_map(|it| it.facts) {
         let Some(span) = proof.first(&claim.quote) else {
@@ -115,7 +115,7 @@ pub async fn extract(
     }
     let before: Vec<&Reading> =
         before.iter().copied().filter(|it| it.of.model == of.model && it.of.text != of.text).collect();
-    Ok(Reading { summary: clipped(&summary, 1200), of, claims: steadied(claims, &before, stretch, &proof) })
+    Ok(Reading { summary: clipped(&summary, 1200), of, claims: steadied(claims, &before, chunk, &proof) })
 }
 
 /// Some models give a confidence in per cent.
@@ -125,10 +125,10 @@ pub fn share(confidence: f64) -> f64 {
 
 /// A model words things afresh each time. Paragraphs that have not changed keep their claims as they were, but for how
 /// they are framed, so that the author's decisions stay attached and later chapters are not judged again for nothing.
-fn steadied(new: Vec<ModelClaim>, before: &[&Reading], stretch: &Stretch, proof: &Proof) -> Vec<ModelClaim> {
+fn steadied(new: Vec<ModelClaim>, before: &[&Reading], chunk: &Chunk, proof: &Proof) -> Vec<ModelClaim> {
     let known: FxHashSet<u32> = before.iter().flat_map(|it| it.of.marks()).collect();
     let is_unchanged = |it: &ModelClaim| {
-        proof.first(&it.quote).and_then(|at| stretch.mark_of(at.paragraph)).is_some_and(|mark| known.contains(&mark))
+        proof.first(&it.quote).and_then(|at| chunk.mark_of(at.paragraph)).is_some_and(|mark| known.contains(&mark))
     };
     let old: Vec<&ModelClaim> =
         before.iter().flat_map(|it| &it.claims).filter(|it| proof.first(&it.quote).is_some()).collect();

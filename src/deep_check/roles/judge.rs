@@ -7,7 +7,7 @@ use crate::brief::{self, Held, Recall};
 use crate::check::JUDGED;
 use crate::ledger::{Coverage, Judgement, covering};
 use crate::llm::{Failure, Request, Schema};
-use crate::manuscript::{Proof, Span, Stretch, one_line};
+use crate::manuscript::{Chunk, Proof, Span, one_line};
 use crate::models::excerpts::{FENCES, clipped, fenced, first_lines, listing, lots, pieces, prose};
 use crate::models::{Model, Story};
 
@@ -21,11 +21,11 @@ pub fn earlier_allowance(bytes: usize) -> usize {
 }
 
 /// What the judge has to hand for a whole run.
-pub struct Bench<'a> {
+pub struct JudgeContext<'a> {
     pub(super) story: Story<'a>,
     pub(super) recall: Recall,
     pub(super) proof: Proof<'a>,
-    /// Each with its stretch's first paragraph.
+    /// Each with its chunk's first paragraph.
     summaries: Vec<(u32, String)>,
     hesitations: Vec<Span>,
 }
@@ -71,14 +71,14 @@ fn pairing_schema() -> Schema {
     Schema::Object(vec![("pairs", Schema::list_of(texts.into_iter().chain([("verdict", verdict_schema())]).collect()))])
 }
 
-impl<'a> Bench<'a> {
-    pub fn new(story: Story<'a>, stretches: &[Stretch]) -> Bench<'a> {
+impl<'a> JudgeContext<'a> {
+    pub fn new(story: Story<'a>, chunks: &[Chunk]) -> JudgeContext<'a> {
         let (book, work) = (story.book, story.models);
-        let summaries = stretches.iter().zip(covering(&work.readings, book, stretches)).filter_map(|(stretch, own)| {
+        let summaries = chunks.iter().zip(covering(&work.readings, book, chunks)).filter_map(|(chunk, own)| {
             let summary = own.first().map(|it| one_line(&it.summary)).filter(|it| !it.is_empty())?;
-            Some((stretch.paragraphs.start, format!("ch {}: {summary}", stretch.chapter + 1)))
+            Some((chunk.paragraphs.start, format!("ch {}: {summary}", chunk.chapter + 1)))
         });
-        Bench {
+        JudgeContext {
             story,
             recall: Recall::of(book),
             proof: Proof::new(book, 0..book.paragraphs.len() as u32),
@@ -125,7 +125,7 @@ impl<'a> Bench<'a> {
         let book = self.story.book;
         let own = self
             .story
-            .ledger
+            .record
             .plot
             .scenes
             .iter()
@@ -178,12 +178,13 @@ impl<'a> Bench<'a> {
             piece.iter().flat_map(|it| book.slices(it.paragraph, 200)).map(|it| book.quote(it)).collect();
         let mut dropped = 0;
         for (at, facts) in lots.iter().enumerate() {
-            let record = listing(facts, true);
-            let room = if at == 0 { room.saturating_sub(record.len()).min(earlier_allowance(text.len())) } else { 0 };
+            let facts_text = listing(facts, true);
+            let room =
+                if at == 0 { room.saturating_sub(facts_text.len()).min(earlier_allowance(text.len())) } else { 0 };
             let earlier = prose(book, &self.recall.passages(Span::default()..first, &queries, &own, room), true);
             let chapter = format!("[ch {}]\n{text}", book.chapter_number(first.paragraph));
             let parts = [
-                ("record", &record),
+                ("record", &facts_text),
                 ("so_far", &so_far),
                 ("earlier", &earlier),
                 ("chapter", &chapter),
@@ -216,11 +217,12 @@ impl<'a> Bench<'a> {
         };
         let open: Vec<Held> = open.iter().map(quoted).collect();
         for facts in lots(&open, room / 5) {
-            let (record, queries) = (listing(&facts, true), facts.iter().map(|it| it.text.clone()).collect::<Vec<_>>());
-            let left = room.saturating_sub(record.len() + so_far.len() + ending.len());
+            let (facts_text, queries) =
+                (listing(&facts, true), facts.iter().map(|it| it.text.clone()).collect::<Vec<_>>());
+            let left = room.saturating_sub(facts_text.len() + so_far.len() + ending.len());
             let earlier =
                 prose(book, &self.recall.passages(Span::default()..book.whole(end), &queries, &[], left), true);
-            let parts = [("record", &record), ("so_far", &so_far), ("earlier", &earlier), ("ending", &ending)];
+            let parts = [("record", &facts_text), ("so_far", &so_far), ("earlier", &earlier), ("ending", &ending)];
             let (user, before) = (parts.iter().map(|(tag, text)| fenced(tag, text)).collect(), cases.len());
             dropped += self.take_pairs(model.ask(&blank, user, None).await?, &facts, end, cases);
             for case in &mut cases[before..] {
@@ -232,28 +234,28 @@ impl<'a> Bench<'a> {
     }
 }
 
-/// Holds a stretch against `held`, and against the text before it. `open` has the threads that it may be the end of.
+/// Holds a chunk against `held`, and against the text before it. `open` has the threads that it may be the end of.
 pub async fn judge(
     model: Model<'_>,
-    bench: &Bench<'_>,
-    stretch: &Stretch,
+    context: &JudgeContext<'_>,
+    chunk: &Chunk,
     held: &[Held],
     open: &[Held],
 ) -> Result<Judgement, Failure> {
-    let book = bench.story.book;
+    let book = context.story.book;
     let work = async |most: usize| {
         let blank = model.request("judge", PAIRER, Some(pairing_schema()));
         let room = most.min(model.client.room(&blank).saturating_sub(FENCES) * 2 / 5);
-        let (mut cases, mut of) = (Vec::new(), Coverage::new(model.name(), book, stretch));
-        for piece in pieces(book, stretch.paragraphs.clone(), room) {
-            of.dropped += bench.pair(model, &blank, &piece, held, &mut cases).await?;
+        let (mut cases, mut of) = (Vec::new(), Coverage::new(model.name(), book, chunk));
+        for piece in pieces(book, chunk.paragraphs.clone(), room) {
+            of.dropped += context.pair(model, &blank, &piece, held, &mut cases).await?;
         }
         if !open.is_empty() {
-            of.dropped += bench.seek_abandoned(model, open, &mut cases).await?;
+            of.dropped += context.seek_abandoned(model, open, &mut cases).await?;
         }
-        let (findings, dropped) = decide(model, bench, &cases, most).await?;
+        let (findings, dropped) = decide(model, context, &cases, most).await?;
         of.dropped += dropped;
         Ok(Judgement { against: String::new(), of, findings })
     };
-    model.fitting(book.size(stretch.paragraphs.clone()), work).await
+    model.fitting(book.size(chunk.paragraphs.clone()), work).await
 }

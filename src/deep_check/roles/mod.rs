@@ -5,10 +5,10 @@ mod judge;
 mod verdicts;
 
 pub use extractor::{ANCHORS, extract};
-pub use judge::{Bench, earlier_allowance, judge};
+pub use judge::{JudgeContext, earlier_allowance, judge};
 pub use verdicts::try_judging;
 
-/// The bytes that the instructions and schemas add to reading a stretch once, and to judging it once.
+/// The bytes that the instructions and schemas add to reading a chunk once, and to judging it once.
 pub fn overheads() -> (usize, usize) {
     (extractor::PROMPT.len() + 900, judge::SIFTER.len() + judge::PAIRER.len() + 1200)
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::extractor::share;
-use super::judge::{Bench, verdict_schema};
+use super::judge::{JudgeContext, verdict_schema};
 use crate::brief::Held;
 use crate::check::{JUDGED, Severity, Subtype};
 use crate::ledger::{Anchor, ModelFinding};
@@ -69,8 +69,8 @@ fn schema(subtypes: Schema) -> Schema {
 
 impl Case {
     /// Both passages in their context, with whatever lies between or follows that may explain them.
-    fn set_out(&self, bench: &Bench, room: usize) -> String {
-        let book = bench.story.book;
+    fn set_out(&self, context: &JudgeContext, room: usize) -> String {
+        let book = context.story.book;
         let fact = self
             .fact
             .iter()
@@ -90,7 +90,7 @@ impl Case {
         let queries: Vec<String> =
             quotes.iter().map(|it| it.to_string()).chain([quotes.join(" "), self.suspicion.clone()]).collect();
         let end = Span { paragraph: book.paragraphs.len() as u32, ..Span::default() };
-        let related = bench.recall.passages(Span::default()..end, &queries, &[], room / 2);
+        let related = context.recall.passages(Span::default()..end, &queries, &[], room / 2);
         spans.extend(related.into_iter().flat_map(|it| {
             surroundings(book, it, 0).into_iter().filter(move |own| it.start <= own.start && own.end <= it.end + 60)
         }));
@@ -102,19 +102,19 @@ impl Case {
 
 impl Verdict {
     /// `None` if a quote is not in the text, or if nothing is shown to be contradicted.
-    fn proved(&self, bench: &Bench, cases: &[Case]) -> Option<ModelFinding> {
-        let book = bench.story.book;
+    fn proved(&self, context: &JudgeContext, cases: &[Case]) -> Option<ModelFinding> {
+        let book = context.story.book;
         let case = cases.get((self.case as usize).wrapping_sub(1)).or(cases.first())?;
-        let passage = bench.locate(&self.quote, case.passage.paragraph, None)?;
+        let passage = context.locate(&self.quote, case.passage.paragraph, None)?;
         let own_fact = case.fact.as_ref().filter(|it| it.by_author);
         // The author's fact is no passage, though a model may quote it as one.
         let is_the_fact = |quote: &str| own_fact.is_some_and(|it| crate::manuscript::likeness(quote, &it.text) > 0.6);
         let near = case.against.map_or(case.passage.paragraph, |it| it.paragraph);
         let mut evidence = Vec::new();
         for quote in self.evidence.iter().filter(|it| !it.trim().is_empty()).take(4) {
-            match bench.locate(quote, near, Some(passage)) {
+            match context.locate(quote, near, Some(passage)) {
                 Some(span) => evidence.push(span),
-                None if is_the_fact(quote) || bench.locate(quote, near, None).is_some() => {}
+                None if is_the_fact(quote) || context.locate(quote, near, None).is_some() => {}
                 None => return None,
             }
         }
@@ -150,7 +150,7 @@ pub async fn try_judging(model: Model<'_>) -> Result<(), Failure> {
 /// The findings that are upheld and proved, and the number that were upheld but not proved.
 pub async fn decide(
     model: Model<'_>,
-    bench: &Bench<'_>,
+    context: &JudgeContext<'_>,
     cases: &[Case],
     most: usize,
 ) -> Result<(Vec<ModelFinding>, usize), Failure> {
@@ -161,10 +161,10 @@ pub async fn decide(
     for cases in cases.chunks(at_once) {
         let each = (room / cases.len()).min(LARGEST_CASE);
         let set_out =
-            |(case, number): (&Case, usize)| fenced("case", &format!("Case {number}\n{}", case.set_out(bench, each)));
+            |(case, number): (&Case, usize)| fenced("case", &format!("Case {number}\n{}", case.set_out(context, each)));
         let decided: Decided = model.ask(&blank, cases.iter().zip(1..).map(set_out).collect(), None).await?;
         for verdict in decided.verdicts.iter().filter(|it| it.conclusion == "contradictory") {
-            match verdict.proved(bench, cases) {
+            match verdict.proved(context, cases) {
                 Some(finding) => findings.push(finding),
                 None => dropped += 1,
             }

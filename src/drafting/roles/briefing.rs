@@ -58,8 +58,8 @@ pub fn length(story: Story) -> String {
 impl Order<'_> {
     fn summaries(&self, story: Story, most: usize) -> Vec<(u32, String)> {
         let (book, until) = (story.book, self.scene.before.unwrap_or(u32::MAX).min(self.scene.at));
-        let stretches = book.stretches();
-        let read = stretches.iter().zip(covering(&story.models.readings, book, &stretches));
+        let chunks = book.chunks();
+        let read = chunks.iter().zip(covering(&story.models.readings, book, &chunks));
         let earlier = read.rev().filter(|(it, _)| it.paragraphs.end <= until).take(most);
         let summaries =
             earlier.filter_map(|(it, own)| Some((it.chapter as u32 + 1, clipped(&own.first()?.summary, SUMMARY))));
@@ -71,7 +71,7 @@ impl Order<'_> {
         let (book, scene, instructions) = (story.book, &self.scene, &story.writing.instructions);
         // The facts give way last.
         let budget = instructions.brief_tokens as usize * 4 * (2 * share + 10).min(100) / 100;
-        let facts = scored(book, story.ledger, &story.canon.notes, &story.writing.pins, scene, budget);
+        let facts = scored(book, story.record, &story.canon.notes, &story.writing.pins, scene, budget);
         let present = match scene.before {
             None => format!("chapter {}", scene.chapter),
             Some(0) => format!("chapter {}, a flashback to before the story", scene.chapter),
@@ -81,7 +81,7 @@ impl Order<'_> {
                 book.chapter_number(at)
             ),
         };
-        let record = render(&facts, &self.summaries(story, (SUMMARIES * share).div_ceil(100)), &present);
+        let facts_text = render(&facts, &self.summaries(story, (SUMMARIES * share).div_ceil(100)), &present);
         let voice = voice.map_or(String::new(), |voice| {
             let examples = voice.examples.iter().take(3 * share / 100).map(|it| format!("\n\nExample: {it}"));
             voice.describe() + &examples.collect::<String>()
@@ -93,7 +93,7 @@ impl Order<'_> {
             .take_while(|it| room.checked_sub((it.end - it.start) as usize + 2).map(|left| room = left).is_some())
             .collect();
         recent.reverse();
-        let known = [("facts", record), ("voice", voice), ("recent_prose", prose(book, &recent, true))];
+        let known = [("facts", facts_text), ("voice", voice), ("recent_prose", prose(book, &recent, true))];
         let asked = [("outline", scene.outline.into()), ("style", instructions.style.clone())];
         let parts = known.iter().chain(&asked).chain(&self.parts).map(|(tag, text)| fenced(tag, text));
         let instruction = if scene.instruction.is_empty() {

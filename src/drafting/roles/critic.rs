@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::ledger::{Report, Rubric, Score};
-use crate::llm::{Failure, Fault, Memory, Schema};
+use crate::llm::{Failure, FailureKind, Memory, Schema};
 use crate::manuscript::{Manuscript, Proof, one_line};
 use crate::models::Model;
 use crate::models::excerpts::{FENCES, clipped, fenced, pieces, prose, surroundings};
@@ -100,7 +100,7 @@ pub async fn criticise(
         let Some(lowest) = own.iter().min_by(|a, b| a.score.total_cmp(&b.score)) else {
             let message =
                 format!("{} gave no score from 1 to 5 for “{name}”. Try again, or use a stronger model", model.name());
-            return Err(Failure::new(Fault::Malformed, message));
+            return Err(Failure::new(FailureKind::Malformed, message));
         };
         let score = (own.iter().map(|it| it.score).sum::<f64>() / own.len() as f64 * 10.0).round() / 10.0;
         let quote = proof.first(&lowest.quote).map_or(String::new(), |it| one_line(book.quote(it)));

@@ -6,4 +6,4 @@ mod writer;
 
 pub use briefing::Brief;
 pub use critic::criticise;
-pub use writer::{Commission, Proposal, mend, order, outline, propose, write, write_bare};
+pub use writer::{Commission, Proposal, fix, order, outline, propose, write, write_bare};

@@ -10,7 +10,7 @@ use crate::manuscript::count_words;
 use crate::models::excerpts::fenced;
 use crate::models::{Model, Story};
 
-const MENDER: &str = include_str!("prompts/mender.md");
+const FIXER: &str = include_str!("prompts/fixer.md");
 const OUTLINER: &str = include_str!("prompts/outliner.md");
 const PLANNER: &str = include_str!("prompts/planner.md");
 const STORYTELLER: &str = include_str!("prompts/storyteller.md");
@@ -169,7 +169,7 @@ struct Repair {
 
 /// New text for some of a chapter's paragraphs, by their places from 0. Those `at_fault` are shown, with as many of
 /// their neighbours as fit. There are none if the model would rather write the chapter again.
-pub async fn mend(
+pub async fn fix(
     model: Model<'_>,
     story: Story<'_>,
     scene: Scene<'_>,
@@ -180,7 +180,7 @@ pub async fn mend(
     let schema =
         Schema::Object(vec![("repairs", Schema::list_of(vec![("paragraph", Schema::Number), ("text", Schema::Text)]))]);
     let ask = async |_| {
-        let blank = model.request("writer", MENDER, Some(schema.clone()));
+        let blank = model.request("writer", FIXER, Some(schema.clone()));
         let (room, distance) =
             (model.client.room(&blank), |at: &usize| at_fault.iter().map(|own| own.abs_diff(*at)).min());
         let (mut shown, mut left) = (Vec::from_iter(0..paragraphs.len()), (room / 2).saturating_sub(report.len()));
@@ -191,18 +191,18 @@ pub async fn mend(
         shown.sort_unstable();
         let draft = shown.iter().map(|&at| format!("[{}] {}\n\n", at + 1, paragraphs[at])).collect();
         let order = Order {
-            system: MENDER,
+            system: FIXER,
             scene,
             parts: vec![("draft", draft), ("report", report.into())],
             request: "Mend the draft.".into(),
         };
-        let mended: Mended = model.ask(&blank, order.brief(story, room).user, None).await?;
+        let fixed: Mended = model.ask(&blank, order.brief(story, room).user, None).await?;
         let repair = |it: Repair| {
             let at = (it.paragraph as usize).checked_sub(1).filter(|at| shown.contains(at))?;
             let text = it.text.trim().trim_start_matches(&format!("[{}]", at + 1)).trim();
             (!text.is_empty() && text != paragraphs[at]).then(|| (at, text.to_owned()))
         };
-        Ok(mended.repairs.into_iter().filter_map(repair).collect())
+        Ok(fixed.repairs.into_iter().filter_map(repair).collect())
     };
     model.fitting(0, ask).await
 }

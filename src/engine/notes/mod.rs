@@ -184,7 +184,7 @@ fn agree(a: &CanonFact, b: &CanonFact) -> bool {
 }
 
 /// Adds what the notes say. The cast list and the facts in `story/` come first.
-pub fn lay_on(work: &mut Work, book: &Manuscript) {
+pub fn overlay(work: &mut Work, book: &Manuscript) {
     if work.notes.is_empty() {
         return;
     }

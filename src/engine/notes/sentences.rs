@@ -6,7 +6,7 @@ use super::sheets::Sheet;
 use super::words::{has, is_in_plain_words, words};
 use crate::ledger::{Assertion, Canon, CanonEntity, CanonFact, EntityKind, Moment};
 use crate::manuscript::{Manuscript, as_markdown, ends_sentence, sentence_ends};
-use crate::reader::{Given, Haste, Reader, is_kinship};
+use crate::reader::{Given, ReadOptions, Reader, is_kinship};
 
 /// A note that has more is a history, and no sheet.
 const MOST_SENTENCES: usize = 200;
@@ -107,22 +107,22 @@ pub fn read(source: &str, sheets: &[Sheet]) -> Vec<(CanonFact, Range<usize>)> {
     let canon =
         Canon { entities: sheets.iter().filter(|it| !it.name.is_empty()).map(declared).collect(), ..Canon::default() };
     let book = Manuscript::of_prose(&text);
-    let ledger = Reader::default().read(&book, &Given::of(&canon), Haste::NONE).unwrap_or_default();
+    let record = Reader::default().read(&book, &Given::of(&canon), ReadOptions::WHOLE).unwrap_or_default();
     let mut all = Vec::new();
-    for fact in ledger.facts(Moment::END) {
+    for fact in record.facts(Moment::END) {
         let Some(passage) = fact.claim.passage else { continue };
         let is_of_now = !words(book.quote(passage.quote))
             .any(|word| ["was", "were", "at", "since", "ago"].contains(&word.as_str()));
         let has_relative = words(book.text(passage.quote.paragraph)).any(|word| is_kinship(&word));
         let lasts = match &fact.claim.assertion {
             Assertion::Looks { .. } => !has_relative,
-            Assertion::Kin { of, .. } => of.is_some_and(|of| ledger.entity(of).is_named),
+            Assertion::Kin { of, .. } => of.is_some_and(|of| record.entity(of).is_named),
             Assertion::Age(_) => is_of_now && !has_relative,
             _ => false,
         };
         let origin = origins.partition_point(|(start, _)| *start <= book.bytes(passage.quote).1.start).checked_sub(1);
-        let name = ledger.name(fact.claim.subject);
-        let is_someone = ledger.entity(fact.claim.subject).is_named
+        let name = record.name(fact.claim.subject);
+        let is_someone = record.entity(fact.claim.subject).is_named
             && (!is_in_plain_words(name) || sheets.iter().any(|sheet| sheet.name == name));
         if let Some(origin) = origin.filter(|_| lasts && is_someone) {
             let (entity, category) = (Some(name.into()), Some(fact.category));

@@ -10,7 +10,7 @@ use crate::project::LORE;
 /// An imported book as it came, but for the entries that have been edited, pinned or deleted here.
 fn edited(analysis: &Analysis, file: &str, text: &str) -> Result<Value> {
     let mut book: Value = serde_json::from_str(text)
-        .map_err(|error| anyhow!("{file} is not valid JSON: {error}. Mend it in an editor"))?;
+        .map_err(|error| anyhow!("{file} is not valid JSON: {error}. Fix it in an editor"))?;
     ensure!(book["entries"].is_object(), "{file} has no `entries`. Import it again");
     let canon = &analysis.work.canon;
     book["entries"].as_object_mut().into_iter().for_each(|entries| {

@@ -12,12 +12,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::import::as_exchanged;
 use crate::check::Finding;
 use crate::deep_check::chapter_list;
-use crate::drafting::receptions;
+use crate::drafting::reader_verdicts;
 use crate::engine::Analysis;
 use crate::formats::edition::{Edition, Imprint, Remark};
 use crate::formats::{self, docx, epub, inline};
 use crate::manuscript::{Manuscript, capitalise, counted, one_line};
-use crate::play::{self, Going};
+use crate::play::{self, PageChange};
 use crate::project::{Contents, Exchange, Folder, Work, clock, write_file};
 use crate::reader::Reader;
 
@@ -83,7 +83,7 @@ pub enum Exported {
 
 /// Which chapters lack a reader's pass, if any does.
 fn refusal(book: &Manuscript, work: &Work) -> Option<String> {
-    let all = receptions(book, work);
+    let all = reader_verdicts(book, work);
     let those = |has_report: bool| {
         all.iter()
             .filter(|it| !it.is_clear() && it.report.is_some() == has_report)
@@ -200,7 +200,7 @@ impl Export {
         let (mut contents, is_played, form) = (contents.without_draft(), contents.work().play.is_some(), self.form()?);
         ensure!(is_played || self.branch.is_none() && !self.omits_moves, "only a played story has branches and moves");
         ensure!(self.book.is_none() || form == Form::WorldInfo, "--book is for World Info. Add --as world-info");
-        self.branch.iter().try_for_each(|id| Going::To(id.clone()).make(&mut contents).map(drop))?;
+        self.branch.iter().try_for_each(|id| PageChange::To(id.clone()).make(&mut contents).map(drop))?;
         self.omits_moves.then(|| play::strike_moves(&mut contents));
         let (work, to) = (contents.work(), &self.to);
         let (book, is_gated) = (Manuscript::new(work.files.clone()), form.is_prose() && !is_played);

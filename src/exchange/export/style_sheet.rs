@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::brief::Record;
+use crate::brief::Known;
 use crate::engine::Analysis;
 use crate::formats::inline::without_marks;
 use crate::formats::style_sheet::{Listed, StyleSheet};
@@ -56,13 +56,13 @@ fn spellings(book: &Manuscript) -> Vec<Listed> {
 }
 
 pub fn of(analysis: &Analysis) -> StyleSheet {
-    let Analysis { book, ledger, work, .. } = analysis;
-    let (record, label) = (Record::at(book, ledger, Moment::END), |at: u32| book.chapter_of(at).label.clone());
-    let mut firsts = vec![None; ledger.entities.len()];
-    ledger.mentions.iter().rev().for_each(|it| firsts[it.entity.index()] = Some(it.passage.quote.paragraph));
+    let Analysis { book, record, work, .. } = analysis;
+    let (known, label) = (Known::at(book, record, Moment::END), |at: u32| book.chapter_of(at).label.clone());
+    let mut firsts = vec![None; record.entities.len()];
+    record.mentions.iter().rev().for_each(|it| firsts[it.entity.index()] = Some(it.passage.quote.paragraph));
     let named = |kinds: &[EntityKind]| {
         let listed = |id: EntityId| {
-            let (entity, mut details) = (ledger.entity(id), record.details(id));
+            let (entity, mut details) = (record.entity(id), known.details(id));
             let notes = work.canon.notes.iter().filter_map(|it| it.text.strip_prefix(&format!("{}: ", entity.name)));
             details.extend(notes.map(String::from));
             let is_listed =
@@ -74,7 +74,7 @@ pub fn of(analysis: &Analysis) -> StyleSheet {
                 first: firsts[id.index()].map(label),
             })
         };
-        let mut all: Vec<Listed> = (0..ledger.entities.len()).map(EntityId::new).filter_map(listed).collect();
+        let mut all: Vec<Listed> = (0..record.entities.len()).map(EntityId::new).filter_map(listed).collect();
         all.sort_by_cached_key(|it| it.name.to_lowercase());
         all
     };
@@ -84,7 +84,7 @@ pub fn of(analysis: &Analysis) -> StyleSheet {
         first: Some(label(it.passage.quote.paragraph)),
         ..Listed::default()
     };
-    let rules = record.facts.iter().filter(|it| matches!(it.claim.assertion, Assertion::Rule(_))).map(|it| Listed {
+    let rules = known.facts.iter().filter(|it| matches!(it.claim.assertion, Assertion::Rule(_))).map(|it| Listed {
         name: it.value.clone(),
         details: Vec::from_iter(it.claim.locked.then(|| "locked".into())),
         first: it.claim.paragraph().map(label),

@@ -145,7 +145,7 @@ impl Import {
         let imported = self.make(&folder, &mut contents)?;
         found(&folder, &contents)?;
         folder.keep_exchange(&imported.exchange);
-        folder.shelve_all(&imported.models)?;
+        folder.store_all_work(&imported.models)?;
         Ok((folder, imported))
     }
 
@@ -156,7 +156,7 @@ impl Import {
         let (imported, name) = (self.make(folder, &mut after)?, self.source.file_name().unwrap_or_default());
         writer.commit(&Change::between(&before, &after, format!("Import {}", one_line(&name.to_string_lossy()))))?;
         folder.keep_exchange(&imported.exchange);
-        folder.shelve_all(&imported.models)?;
+        folder.store_all_work(&imported.models)?;
         Ok(imported)
     }
 
@@ -278,7 +278,7 @@ impl Import {
     fn add_manuscript(&self, arrival: Arrival, folder: &Folder, contents: &mut Contents) -> Result<Imported> {
         let rows = split::rows(&Manuscript::new(arrival.files), &self.adjustments)?;
         contents.start_manifest(&if folder.is_loose() { contents.work().title } else { arrival.title });
-        contents.adopt_record(&arrival.record);
+        contents.adopt_story_files(&arrival.record);
         let work = contents.work();
         if let Some(author) = arrival.author.filter(|_| work.byline.author.is_none()) {
             contents.set_in_manifest("author", author.into())?;

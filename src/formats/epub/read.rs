@@ -12,7 +12,7 @@ use crate::manuscript::{HeadingKind, count_words, heading_kind, likeness, one_li
 /// In words. Before the first chapter and after the last, what is shorter is matter unless its name says otherwise.
 const SHORTEST_CHAPTER: usize = 150;
 
-struct Entry {
+struct ContentsEntry {
     label: String,
     file: String,
     anchor: String,
@@ -29,7 +29,7 @@ struct Division {
 }
 
 /// An entry is `li` in a navigation document and `navPoint` in an NCX.
-fn list(parent: &Element, from: &str, depth: usize, all: &mut Vec<Entry>) {
+fn list(parent: &Element, from: &str, depth: usize, all: &mut Vec<ContentsEntry>) {
     for child in &parent.children {
         let (label, link) = match child.name.as_str() {
             "li" => child
@@ -44,12 +44,12 @@ fn list(parent: &Element, from: &str, depth: usize, all: &mut Vec<Entry>) {
             }
         };
         let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-        all.push(Entry { label, file: resolve(from, file), anchor: anchor.into(), depth });
+        all.push(ContentsEntry { label, file: resolve(from, file), anchor: anchor.into(), depth });
         list(child, from, depth + 1, all);
     }
 }
 
-fn contents(archive: &mut Archive, items: &[(&Element, String)]) -> Vec<Entry> {
+fn contents(archive: &mut Archive, items: &[(&Element, String)]) -> Vec<ContentsEntry> {
     let mut all = Vec::new();
     let navigation = items.iter().filter(|it| it.0.get("properties").split(' ').any(|it| it == "nav"));
     for (_, path) in navigation.chain(items.iter().filter(|it| it.0.get("media-type").contains("dtbncx"))) {
@@ -122,14 +122,14 @@ impl Division {
     }
 }
 
-fn divide(pages: Vec<(String, Page)>, entries: &[Entry]) -> Vec<Division> {
+fn divide(pages: Vec<(String, Page)>, entries: &[ContentsEntry]) -> Vec<Division> {
     let mut all = vec![Division { is_story: Some(false), ..Division::default() }];
     for (path, mut page) in pages {
         let own = entries.iter().filter(|it| it.file.eq_ignore_ascii_case(&path));
-        let mut starts: Vec<(usize, &Entry)> =
+        let mut starts: Vec<(usize, &ContentsEntry)> =
             own.map(|it| (page.anchors.get(&it.anchor).copied().unwrap_or(0), it)).collect();
         starts.sort_by_key(|it| it.0);
-        let division = |(at, entry): (usize, &Entry)| Division {
+        let division = |(at, entry): (usize, &ContentsEntry)| Division {
             label: entry.label.clone(),
             depth: entry.depth,
             is_story: page.is_story,
@@ -250,7 +250,7 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
     entries.retain(|entry| pages.iter().any(|it| it.0.eq_ignore_ascii_case(&entry.file)));
     let is_headed = pages.iter().flat_map(|it| &it.1.blocks).any(|it| matches!(it, Block::Heading(..)));
     if entries.len() < 2 && !is_headed && pages.len() > 1 {
-        let entry = |(at, (path, _)): (usize, &(String, Page))| Entry {
+        let entry = |(at, (path, _)): (usize, &(String, Page))| ContentsEntry {
             label: format!("Section {}", at + 1),
             file: path.clone(),
             anchor: String::new(),

@@ -28,7 +28,7 @@ struct Indexed<'a> {
 /// The book by an index, if one lists a fair share of the story that there is.
 fn by_index<'a>(texts: &Texts, files: &'a [File<'a>], targets: &Targets, story: f32) -> Option<Indexed<'a>> {
     let by_path: FxHashMap<&str, &File> = files.iter().map(|file| (file.path, file)).collect();
-    let listed = |entry: &index::Entry| by_path.get(entry.file.as_deref()?).copied();
+    let listed = |entry: &index::IndexEntry| by_path.get(entry.file.as_deref()?).copied();
     let weight =
         |index: &Index| index.entries.iter().filter_map(listed).map(|it| it.sample.weight() + 0.5).sum::<f32>();
     let version = |index: &Index| upward(&index.file).filter_map(|part| Name::of(last_part(part)).version).sum::<i32>();
@@ -38,7 +38,7 @@ fn by_index<'a>(texts: &Texts, files: &'a [File<'a>], targets: &Targets, story: 
     let index = all.into_iter().max_by(|a, b| version(a).cmp(&version(b)).then(weight(a).total_cmp(&weight(b))))?;
     let superseded = earlier_drafts(&index.entries.iter().filter_map(listed).collect::<Vec<_>>());
     let taken = std::cell::RefCell::new(superseded.iter().map(|(old, _)| *old).collect::<FxHashSet<_>>());
-    let in_book = |entry: &index::Entry| {
+    let in_book = |entry: &index::IndexEntry| {
         let is_own_page = |file: &&File| {
             file.verdict().is_some()
                 && !(index.is_longform && file.sample.reads_as_story() && !file.sample.is_list_of_links)
@@ -197,7 +197,7 @@ impl Arrangement {
         let [title, author] = [TITLE_KEYS, AUTHOR_KEYS].map(|keys| setting(texts, index.as_ref(), &keys));
         let title = title.or_else(|| title_in_readme(&files).filter(|_| !is_project));
         let warnings =
-            texts.iter().filter(|_| !takes_all).filter_map(|(name, text)| index::fault(name, text)).collect();
+            texts.iter().filter(|_| !takes_all).filter_map(|(name, text)| index::error(name, text)).collect();
         Arrangement { files: placed, index, title, author, warnings }
     }
 }

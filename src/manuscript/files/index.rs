@@ -22,7 +22,7 @@ pub const SETTINGS_FILES: [&str; 8] = [
 ];
 
 #[derive(Clone, Debug, Default)]
-pub struct Entry {
+pub struct IndexEntry {
     /// A part or a section may have none.
     pub file: Option<String>,
     pub title: String,
@@ -38,24 +38,24 @@ pub struct Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Index {
     pub file: String,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<IndexEntry>,
     /// It names files by their stems, and lists nothing but the story.
     pub is_longform: bool,
 }
 
-fn longform(name: &str, text: &str) -> Vec<Entry> {
+fn longform(name: &str, text: &str) -> Vec<IndexEntry> {
     let values = yaml::properties(text);
     let folder = joined(folder_of(name), yaml::find(&values, &["longform.sceneFolder"]).unwrap_or_default());
-    let entry = |value: &yaml::Value| Entry {
+    let entry = |value: &yaml::Value| IndexEntry {
         file: Some(joined(&folder, &format!("{}.md", value.text))),
         depth: value.depth,
         line: value.line.clone(),
-        ..Entry::default()
+        ..IndexEntry::default()
     };
     values.iter().filter(|value| value.is_at("longform.scenes")).map(entry).collect()
 }
 
-fn mdbook(name: &str, text: &Arc<String>, targets: &Targets) -> Vec<Entry> {
+fn mdbook(name: &str, text: &Arc<String>, targets: &Targets) -> Vec<IndexEntry> {
     let (mut all, mut under_heading) = (Vec::new(), 0);
     let prose = Prose::of(text);
     for line in lines(text, 0..text.len()) {
@@ -68,23 +68,23 @@ fn mdbook(name: &str, text: &Arc<String>, targets: &Targets) -> Vec<Entry> {
             // A chapter is taken out of the book by making its line a comment.
             if !prose.is_private(line.start + link.bytes.start) {
                 let file = targets.resolve(name, written, link).map(String::from);
-                all.push(Entry {
+                all.push(IndexEntry {
                     file,
                     title,
                     depth: if is_item { under_heading + indent } else { 0 },
                     line,
-                    ..Entry::default()
+                    ..IndexEntry::default()
                 });
             }
         } else if written.starts_with('#') && (!all.is_empty() || text[..line.start].contains('#')) {
-            all.push(Entry { title: one_line(written.trim_matches('#')), line, ..Entry::default() });
+            all.push(IndexEntry { title: one_line(written.trim_matches('#')), line, ..IndexEntry::default() });
             under_heading = 1;
         }
     }
     all
 }
 
-fn leanpub(name: &str, text: &str, texts: &Texts) -> Vec<Entry> {
+fn leanpub(name: &str, text: &str, texts: &Texts) -> Vec<IndexEntry> {
     let (mut all, mut is_matter) = (Vec::new(), false);
     for line in lines(text, 0..text.len()) {
         // A listed file may hold nothing but such a mark.
@@ -96,9 +96,12 @@ fn leanpub(name: &str, text: &str, texts: &Texts) -> Vec<Entry> {
         match own.unwrap_or(listed) {
             "frontmatter:" | "backmatter:" | "{frontmatter}" | "{backmatter}" => is_matter = true,
             "mainmatter:" | "{mainmatter}" => is_matter = false,
-            path if is_prose_name(path) && !path.starts_with('#') => {
-                all.push(Entry { file: Some(joined(folder_of(name), path)), line, is_matter, ..Entry::default() })
-            }
+            path if is_prose_name(path) && !path.starts_with('#') => all.push(IndexEntry {
+                file: Some(joined(folder_of(name), path)),
+                line,
+                is_matter,
+                ..IndexEntry::default()
+            }),
             _ => {}
         }
     }
@@ -106,7 +109,7 @@ fn leanpub(name: &str, text: &str, texts: &Texts) -> Vec<Entry> {
 }
 
 /// In `nav`, the keys above a page are its sections' titles and then its own.
-fn mkdocs(name: &str, text: &str) -> Vec<Entry> {
+fn mkdocs(name: &str, text: &str) -> Vec<IndexEntry> {
     let values = yaml::values(text, 0..text.len());
     let folder = joined(folder_of(name), yaml::find(&values, &["docs_dir"]).unwrap_or("docs"));
     let (mut all, mut open): (_, &[String]) = (Vec::new(), &[]);
@@ -114,16 +117,16 @@ fn mkdocs(name: &str, text: &str) -> Vec<Entry> {
         let (sections, title) = value.keys[1..].split_at(value.depth.saturating_sub(1).min(value.keys.len() - 1));
         let kept = open.iter().zip(sections).take_while(|(a, b)| a == b).count();
         for (depth, section) in sections.iter().enumerate().skip(kept) {
-            all.push(Entry { title: section.clone(), depth, ..Entry::default() });
+            all.push(IndexEntry { title: section.clone(), depth, ..IndexEntry::default() });
         }
         open = sections;
         let (file, line) = (Some(joined(&folder, &value.text)), value.line.clone());
-        all.push(Entry { file, title: title.concat(), depth: sections.len(), line, ..Entry::default() });
+        all.push(IndexEntry { file, title: title.concat(), depth: sections.len(), line, ..IndexEntry::default() });
     }
     all
 }
 
-fn quarto(name: &str, text: &str) -> Vec<Entry> {
+fn quarto(name: &str, text: &str) -> Vec<IndexEntry> {
     let is_listed =
         |it: &yaml::Value| ["book.chapters", "book.appendices", "rmd_files"].iter().any(|key| it.is_under(key));
     let entry = |value: yaml::Value| {
@@ -132,7 +135,7 @@ fn quarto(name: &str, text: &str) -> Vec<Entry> {
         let title = if file.is_none() { value.text.clone() } else { String::new() };
         let is_matter = value.is_under("book.appendices");
         let is_fixed = value.keys.last().is_some_and(|key| ["part", "href", "file"].contains(&key.as_str()));
-        (file.is_some() || is_part).then_some(Entry {
+        (file.is_some() || is_part).then_some(IndexEntry {
             file,
             title,
             depth: value.depth,
@@ -149,13 +152,13 @@ fn is_longform(text: &str) -> bool {
 }
 
 /// A warning for an index that is not valid YAML. Half of its list would be worse than none.
-pub(super) fn fault(name: &str, text: &str) -> Option<String> {
+pub(super) fn error(name: &str, text: &str) -> Option<String> {
     let is_yaml = SETTINGS_FILES.contains(&last_part(name))
         && name.ends_with("ml")
         && !name.ends_with(".toml")
         && stem(name) != "metadata";
     let line = (is_yaml || is_longform(text)).then(|| yaml::faulty_line(text))??;
-    Some(format!("{name} is not valid YAML from line {line}, so its list of chapters is not used. Mend it"))
+    Some(format!("{name} is not valid YAML from line {line}, so its list of chapters is not used. Fix it"))
 }
 
 impl Index {
@@ -165,7 +168,7 @@ impl Index {
         for (&name, text) in texts {
             let is_longform = is_longform(text);
             let mut entries = match last_part(name).to_lowercase().as_str() {
-                _ if fault(name, text).is_some() => continue,
+                _ if error(name, text).is_some() => continue,
                 _ if is_longform => longform(name, text),
                 "summary.md" => mdbook(name, text, targets),
                 "book.txt" => leanpub(name, text, texts),
@@ -191,7 +194,7 @@ impl Index {
         all
     }
 
-    pub fn entry_of(&self, file: &str) -> Option<&Entry> {
+    pub fn entry_of(&self, file: &str) -> Option<&IndexEntry> {
         self.entries.iter().find(|entry| entry.file.as_deref() == Some(file))
     }
 }

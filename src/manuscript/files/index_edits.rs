@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Role;
-use super::index::{Entry, Index};
+use super::index::{Index, IndexEntry};
 use super::names::{last_part, stem};
 use crate::manuscript::yaml::quoted;
 use crate::manuscript::{Edit, diff, line_ending};
@@ -19,7 +19,7 @@ fn parted(line: &str) -> (&str, &str) {
 
 impl Index {
     /// An entry's line without its marks, for another file of the same folder and another title.
-    fn worded(&self, text: &str, like: &Entry, file: &str, title: &str) -> Option<String> {
+    fn worded(&self, text: &str, like: &IndexEntry, file: &str, title: &str) -> Option<String> {
         let (old, written) = (last_part(like.file.as_deref()?), parted(&text[like.line.clone()]).1);
         if self.is_longform {
             return Some(quoted(stem(file)));
@@ -65,14 +65,15 @@ impl Index {
     /// one before it is. `None` if that cannot be done line by line.
     pub fn relisted(&self, text: &str, old: &[(&str, Role)], new: &[(&str, String)]) -> Option<String> {
         self.is_by_line().then_some(())?;
-        let has = |entry: &&Entry, files: &[&str]| entry.file.as_deref().is_some_and(|file| files.contains(&file));
+        let has = |entry: &&IndexEntry, files: &[&str]| entry.file.as_deref().is_some_and(|file| files.contains(&file));
         let is_chapter =
-            |entry: &Entry| old.iter().any(|it| *it == (entry.file.as_deref().unwrap_or_default(), Role::Chapter));
+            |entry: &IndexEntry| old.iter().any(|it| *it == (entry.file.as_deref().unwrap_or_default(), Role::Chapter));
         let (old, names): (Vec<&str>, Vec<&str>) =
             (old.iter().map(|it| it.0).collect(), new.iter().map(|it| it.0).collect());
         let (ending, mut edits) = (line_ending(text), Vec::new());
         let mut places = self.entries.iter().filter(|entry| has(entry, &names));
-        let (mut last_place, mut last_chapter, mut above): (Option<&Entry>, Option<&Entry>, _) = (None, None, 0);
+        let (mut last_place, mut last_chapter, mut above): (Option<&IndexEntry>, Option<&IndexEntry>, _) =
+            (None, None, 0);
         for (file, title) in new {
             if let Some(entry) = self.entry_of(file) {
                 let place =

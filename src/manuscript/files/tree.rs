@@ -1,6 +1,6 @@
 //! From a tree of folders, or of an index's entries, to parts, chapters and scenes.
 
-use super::index::{Entry, Index};
+use super::index::{Index, IndexEntry};
 use super::names::{Name, folder_of, in_words, last_part, stem};
 use super::{File, Placed, Role};
 use crate::manuscript::heading::Kind;
@@ -42,9 +42,9 @@ impl<'a> Node<'a> {
     /// The entries below one at some depth. Those that `file_of` gives no file and that have nothing below are left out.
     pub fn of_index(
         index: &Index,
-        entries: &mut std::iter::Peekable<std::slice::Iter<Entry>>,
+        entries: &mut std::iter::Peekable<std::slice::Iter<IndexEntry>>,
         above: Option<usize>,
-        file_of: &impl Fn(&Entry) -> Option<&'a File<'a>>,
+        file_of: &impl Fn(&IndexEntry) -> Option<&'a File<'a>>,
     ) -> Vec<Node<'a>> {
         let mut all = Vec::new();
         while let Some(entry) = entries.next_if(|entry| Some(entry.depth) > above) {

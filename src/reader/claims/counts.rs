@@ -95,7 +95,7 @@ pub fn find(scan: &mut Scan) {
             .filter(|&it| it != index && (duration || verb.is_some_and(|it| it.lemma == "have")));
         let whose = scan
             .reference(owner.or(subject))
-            .filter(|it| it.named().is_some() && it.sureness > 0.8)
+            .filter(|it| it.named().is_some() && it.confidence > 0.8)
             .cloned()
             .unwrap_or_else(|| scan.world());
         let end = parse.phrases[counted.max(index)].end().min(if borrowed { phrase.end() } else { usize::MAX });
@@ -130,7 +130,7 @@ pub fn find(scan: &mut Scan) {
             duration,
         };
         let strength = if head.is(Class::MeasureUnit) { 0.7 } else { 0.9 };
-        scan.presuppose(&Reference { sureness: 1.0, ..whose }, Assertion::Measure(measure), at..end, strength);
+        scan.presuppose(&Reference { confidence: 1.0, ..whose }, Assertion::Measure(measure), at..end, strength);
     }
 }
 

@@ -68,8 +68,9 @@ fn mutual(scan: &mut Scan, clause: &Clause) -> Option<()> {
 fn relate(scan: &mut Scan, person: &Reference, of: &Reference, kinship: Kinship, phrase: usize, strength: f32) {
     let focus = scan.parse.phrases[phrase].start..scan.parse.phrases[phrase].end();
     if of.who != person.who && person.named().is_some() {
-        let (of, sureness) = of.named().filter(|_| of.sureness > 0.7).map_or((None, 0.9), |id| (Some(id), of.sureness));
-        scan.presuppose(person, Assertion::Kin { of, kinship }, focus, strength * sureness);
+        let (of, confidence) =
+            of.named().filter(|_| of.confidence > 0.7).map_or((None, 0.9), |id| (Some(id), of.confidence));
+        scan.presuppose(person, Assertion::Kin { of, kinship }, focus, strength * confidence);
     }
 }
 
@@ -134,7 +135,7 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
         .owner
         .or_else(|| scan.complement(index, "of"))
         .or_else(|| scan.complement(index, "to").filter(|_| phrase.determiner.is_none()));
-    let unknown = owner.map(|_| Reference { sureness: 0.0, ..scan.world() });
+    let unknown = owner.map(|_| Reference { confidence: 0.0, ..scan.world() });
     let Some(of) =
         scan.person(owner).or(subject.filter(|_| had.is_some_and(|it| it.object == Some(index)))).or(unknown.as_ref())
     else {
@@ -189,7 +190,7 @@ fn naming(scan: &mut Scan, index: usize) {
     let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
     let restated = scan.reference(Some(index)).filter(|it| {
         it.named().is_some()
-            && it.sureness > 0.8
+            && it.confidence > 0.8
             && scan.parse.head(index).value(Class::Title).is_none_or(|_| phrase.owner.is_some())
     });
     let Some(name) = restated.or_else(|| scan.reference(name_after(scan, index))) else { return };

@@ -365,7 +365,7 @@ fn material(scan: &mut Scan, thing: &Reference, index: usize) {
 
 fn build(scan: &mut Scan, person: &Reference, index: usize) {
     let hair =
-        scan.parse.head(index).value(Class::Haired).filter(|_| person.named().is_some() && person.sureness > 0.8);
+        scan.parse.head(index).value(Class::Haired).filter(|_| person.named().is_some() && person.confidence > 0.8);
     if let Some((word, shades)) = hair.and_then(|word| Some((word, shades(word, "hair")?))) {
         record(scan, person, Feature::Color("hair".into()), word.into(), shades, head_of(scan, index), 0.88);
     }

@@ -252,10 +252,10 @@ impl<'a> Scan<'a> {
     ) {
         // A sentence in italics is a letter, a thought or a memory.
         let in_italics = self.clause_at(focus.start).is_some_and(|it| self.parse.verb(it).italic) && !self.in_speech();
-        let elsewhen = in_italics || self.has_reached(self.line.setting.elsewhen_from);
+        let other_time = in_italics || self.has_reached(self.line.setting.other_time_from);
         let speaker = self.segment.quote.map(|quote| self.line.speakers[quote].as_ref().and_then(Reference::named));
         let frame = match mood {
-            _ if mood == Mood::Recalled || elsewhen => Frame::Elsewhen,
+            _ if mood == Mood::Recalled || other_time => Frame::OtherTime,
             Mood::Believed => Frame::Perception,
             _ if speaker.is_some() => Frame::Dialogue,
             _ => Frame::Narration,
@@ -269,9 +269,9 @@ impl<'a> Scan<'a> {
             passage: Some(self.passage(focus)),
             frame,
             voice: speaker.map_or(Voice::Narration, Voice::Speaker),
-            time: StoryTime { at: self.paragraph, earlier: earlier || frame == Frame::Elsewhen },
+            time: StoryTime { at: self.paragraph, earlier: earlier || frame == Frame::OtherTime },
             known_by: [speaker.flatten(), hearer, witness].into_iter().flatten().collect(),
-            confidence: strength * trust * subject.sureness,
+            confidence: strength * trust * subject.confidence,
             locked: false,
             cited: None,
         };

@@ -221,12 +221,12 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     };
     let focus = around(scan, clause, patient);
     // A thing mended in a dream stays broken.
-    let unreal = clause.mood == Mood::Recalled || scan.has_reached(scan.line.setting.elsewhen_from);
+    let unreal = clause.mood == Mood::Recalled || scan.has_reached(scan.line.setting.other_time_from);
     if fate == Fate::Restored && unreal && !clause.perfect {
         return Some(());
     }
     // "Crushed it to splinters" leaves little doubt that something in view is meant.
-    let it = &Reference { sureness: it.sureness.sqrt(), ..it.clone() };
+    let it = &Reference { confidence: it.confidence.sqrt(), ..it.clone() };
     let strength = strength
         * if fate == Fate::Restored && matches!(verb.lemma, "find" | "return" | "buy" | "fish") && scan.in_speech() {
             0.6
@@ -248,7 +248,7 @@ fn around(scan: &Scan, clause: &Clause, phrase: usize) -> std::ops::Range<usize>
 
 fn give(scan: &mut Scan, clause: &Clause, it: &Reference, patient: usize, for_good: bool) -> Option<()> {
     let receiver = clause.object.filter(|&object| object != patient).or_else(|| scan.governed(clause, &["to"]).next());
-    let holder = scan.person(receiver).filter(|it| it.sureness > 0.6).and_then(Reference::named);
+    let holder = scan.person(receiver).filter(|it| it.confidence > 0.6).and_then(Reference::named);
     let focus = around(scan, clause, patient);
     let owned = scan.parse.phrases[patient].owner.is_some();
     let kept = for_good
@@ -351,7 +351,7 @@ fn used(scan: &mut Scan, thing: &Reference, index: usize) {
     let backstory = scan.has_reached(scan.line.setting.backstory_from);
     let by = scan
         .person(clause.subject)
-        .filter(|it| it.sureness > 0.6)
+        .filter(|it| it.confidence > 0.6)
         .and_then(Reference::named)
         .filter(|_| verb.lemma != "see" && verb.lemma != "look");
     // A thing that is nobody's and only part of the scenery may be any of its kind.

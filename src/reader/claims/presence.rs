@@ -123,7 +123,7 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     let remembered = actor.named().is_some_and(|id| setting.remembered.contains(&id));
     let backstory = scan.has_reached(setting.backstory_from);
     let mediated = scan.has_reached(setting.mediated_from);
-    let by_pronoun = parse.phrases[subject].shape != Shape::Name && actor.sureness < 1.0;
+    let by_pronoun = parse.phrases[subject].shape != Shape::Name && actor.confidence < 1.0;
     let namesake =
         parse.modifiers(subject).iter().any(|it| matches!(it.word.as_str(), "young" | "younger" | "elder" | "other"));
     let doubts = [

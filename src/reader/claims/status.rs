@@ -91,7 +91,7 @@ fn claim(scan: &mut Scan, clause: &Clause, patient: usize, status: Status, stren
                 0.5
             } else if phrase.shape == Shape::Pronoun {
                 0.88
-            } else if person.sureness < 1.0 && phrase.determiner.is_some() {
+            } else if person.confidence < 1.0 && phrase.determiner.is_some() {
                 0.75
             } else {
                 1.0

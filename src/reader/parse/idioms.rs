@@ -6,7 +6,7 @@ use super::Token;
 use crate::reader::lexicon::{self, Idiom, Tag};
 
 #[derive(Clone, Debug)]
-pub struct Turn {
+pub struct IdiomMatch {
     pub idiom: Idiom,
     pub tokens: Range<usize>,
     /// The token that stands for X.
@@ -17,7 +17,7 @@ fn is_person(token: &Token) -> bool {
     matches!(token.tag, Tag::Pronoun | Tag::Possessive | Tag::Name) && token.word != "it"
 }
 
-pub fn find(tokens: &[Token]) -> Vec<Turn> {
+pub fn find(tokens: &[Token]) -> Vec<IdiomMatch> {
     let (mut found, open) = (Vec::new(), lexicon::idioms_from("X"));
     for (start, token) in tokens.iter().enumerate() {
         for (idiom, phrase) in lexicon::idioms_from(&token.word).iter().chain(if is_person(token) { open } else { &[] })
@@ -33,7 +33,7 @@ pub fn find(tokens: &[Token]) -> Vec<Turn> {
                 at += 1;
                 fits
             });
-            found.extend(fits.then_some(Turn { idiom: *idiom, tokens: start..at, person }));
+            found.extend(fits.then_some(IdiomMatch { idiom: *idiom, tokens: start..at, person }));
         }
     }
     found

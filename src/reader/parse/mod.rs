@@ -29,7 +29,7 @@ pub struct Parse {
     pub segments: Vec<Segment>,
     pub phrases: Vec<Phrase>,
     pub clauses: Vec<Clause>,
-    turns: Vec<idioms::Turn>,
+    turns: Vec<idioms::IdiomMatch>,
 }
 
 impl Parse {
@@ -90,7 +90,7 @@ impl Parse {
     }
 
     /// The first turn of phrase of a kind that starts among these tokens.
-    pub fn idiom(&self, tokens: Range<usize>, idiom: Idiom) -> Option<&idioms::Turn> {
+    pub fn idiom(&self, tokens: Range<usize>, idiom: Idiom) -> Option<&idioms::IdiomMatch> {
         let first = self.turns.partition_point(|turn| turn.tokens.start < tokens.start);
         self.turns[first..].iter().take_while(|turn| turn.tokens.start < tokens.end).find(|turn| turn.idiom == idiom)
     }

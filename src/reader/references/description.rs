@@ -76,12 +76,12 @@ pub fn describe(
         being,
         plural: head.is_plural(),
     };
-    Some(Reference { who: Who::Described(description), sureness: 1.0, gender: gender_of(head) })
+    Some(Reference { who: Who::Described(description), confidence: 1.0, gender: gender_of(head) })
 }
 
 /// The named owner nearest the head. A relation's owner must be the direct one: "her father's sister" is not hers.
 pub fn root_owner(parse: &Parse, index: usize, references: &[Option<Reference>]) -> Option<EntityId> {
     let owners = std::iter::successors(parse.phrases[index].owner, |&owner| parse.phrases[owner].owner);
     let depth = if parse.head(index).is(Class::Human) { 1 } else { 3 };
-    owners.take(depth).find_map(|owner| references[owner].as_ref().filter(|it| it.sureness >= 0.55)?.named())
+    owners.take(depth).find_map(|owner| references[owner].as_ref().filter(|it| it.confidence >= 0.55)?.named())
 }

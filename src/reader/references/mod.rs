@@ -42,13 +42,13 @@ pub struct Description {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reference {
     pub who: Who,
-    pub sureness: f32,
+    pub confidence: f32,
     pub gender: Option<Gender>,
 }
 
 impl Reference {
     pub fn to(id: EntityId, cast: &Cast) -> Reference {
-        Reference { who: Who::Named(id), sureness: 1.0, gender: cast.entity(id).gender }
+        Reference { who: Who::Named(id), confidence: 1.0, gender: cast.entity(id).gender }
     }
 
     pub fn named(&self) -> Option<EntityId> {
@@ -64,7 +64,7 @@ impl Reference {
     }
 
     pub fn less_sure(&self, by: f32) -> Reference {
-        Reference { sureness: self.sureness * by, ..self.clone() }
+        Reference { confidence: self.confidence * by, ..self.clone() }
     }
 }
 
@@ -116,7 +116,7 @@ pub fn resolve(lines: &mut [Line], cast: &Cast) {
                         .flat_map(|line| line.references.iter_mut().flatten());
                     earlier
                         .filter(|it| it.who == stranger)
-                        .for_each(|it| *it = reference.less_sure(0.88 * it.sureness));
+                        .for_each(|it| *it = reference.less_sure(0.88 * it.confidence));
                 }
                 resolver.notice(&source.parse, segment, index, &reference);
                 lines[at].references[index] = Some(reference);
@@ -205,7 +205,7 @@ impl Resolver<'_> {
             None => 0.0,
         };
         self.most_salient(segment, weigh).map_or(usual.less_sure(0.9), |it| Reference {
-            sureness: if it.who == usual.who { 0.92 } else { 0.78 },
+            confidence: if it.who == usual.who { 0.92 } else { 0.78 },
             ..it
         })
     }

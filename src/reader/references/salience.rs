@@ -49,7 +49,12 @@ impl Resolver<'_> {
                 being: Being::Thing,
                 plural: false,
             };
-            self.notice(parse, segment, index, &Reference { who: Who::Described(other), sureness: 0.3, gender: None });
+            self.notice(
+                parse,
+                segment,
+                index,
+                &Reference { who: Who::Described(other), confidence: 0.3, gender: None },
+            );
         }
     }
 
@@ -113,7 +118,7 @@ impl Resolver<'_> {
                 self.recent.swap_remove(faintest.unwrap_or_default());
             }
             self.recent.push(Recent {
-                reference: Reference { sureness: 1.0, ..reference.clone() },
+                reference: Reference { confidence: 1.0, ..reference.clone() },
                 being,
                 narrated: 0.0,
                 spoken_of: 0.0,
@@ -126,7 +131,7 @@ impl Resolver<'_> {
         });
         let recent = &mut self.recent[place];
         if segment.quote.is_none() {
-            recent.trust = reference.sureness;
+            recent.trust = reference.confidence;
             recent.named_at = if phrase.shape == Shape::Pronoun || simile { recent.named_at } else { self.clock };
         }
         let weight = if phrase.shape == Shape::Pronoun && reference.named().is_none() && being == Being::Person {
@@ -134,16 +139,16 @@ impl Resolver<'_> {
         } else {
             weight
         };
-        if phrase.shape == Shape::Pronoun && reference.sureness > 0.6 {
+        if phrase.shape == Shape::Pronoun && reference.confidence > 0.6 {
             recent.reference.gender = recent.reference.gender.or(gender_of(head));
         }
         if reference.named().is_some() && being == Being::Person && (segment.quote.is_none() || phrase.vocative) {
-            recent.standing = (recent.standing + weight * reference.sureness).min(6.0);
+            recent.standing = (recent.standing + weight * reference.confidence).min(6.0);
         }
         match segment.quote {
             Some(_) if phrase.vocative => recent.narrated += 0.3,
             Some(_) => recent.spoken_of += weight,
-            None => recent.narrated += weight * reference.sureness,
+            None => recent.narrated += weight * reference.confidence,
         }
     }
 

@@ -31,7 +31,7 @@ impl App {
         people_only: bool,
         then: impl Fn(&mut App, String) + Clone + 'static,
     ) {
-        let named = self.analysis.iter().flat_map(|it| &it.ledger.entities).filter(|it| it.is_named);
+        let named = self.analysis.iter().flat_map(|it| &it.record.entities).filter(|it| it.is_named);
         let mut named: Vec<_> = named.filter(|it| !people_only || it.kind == EntityKind::Character).collect();
         named.sort_by_key(|it| std::cmp::Reverse(it.mentions));
         let item = |it: &crate::ledger::Entity| {
@@ -271,7 +271,7 @@ impl App {
 
     pub(super) fn scene_form(&mut self) {
         let old =
-            self.analysis.as_ref().zip(self.paragraph()).and_then(|(it, at)| it.ledger.plot.scene_at(at).cloned());
+            self.analysis.as_ref().zip(self.paragraph()).and_then(|(it, at)| it.record.plot.scene_at(at).cloned());
         let (kind, date) = old.map_or(("flashback", None), |it| (it.kind.key(), it.date.map(String::from)));
         let fields =
             [("Kind       ", kind.into()), ("Date       ", date.unwrap_or_default()), ("Just before", String::new())];
@@ -337,7 +337,7 @@ impl App {
         let own = self
             .analysis
             .as_ref()
-            .and_then(|it| Some(it.ledger.entity(it.entity(&name).ok()?).clone()))
+            .and_then(|it| Some(it.record.entity(it.entity(&name).ok()?).clone()))
             .unwrap_or_default();
         let mut offer = |label: String, amendment: Amendment| items.push(amending(label, amendment));
         for kind in

@@ -121,12 +121,12 @@ impl App {
         let run =
             self.run.as_ref().filter(|run| self.is_typing() && !run.closed && run.last.elapsed() < GROUP_PAUSE)?;
         let slip = if edit.insert.is_empty() { run.slip + edit.bytes.len() } else { 0 };
-        let mends_slip = (run.verb, verb) == (TYPING, DELETING)
+        let fixs_slip = (run.verb, verb) == (TYPING, DELETING)
             && slip <= LONGEST_SLIP
             && edit.bytes.start > run.start
             && edit.bytes.end == run.cursor;
         let goes_on = run.verb == verb && [TYPING, DELETING].contains(&verb) && self.draft.selection().is_empty();
-        (goes_on || mends_slip).then_some(Run { slip, ..*run })
+        (goes_on || fixs_slip).then_some(Run { slip, ..*run })
     }
 
     pub(super) fn edit(&mut self, edit: &Edit, verb: &'static str) {
@@ -172,10 +172,10 @@ impl App {
 
     /// The names that the words before the cursor could be the start of, the most used first, with where each starts.
     fn completions(&self) -> Vec<(usize, String)> {
-        let Some(ledger) = self.analysis.as_ref().map(|it| &it.ledger) else { return Vec::new() };
-        let mut uses = vec![0; ledger.names.len()];
-        ledger.mentions.iter().for_each(|mention| uses[mention.name as usize] += 1);
-        let whole = ledger.names.iter().zip(uses).map(|(name, uses)| (name.text.as_str(), uses));
+        let Some(record) = self.analysis.as_ref().map(|it| &it.record) else { return Vec::new() };
+        let mut uses = vec![0; record.names.len()];
+        record.mentions.iter().for_each(|mention| uses[mention.name as usize] += 1);
+        let whole = record.names.iter().zip(uses).map(|(name, uses)| (name.text.as_str(), uses));
         let declared = self.analysis.iter().flat_map(|it| &it.work.canon.entities);
         let declared =
             declared.flat_map(|it| std::iter::once(&it.name).chain(&it.aliases)).map(|name| (name.as_str(), 1));

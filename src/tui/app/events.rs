@@ -126,8 +126,8 @@ impl App {
         }
         let grown = self.play.as_ref().and_then(|_| self.outline.grown(&old, &self.contents));
         let outline = grown.unwrap_or_else(|| {
-            let (work, book, course) = assemble(&self.contents);
-            Outline::of_book(&book).with_sides(&self.contents, &course, &work)
+            let (work, book, draft_status) = assemble(&self.contents);
+            Outline::of_book(&book).with_sides(&self.contents, &draft_status, &work)
         });
         let mut spot = self.spot();
         self.mark_hits();
@@ -168,17 +168,17 @@ impl App {
     }
 
     fn adopt(&mut self, analysis: Arc<Analysis>) {
-        let known = self.analysis.as_ref().map(|old| (&old.work.warnings, old.ledger.is_english));
+        let known = self.analysis.as_ref().map(|old| (&old.work.warnings, old.record.is_english));
         if let Some(warning) =
             analysis.work.warnings.first().filter(|_| known.is_none_or(|(old, _)| *old != analysis.work.warnings))
         {
             self.say(warning);
-        } else if !analysis.ledger.is_english && known.is_none_or(|(_, was_english)| was_english) {
+        } else if !analysis.record.is_english && known.is_none_or(|(_, was_english)| was_english) {
             self.say(NOT_ENGLISH);
         }
         let selected = self.finding().map(|(_, finding)| finding.id.clone());
         (self.outline, self.title, self.goal) = (
-            Outline::of(&analysis).with_sides(&self.contents, &analysis.course, &analysis.work),
+            Outline::of(&analysis).with_sides(&self.contents, &analysis.draft_status, &analysis.work),
             analysis.work.title.clone(),
             analysis.work.goal,
         );

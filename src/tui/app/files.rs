@@ -88,7 +88,7 @@ impl App {
             _ => {
                 let (own, back) = (name.clone(), name.clone());
                 let rename = move |app: &mut App, new: &str| app.change_file(&own, &FileChange::Rename(new.into()));
-                let dialog = Dialog::ask("Rename", "Its new name. Links to it are mended.", stem(&name), rename);
+                let dialog = Dialog::ask("Rename", "Its new name. Links to it are fixed.", stem(&name), rename);
                 return self
                     .open(Dialog { on_close: Choice::run(move |app| app.list_files(&back)), ..dialog.replacing() });
             }

@@ -80,7 +80,7 @@ pub fn go_to(app: &App) -> Dialog {
         }));
     }
     if let Some(analysis) = &app.analysis {
-        let is_character = |first: &&Mention| analysis.ledger.entity(first.entity).kind == EntityKind::Character;
+        let is_character = |first: &&Mention| analysis.record.entity(first.entity).kind == EntityKind::Character;
         items.extend(first_mentions(analysis).into_iter().filter(is_character).map(|first| bearer(analysis, first)));
     }
     Dialog::pick("Go to", items, app.part)
@@ -121,11 +121,11 @@ pub fn passages(analysis: &Analysis, finding: &Finding) -> Dialog {
 }
 
 pub fn facts(analysis: &Analysis, paragraph: u32) -> Dialog {
-    let ledger = &analysis.ledger;
-    let mut facts = ledger.facts(ledger.moment(paragraph));
+    let record = &analysis.record;
+    let mut facts = record.facts(record.moment(paragraph));
     facts.sort_by_key(|fact| (fact.claim.subject == EntityId::WORLD, fact.claim.subject));
     let items = facts.iter().map(|fact| {
-        let label = format!("{}: {}, {}", ledger.name(fact.claim.subject), fact.label(), fact.value);
+        let label = format!("{}: {}, {}", record.name(fact.claim.subject), fact.label(), fact.value);
         let source = fact.claim.paragraph().map_or("your record", |at| &analysis.book.chapter_of(at).label);
         Item::new(label, source, visit(analysis, fact.claim.passage))
     });
@@ -134,14 +134,14 @@ pub fn facts(analysis: &Analysis, paragraph: u32) -> Dialog {
 
 /// The most mentioned first.
 fn first_mentions(analysis: &Analysis) -> Vec<&Mention> {
-    let (ledger, mut seen) = (&analysis.ledger, rustc_hash::FxHashSet::default());
-    let mut firsts: Vec<_> = ledger.mentions.iter().filter(|it| seen.insert(it.entity)).collect();
-    firsts.sort_by_key(|it| std::cmp::Reverse(ledger.entity(it.entity).mentions));
+    let (record, mut seen) = (&analysis.record, rustc_hash::FxHashSet::default());
+    let mut firsts: Vec<_> = record.mentions.iter().filter(|it| seen.insert(it.entity)).collect();
+    firsts.sort_by_key(|it| std::cmp::Reverse(record.entity(it.entity).mentions));
     firsts
 }
 
 fn bearer(analysis: &Analysis, first: &Mention) -> Item {
-    let entity = analysis.ledger.entity(first.entity);
+    let entity = analysis.record.entity(first.entity);
     let aside = format!("{}, {}", entity.kind.key(), entity.mentions);
     Item::new(entity.names().collect::<Vec<_>>().join(", "), aside, visit(analysis, Some(first.passage)))
 }

@@ -161,8 +161,8 @@ pub struct App {
 impl App {
     pub fn new(folder: &Folder, mut contents: Contents, settings: Settings, is_demo: bool) -> App {
         contents.shows_draft = true;
-        let (work, book, course) = assemble(&contents);
-        let outline = Outline::of_book(&book).with_sides(&contents, &course, &work);
+        let (work, book, draft_status) = assemble(&contents);
+        let outline = Outline::of_book(&book).with_sides(&contents, &draft_status, &work);
         let place = folder.last_place();
         let mut app = App {
             folder: folder.clone(),
@@ -279,7 +279,7 @@ impl App {
 
     /// Does something with the analysis of the text as it now stands, waiting for that if need be.
     fn once_read(&mut self, then: impl FnOnce(&mut App, Arc<Analysis>) + 'static) {
-        match self.analysis.clone().filter(|it| self.analysed_revision == Some(self.revision) && it.ledger.is_settled) {
+        match self.analysis.clone().filter(|it| self.analysed_revision == Some(self.revision) && it.record.is_settled) {
             // An awaited answer may bring other text, and would undo on screen whatever was changed before it came.
             Some(analysis) if self.awaited == 0 => then(self, analysis),
             _ => {
@@ -423,8 +423,8 @@ impl App {
     /// Divides the text as it now stands, for whatever is about to act on a chapter by its place.
     fn renew_outline(&mut self) {
         if std::mem::replace(&mut self.outlined_revision, self.revision) != self.revision {
-            let (work, book, course) = assemble(&self.contents);
-            self.outline.parts = Outline::of_book(&book).with_sides(&self.contents, &course, &work).parts;
+            let (work, book, draft_status) = assemble(&self.contents);
+            self.outline.parts = Outline::of_book(&book).with_sides(&self.contents, &draft_status, &work).parts;
             self.show_part_at(&self.spot());
         }
     }

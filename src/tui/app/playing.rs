@@ -8,7 +8,7 @@ use tui_textarea::{CursorRenderMode, TextArea, WrapMode};
 use super::App;
 use crate::drafting::{Ending, Rewording, report};
 use crate::manuscript::{capitalise, counted, printable};
-use crate::play::{self, Cue, Going, Manner, Memory};
+use crate::play::{self, Cue, Manner, Memory, PageChange};
 use crate::project::Actor;
 use crate::reader::Reader;
 use crate::tui::actions::{Action, Pane, Scope};
@@ -87,7 +87,7 @@ impl App {
         let (Some(play), page) = (&mut self.play, self.draft.height.saturating_sub(2).max(1) as isize) else { return };
         match (key.code, typed(key)) {
             (KeyCode::Left | KeyCode::Right, _) if play.line.is_empty() => {
-                self.go_back(Going::Flip { forward: key.code == KeyCode::Right })
+                self.go_back(PageChange::Flip { forward: key.code == KeyCode::Right })
             }
             (KeyCode::PageUp | KeyCode::PageDown, _) => self.draft.scroll(
                 self.contents.text(&self.draft.file.clone()),
@@ -111,16 +111,16 @@ impl App {
                     self.key_for(Action::Escape)
                 ));
             }
-            Action::StepBack => self.go_back(Going::StepBack),
+            Action::StepBack => self.go_back(PageChange::StepBack),
             Action::NextTake | Action::PreviousTake => {
-                self.go_back(Going::Flip { forward: action == Action::NextTake })
+                self.go_back(PageChange::Flip { forward: action == Action::NextTake })
             }
             Action::Branches => self.show_tree(),
             Action::Retry if self.needs_model().is_some() => {
                 self.end_scene();
                 self.once_read(|app, analysis| {
-                    let correction = report(&analysis.last_scenes_faults());
-                    if app.turn_page(&Going::Retry).is_some() {
+                    let correction = report(&analysis.last_scenes_errors());
+                    if app.turn_page(&PageChange::Retry).is_some() {
                         app.once_read(|app, analysis| app.narrate(Cue { analysis, new_move: None, correction }));
                     }
                 })
@@ -137,19 +137,22 @@ impl App {
         }
     }
 
-    fn turn_page(&mut self, going: &Going) -> Option<String> {
+    fn turn_page(&mut self, page_change: &PageChange) -> Option<String> {
         self.end_scene();
-        let what = self.land(Actor::Author, |contents| going.make(contents))?;
+        let what = self.land(Actor::Author, |contents| page_change.make(contents))?;
         // An update for a take that has left the page is of no use to it.
-        let stale =
-            self.play.as_mut().filter(|_| !matches!(going, Going::Add(_))).and_then(|play| play.updating.take());
+        let stale = self
+            .play
+            .as_mut()
+            .filter(|_| !matches!(page_change, PageChange::Add(_)))
+            .and_then(|play| play.updating.take());
         self.jobs.extend(stale.map(Job::Stop));
         self.go_to_the_move_line();
         Some(what)
     }
 
-    fn go_back(&mut self, going: Going) {
-        if self.turn_page(&going).is_some() && !matches!(going, Going::Flip { .. }) {
+    fn go_back(&mut self, page_change: PageChange) {
+        if self.turn_page(&page_change).is_some() && !matches!(page_change, PageChange::Flip { .. }) {
             let (notes, tree) = (
                 self.contents.work().canon.notes.iter().filter(|it| !it.text.is_empty()).count(),
                 self.key_for(Action::Branches),
@@ -174,7 +177,7 @@ impl App {
             let is_unanswered =
                 analysis.book.turns().last().is_some_and(|turn| turn.scene.is_empty()) && typed.trim().is_empty();
             let new_move = (!is_unanswered).then(|| manner.worded(&typed));
-            if new_move.clone().is_none_or(|it| app.turn_page(&Going::Add(it)).is_some()) {
+            if new_move.clone().is_none_or(|it| app.turn_page(&PageChange::Add(it)).is_some()) {
                 app.play.iter_mut().for_each(|play| play.line = Playing::default().line);
                 app.narrate(Cue { analysis, new_move, correction: String::new() });
             }
@@ -203,7 +206,7 @@ impl App {
             _ if is_taken => self.once_read(move |app, analysis| {
                 let (turn, retry) = (analysis.book.turns().len() - 1, app.key_for(Action::Retry));
                 let fault = analysis
-                    .last_scenes_faults()
+                    .last_scenes_errors()
                     .first()
                     .map(|it| format!("{} {retry} retries the scene with that correction.", it.summary));
                 let is_news =
@@ -254,15 +257,15 @@ impl App {
             Err(error) => return self.say(capitalise(&error.to_string())),
         };
         let item = |it: &play::Fork| {
-            let (going, text) = (
-                it.branch.clone().map_or(Going::BranchFrom(it.turn), Going::To),
+            let (page_change, text) = (
+                it.branch.clone().map_or(PageChange::BranchFrom(it.turn), PageChange::To),
                 &it.text[..it.text.floor_char_boundary(200)],
             );
             let (mark, aside) = match it.depth {
                 0 => ("│".into(), String::new()),
                 depth => (format!("{}└", "·".repeat(depth)), counted(it.scenes, "scene")),
             };
-            Item::run(format!("{} {mark} {text}", it.turn), aside, move |app| app.go_back(going.clone()))
+            Item::run(format!("{} {mark} {text}", it.turn), aside, move |app| app.go_back(page_change.clone()))
         };
         let (intro, last) = (
             "Enter on a scene of the page branches from just after it; on a branch (└), it goes there. Nothing is lost either way.",

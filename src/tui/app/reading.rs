@@ -2,7 +2,7 @@
 
 use super::writing::page;
 use super::{App, Errand};
-use crate::drafting::{Move, Reception, Step, receptions, report, violations};
+use crate::drafting::{Move, ReaderVerdict, Step, reader_verdicts, report, violations};
 use crate::engine::Analysis;
 use crate::ledger::{Report, Rubric, Score};
 use crate::manuscript::counted;
@@ -17,7 +17,7 @@ impl App {
 
     pub(super) fn list_receptions(&mut self) {
         self.once_read(|app, analysis| {
-            let all = receptions(&analysis.book, &analysis.work);
+            let all = reader_verdicts(&analysis.book, &analysis.work);
             let unread = all.iter().filter(|it| it.report.is_none() && !it.is_clear()).count();
             let words: usize = all
                 .iter()
@@ -59,7 +59,7 @@ impl App {
         }
     }
 
-    fn show_reception(&mut self, analysis: &Analysis, reception: &Reception) {
+    fn show_reception(&mut self, analysis: &Analysis, reception: &ReaderVerdict) {
         let (chapter, rubric) = (reception.chapter, analysis.work.writing.rubric.clone());
         let blank = Report {
             by: "a person".into(),

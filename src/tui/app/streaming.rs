@@ -207,7 +207,7 @@ impl App {
             Item::run(label, "", move |app| app.start_task(Task::Reword { finding: id.clone(), whole }))
         };
         let items =
-            vec![item("Have the model mend the passage", false), item("Have it write the whole chapter again", true)];
+            vec![item("Have the model fix the passage", false), item("Have it write the whole chapter again", true)];
         if self.needs_model().is_some() {
             self.open(
                 Dialog::menu("Regenerate", items, 0)

@@ -14,7 +14,7 @@ impl App {
         self.bible.is_open = false;
         let (Some(analysis), Some((_, finding))) = (self.analysis.clone(), self.finding()) else { return };
         let (id, rule, subject) =
-            (finding.id.clone(), finding.rule.name, analysis.ledger.name(finding.subject).to_owned());
+            (finding.id.clone(), finding.rule.name, analysis.record.name(finding.subject).to_owned());
         let resolve =
             move |how, text: &str, evidence| Amendment::Resolve { id: id.clone(), how, text: text.into(), evidence };
         let listed = |is_wanted: &dyn Fn(&crate::check::Finding) -> bool| {

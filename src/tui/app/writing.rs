@@ -3,7 +3,7 @@
 use super::App;
 use crate::deep_check::Study;
 use crate::drafting::{Ending, Move, Step, Stepped, Violation, report, violations};
-use crate::engine::{Analysis, Course, Stage, assemble, draft_file, outline_file};
+use crate::engine::{Analysis, DraftStatus, Stage, assemble, draft_file, outline_file};
 use crate::ledger::text_id;
 use crate::manuscript::counted;
 use crate::project::{Actor, Contents, PLAN, PROPOSAL, SAMPLE};
@@ -42,22 +42,22 @@ fn editing(label: &str, file: String, opening: &'static str) -> Item {
 }
 
 impl App {
-    fn course(&self) -> Course {
+    fn draft_status(&self) -> DraftStatus {
         assemble(&self.contents.without_draft()).2
     }
 
     /// What stops the draft in hand. A revision is not in the analysis, so only its last check can say.
     pub fn blocking(&self, analysis: &Analysis) -> Vec<Violation> {
-        let known = self.models.blocked.iter().filter(|(draft, _)| *draft == text_id(&analysis.course.draft));
+        let known = self.models.blocked.iter().filter(|(draft, _)| *draft == text_id(&analysis.draft_status.draft));
         match analysis.work.writing.draft {
-            _ if analysis.course.is_waived => Vec::new(),
+            _ if analysis.draft_status.is_waived => Vec::new(),
             Some(at) => violations(analysis, at),
             None => known.flat_map(|(_, all)| all.clone()).collect(),
         }
     }
 
     pub(super) fn step(&mut self, step: Step) {
-        let may_lack_model = step == Step::Check && self.course().is_waived;
+        let may_lack_model = step == Step::Check && self.draft_status().is_waived;
         if self.may_write().is_some() && (may_lack_model || self.needs_model().is_some()) {
             self.start_task(Task::Step { step, instruction: self.models.instruction.clone() });
         }
@@ -66,8 +66,8 @@ impl App {
     /// The file that a step's text will arrive in.
     pub(super) fn file_for(&self, step: &Step) -> Option<String> {
         match step {
-            Step::Outline => Some(outline_file(self.course().number)),
-            Step::Draft | Step::Mend(_) => Some(draft_file(self.course().number)),
+            Step::Outline => Some(outline_file(self.draft_status().number)),
+            Step::Draft | Step::Fix(_) => Some(draft_file(self.draft_status().number)),
             Step::Revise { .. } | Step::Check | Step::Propose { .. } => None,
         }
     }
@@ -104,9 +104,9 @@ impl App {
 
     /// Takes the next step that needs no word from the author.
     fn go_on_writing(&mut self) {
-        let (course, key) = (self.course(), self.key_for(Action::WriteChapter));
-        let has_rounds = course.drafting.rounds < self.contents.work().writing.instructions.rounds;
-        let (file, what) = match course.stage {
+        let (draft_status, key) = (self.draft_status(), self.key_for(Action::WriteChapter));
+        let has_rounds = draft_status.drafting.rounds < self.contents.work().writing.instructions.rounds;
+        let (file, what) = match draft_status.stage {
             Stage::NoOutline => return self.step(Step::Outline),
             Stage::Undrafted => return self.step(Step::Draft),
             Stage::Unfinished if has_rounds => return self.step(Step::Draft),
@@ -115,9 +115,10 @@ impl App {
             }
             Stage::Drafted => return self.step(Step::Check),
             Stage::Proposed => (PROPOSAL.into(), "The cast, rules and plan wait for you".into()),
-            Stage::Unapproved => {
-                (outline_file(course.number), format!("The outline of chapter {} waits for you", course.number))
-            }
+            Stage::Unapproved => (
+                outline_file(draft_status.number),
+                format!("The outline of chapter {} waits for you", draft_status.number),
+            ),
         };
         if self.has_waited() {
             self.edit_side(&file, "");
@@ -136,8 +137,8 @@ impl App {
             Ending::Blocked(all) => {
                 let (count, key) = (counted(all.len(), "finding"), self.key_for(Action::WriteChapter));
                 self.say(format!("The continuity check refuses the draft: {count}. Edit it, dismiss what is wrongly found, or send it back with {key}."));
-                self.models.blocked = Some((text_id(&self.course().draft), all));
-                if self.has_waited() && self.course().drafting.revises.is_none() {
+                self.models.blocked = Some((text_id(&self.draft_status().draft), all));
+                if self.has_waited() && self.draft_status().drafting.revises.is_none() {
                     self.focus = Pane::Contradictions;
                 }
             }
@@ -147,19 +148,20 @@ impl App {
     }
 
     fn accept(&mut self, made: Move, cost: String) {
-        let course = self.course();
-        if course.drafting.revises.is_some() {
+        let draft_status = self.draft_status();
+        if draft_status.drafting.revises.is_some() {
             self.models.passed = Some((made, self.revision));
             let notice = format!("The revision has passed. {} shows it. {cost}", self.key_for(Action::WriteChapter));
             return if self.has_waited() { self.write_chapter() } else { self.say(notice) };
         }
         // The author may have changed the book while the judge read.
         self.once_read(move |app, analysis| {
-            let was_there = app.draft.file == draft_file(course.number);
+            let was_there = app.draft.file == draft_file(draft_status.number);
             if !app.blocking(&analysis).is_empty() {
                 app.say("The story changed during the check, and the draft no longer passes.");
             } else if let Some(what) = app.make_move(&made) {
-                let part = app.outline.parts.iter().position(|part| part.chapter == Some(course.number as usize - 1));
+                let part =
+                    app.outline.parts.iter().position(|part| part.chapter == Some(draft_status.number as usize - 1));
                 part.filter(|_| was_there)
                     .and_then(|at| app.outline.opening(at))
                     .into_iter()
@@ -171,8 +173,9 @@ impl App {
     }
 
     fn offer_revision(&mut self, analysis: &Analysis, made: Move) {
-        let (course, total) = (&analysis.course, analysis.book.chapters.len());
-        let (at, old) = (course.number as usize - 1, analysis.book.chapter_text(course.number as usize - 1));
+        let (draft_status, total) = (&analysis.draft_status, analysis.book.chapters.len());
+        let (at, old) =
+            (draft_status.number as usize - 1, analysis.book.chapter_text(draft_status.number as usize - 1));
         let take = Item::run("Take it", "the later chapters are then checked against it", move |app| {
             let Some(what) = app.make_move(&made) else { return };
             app.say(format!("{what}: done."));
@@ -187,7 +190,7 @@ impl App {
             Item::run("Leave it", "", |app| drop(app.make_move(&Move::Discard))),
             Item::new("Decide later", "", Choice::Nothing),
         ];
-        let changes = difference::of(&analysis.book.chapters[at].name(), &old, course.draft.trim());
+        let changes = difference::of(&analysis.book.chapters[at].name(), &old, draft_status.draft.trim());
         self.open(Dialog::menu("The revision has passed", items, 0).showing(changes));
     }
 
@@ -199,20 +202,22 @@ impl App {
         }
         self.once_read(|app, analysis| {
             match app.models.passed.clone().filter(|(_, revision)| *revision == app.revision) {
-                Some((made, _)) if analysis.course.drafting.revises.is_some() => app.offer_revision(&analysis, made),
+                Some((made, _)) if analysis.draft_status.drafting.revises.is_some() => {
+                    app.offer_revision(&analysis, made)
+                }
                 _ => app.open(app.gate_menu(&analysis)),
             }
         });
     }
 
     fn gate_menu(&self, analysis: &Analysis) -> Dialog {
-        let (course, blocking) = (&analysis.course, self.blocking(analysis));
-        let (number, outline) = (course.number, |label| editing(label, outline_file(course.number), "# "));
+        let (draft_status, blocking) = (&analysis.draft_status, self.blocking(analysis));
+        let (number, outline) = (draft_status.number, |label| editing(label, outline_file(draft_status.number), "# "));
         let (discard, look) = (
             Item::run("Discard the draft", "", |app| drop(app.make_move(&Move::Discard))),
             editing("Go to the draft", draft_file(number), ""),
         );
-        let (intro, mut items, shown) = match course.stage {
+        let (intro, mut items, shown) = match draft_status.stage {
             Stage::Proposed => {
                 let drop_it = Item::run("Discard them", "", |app| {
                     _ = app.change("Discard the proposal", |it| Ok(it.texts.remove(PROPOSAL)))
@@ -244,12 +249,12 @@ impl App {
                     outline("Edit the outline"),
                     stepping("Have the model outline it afresh", Step::Outline),
                 ];
-                ("No prose before an approved outline.", items, course.outline.clone())
+                ("No prose before an approved outline.", items, draft_status.outline.clone())
             }
             Stage::Undrafted => (
                 "The outline is approved.",
                 vec![stepping("Draft it", Step::Draft), outline("Edit the outline")],
-                course.outline.clone(),
+                draft_status.outline.clone(),
             ),
             Stage::Unfinished => (
                 "The draft is unfinished, so it cannot pass.",
@@ -273,7 +278,7 @@ impl App {
             ),
             Stage::Drafted => {
                 let items = vec![
-                    stepping("Send it back to the writer, who may rewrite all of it", Step::Mend(blocking.clone())),
+                    stepping("Send it back to the writer, who may rewrite all of it", Step::Fix(blocking.clone())),
                     look,
                     stepping("Check it again", Step::Check),
                     waiving("Accept it as it is"),
@@ -355,7 +360,7 @@ impl App {
     /// For the chapter in hand. Choosing a fact pins it, drops it and releases it by turns.
     pub(super) fn show_brief(&mut self, selected: usize) {
         self.once_read(move |app, analysis| {
-            let (number, pins) = (analysis.course.number, &analysis.work.writing.pins);
+            let (number, pins) = (analysis.draft_status.number, &analysis.work.writing.pins);
             let brief = analysis.brief(&app.contents, number, &app.models.instruction);
             let (prompt, sent) = (brief.prompt(), brief.facts.iter().filter(|it| it.is_sent).count());
             let whole = Item::run("The exact prompt", counted(brief.tokens(), "token"), move |app| {

@@ -253,7 +253,7 @@ impl Jobs {
             });
             if hung_up { lingering.push(Lingering { _order: order, thread }) } else { drop(thread.join()) }
         }
-        saved.map_err(|_| anyhow!("saving stopped on a fault of its own. Check the last thing you typed"))?
+        saved.map_err(|_| anyhow!("saving stopped on an error of its own. Check the last thing you typed"))?
     }
 }
 

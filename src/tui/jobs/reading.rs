@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{Event, Events, ReadJob};
 use crate::engine::Analysis;
 use crate::project::Contents;
-use crate::reader::{Haste, Reader};
+use crate::reader::{ReadOptions, Reader};
 use crate::tui::fault;
 
 /// The further pause after which a reading of the text near the cursor is followed by one of the whole book.
@@ -64,14 +64,15 @@ pub fn run(jobs: &Receiver<ReadJob>, latest: &AtomicU64, events: &Events) {
             // The first reading fills the caches, so it is seen through even if the author has typed on.
             let is_stale = || has_read && latest.load(Ordering::Relaxed) != revision;
             let started = std::time::Instant::now();
-            let analysis =
-                pool.install(|| Analysis::in_haste(&contents, &mut reader, Haste { nearby, is_stale: &is_stale }))?;
+            let analysis = pool.install(|| {
+                Analysis::with_options(&contents, &mut reader, ReadOptions { nearby, is_stale: &is_stale })
+            })?;
             let [chapters, words] = [analysis.book.chapters.len(), analysis.book.words()];
             crate::log::note(
                 "read",
                 &[("chapters", chapters.into()), ("words", words.into()), ("ms", started.elapsed().into())],
             );
-            (has_read, unsettled) = (true, (!analysis.ledger.is_settled).then_some((revision, contents)));
+            (has_read, unsettled) = (true, (!analysis.record.is_settled).then_some((revision, contents)));
             events.send(Event::Analysed { revision, analysis: Arc::new(analysis) }).ok()
         });
         if catch_unwind(work).is_err() {

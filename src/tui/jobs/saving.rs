@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow, bail};
 use super::{Answer, Awaited, Event, Events, SaveFailure, WriteJob};
 use crate::log;
 use crate::manuscript::diff;
-use crate::project::{Change, Contents, Error, Folder, Outcome, Preferences, ShelfStamp, Writer};
+use crate::project::{Change, Contents, Error, Folder, ModelWorkStamp, Outcome, Preferences, Writer};
 use crate::tui::actions::Action;
 use crate::tui::{difference, fault};
 
@@ -30,7 +30,7 @@ pub struct Saver {
     /// The rescue has all that is unsaved.
     is_rescued: bool,
     /// The models' work, as it was when the screen was last given it.
-    shelves: Option<ShelfStamp>,
+    shelves: Option<ModelWorkStamp>,
     events: Events,
 }
 
@@ -158,7 +158,9 @@ impl Saver {
                 self.folder.forget(&key);
                 return Ok(());
             }
-            WriteJob::Shelve(report) => return Ok(self.folder.shelve(&report).map(|()| self.tell_of_model_work())?),
+            WriteJob::Shelve(report) => {
+                return Ok(self.folder.store_work(&report).map(|()| self.tell_of_model_work())?);
+            }
             WriteJob::Prefer(key, value) => return Ok(Preferences::store(&key, &value)?),
             WriteJob::SaveElsewhere { contents, place, to } => {
                 let copy = crate::exchange::save_copy(&contents, &self.folder, &to)?;
@@ -176,7 +178,7 @@ impl Saver {
     }
 
     fn tell_of_model_work(&mut self) {
-        let stamp = self.folder.shelf_stamp();
+        let stamp = self.folder.model_work_stamp();
         if self.shelves.replace(stamp.clone()) != Some(stamp) {
             let work = Arc::new(self.folder.model_work());
             if std::mem::replace(&mut self.seen.models, work.clone()) != work {

@@ -18,7 +18,7 @@ use super::jobs::{Event, Events};
 use super::theme::{Theme, Tone};
 use super::view::Canvas;
 use input::Keyboard;
-use output::Output;
+use output::FrameWriter;
 use painter::Painter;
 
 const LARGEST_BATCH: usize = 512;
@@ -30,7 +30,7 @@ const MOUSE: [&str; 2] = ["\x1b[?1006l\x1b[?1002l\x1b[?1000l", "\x1b[?1000h\x1b[
 
 pub struct Screen {
     painter: Painter,
-    output: Output,
+    output: FrameWriter,
     keyboard: Keyboard,
     has_mouse: bool,
     /// Another program has the terminal.
@@ -66,7 +66,7 @@ impl Screen {
             // Heard and ignored, so that a limit on file size fails the write instead of ending the program.
             drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
         }
-        let output = Output::open(sender.clone()).context("cannot write to the terminal")?;
+        let output = FrameWriter::open(sender.clone()).context("cannot write to the terminal")?;
         enable_raw_mode().context("cannot take over the terminal")?;
         output.send(ENTER.into());
         let keyboard = Keyboard::listen(sender.clone());

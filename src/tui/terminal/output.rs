@@ -16,7 +16,7 @@ struct Backlog {
     is_owed: bool,
 }
 
-pub struct Output {
+pub struct FrameWriter {
     texts: Sender<String>,
     backlog: Arc<(Mutex<Backlog>, Condvar)>,
 }
@@ -36,10 +36,10 @@ fn lock(backlog: &Mutex<Backlog>) -> MutexGuard<'_, Backlog> {
     backlog.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Output {
-    pub fn open(events: Events) -> io::Result<Output> {
+impl FrameWriter {
+    pub fn open(events: Events) -> io::Result<FrameWriter> {
         let (mut terminal, (texts, to_write)) = (terminal()?, channel::<String>());
-        let output = Output { texts, backlog: Arc::default() };
+        let output = FrameWriter { texts, backlog: Arc::default() };
         let shared = output.backlog.clone();
         std::thread::spawn(move || {
             for text in to_write {

@@ -82,7 +82,7 @@ impl Painter {
         for (y, row) in wanted.chunks(width).enumerate() {
             if *row != self.shown[y * width..][..width] {
                 self.shift_cells(y, row);
-                self.mend(y, row);
+                self.fix(y, row);
             }
         }
         self.shown = wanted;
@@ -195,7 +195,7 @@ impl Painter {
         row[to..to + by].fill(if is_plain { Cell::EMPTY } else { Cell::new("\0") });
     }
 
-    fn mend(&mut self, y: usize, row: &[Cell]) {
+    fn fix(&mut self, y: usize, row: &[Cell]) {
         let mut x = 0;
         while let Some(cell) = row.get(x) {
             let differs = |x: usize| row.get(x).is_some_and(|cell| *cell != self.shown[y * self.width + x]);

@@ -22,7 +22,7 @@ pub fn draw(canvas: &mut Canvas, app: &App, area: Rect) {
 }
 
 fn nothing_found(app: &App, analysis: &Analysis) -> String {
-    if !analysis.ledger.is_english {
+    if !analysis.record.is_english {
         return NOT_ENGLISH.into();
     }
     if !app.filter.is_empty() {

@@ -11,12 +11,12 @@ use crate::tui::theme::{Theme, Tone};
 /// `None` when there is nothing to show. The gates give way first where it is narrow.
 pub fn line(app: &App, theme: &Theme, width: usize) -> Option<Line<'static>> {
     let status = app.model_status(true);
-    let analysis = app.analysis.as_ref().filter(|it| it.course.is_under_way() || app.is_in_the_loop());
+    let analysis = app.analysis.as_ref().filter(|it| it.draft_status.is_under_way() || app.is_in_the_loop());
     let doing = |status: &str| Span::styled(format!(" {status}"), theme[Tone::Accent]);
     let Some(analysis) = analysis else { return status.map(|status| doing(status).into()) };
-    let (course, blocking) = (&analysis.course, app.blocking(analysis).len());
-    let is_refused = course.stage == Stage::Drafted && blocking > 0 && status.is_none();
-    let (at, waits) = match course.stage {
+    let (draft_status, blocking) = (&analysis.draft_status, app.blocking(analysis).len());
+    let is_refused = draft_status.stage == Stage::Drafted && blocking > 0 && status.is_none();
+    let (at, waits) = match draft_status.stage {
         Stage::Proposed => (0, "approve the plan".into()),
         Stage::NoOutline => (0, "outline it".into()),
         Stage::Unapproved => (0, "approve the outline".into()),
@@ -34,7 +34,7 @@ pub fn line(app: &App, theme: &Theme, width: usize) -> Option<Line<'static>> {
     };
     let gates = ["outline", "draft", "check", "accept", "reader"].into_iter().enumerate().map(gate);
     let (name, doing) = (
-        Span::styled(format!(" Chapter {} ", course.number), theme[Tone::Strong]),
+        Span::styled(format!(" Chapter {} ", draft_status.number), theme[Tone::Strong]),
         doing(status.unwrap_or(&format!("{} to {waits}", app.key_for(Action::WriteChapter)))),
     );
     let with =

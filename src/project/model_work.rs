@@ -18,18 +18,18 @@ use super::{Folder, Result, as_toml, atomic, source};
 use crate::ledger::{Hesitations, Judgement, ModelWork, Reading, Report, Telling, stable_id};
 use crate::manuscript::decode;
 
-pub(super) const SHELVES: [&str; 5] =
+pub(super) const WORK_FOLDERS: [&str; 5] =
     ["story/claims", "story/verdicts", "story/unsure", "story/reports", "story/play/told"];
 
-pub trait Shelved: Serialize + DeserializeOwned + Send + Sync + 'static {
-    const SHELF: &'static str;
+pub trait ModelOutput: Serialize + DeserializeOwned + Send + Sync + 'static {
+    const FOLDER: &'static str;
     /// The list in its file, which is written as tables so that people can read it.
     const LIST: &'static str;
     fn name(&self) -> String;
 }
 
-impl Shelved for Reading {
-    const SHELF: &'static str = SHELVES[0];
+impl ModelOutput for Reading {
+    const FOLDER: &'static str = WORK_FOLDERS[0];
     const LIST: &'static str = "claim";
 
     fn name(&self) -> String {
@@ -37,8 +37,8 @@ impl Shelved for Reading {
     }
 }
 
-impl Shelved for Judgement {
-    const SHELF: &'static str = SHELVES[1];
+impl ModelOutput for Judgement {
+    const FOLDER: &'static str = WORK_FOLDERS[1];
     const LIST: &'static str = "finding";
 
     fn name(&self) -> String {
@@ -46,8 +46,8 @@ impl Shelved for Judgement {
     }
 }
 
-impl Shelved for Hesitations {
-    const SHELF: &'static str = SHELVES[2];
+impl ModelOutput for Hesitations {
+    const FOLDER: &'static str = WORK_FOLDERS[2];
     const LIST: &'static str = "sentence";
 
     fn name(&self) -> String {
@@ -55,8 +55,8 @@ impl Shelved for Hesitations {
     }
 }
 
-impl Shelved for Report {
-    const SHELF: &'static str = SHELVES[3];
+impl ModelOutput for Report {
+    const FOLDER: &'static str = WORK_FOLDERS[3];
     const LIST: &'static str = "score";
 
     fn name(&self) -> String {
@@ -64,8 +64,8 @@ impl Shelved for Report {
     }
 }
 
-impl Shelved for Telling {
-    const SHELF: &'static str = SHELVES[4];
+impl ModelOutput for Telling {
+    const FOLDER: &'static str = WORK_FOLDERS[4];
     const LIST: &'static str = "";
 
     fn name(&self) -> String {
@@ -76,15 +76,15 @@ impl Shelved for Telling {
 /// A file, its length and when it was written.
 type Stamp = (PathBuf, u64, Option<SystemTime>);
 
-/// Differs whenever the shelves do.
-pub type ShelfStamp = Vec<Stamp>;
+/// Differs whenever the folders of work do.
+pub type ModelWorkStamp = Vec<Stamp>;
 
-/// What each shelf held when it was last read, so that only new files are parsed.
+/// What each folder held when it was last read, so that only new files are parsed.
 pub(super) type Parsed = Mutex<FxHashMap<&'static str, FxHashMap<Stamp, Arc<dyn Any + Send + Sync>>>>;
 
 impl Folder {
-    fn shelved(&self, shelf: &str) -> Vec<Stamp> {
-        let paths = fs::read_dir(self.in_record(shelf)).into_iter().flatten().flatten().map(|entry| entry.path());
+    fn stamps_in(&self, folder: &str) -> Vec<Stamp> {
+        let paths = fs::read_dir(self.in_home(folder)).into_iter().flatten().flatten().map(|entry| entry.path());
         let stamp = |path: PathBuf| {
             fs::metadata(&path).ok().filter(fs::Metadata::is_file).map(|file| (path, file.len(), file.modified().ok()))
         };
@@ -94,52 +94,52 @@ impl Folder {
         all
     }
 
-    pub fn shelf_stamp(&self) -> ShelfStamp {
-        SHELVES.iter().flat_map(|shelf| self.shelved(shelf)).collect()
+    pub fn model_work_stamp(&self) -> ModelWorkStamp {
+        WORK_FOLDERS.iter().flat_map(|folder| self.stamps_in(folder)).collect()
     }
 
-    fn shelf<T: Shelved>(&self, faults: &mut Vec<String>) -> Vec<Arc<T>> {
+    fn stored_work<T: ModelOutput>(&self, errors: &mut Vec<String>) -> Vec<Arc<T>> {
         let read = |path: &PathBuf| {
-            let name = format!("{}/{}", T::SHELF, path.file_name().unwrap_or_default().to_string_lossy());
+            let name = format!("{}/{}", T::FOLDER, path.file_name().unwrap_or_default().to_string_lossy());
             let bytes = fs::read(path).map_err(|error| error.to_string());
             let text = bytes.and_then(|it| decode(&it).map_err(|error| error.to_string()));
             let (text, _) = text.map_err(|cause| format!("cannot read {name}: {cause}"))?;
             toml_edit::de::from_str::<T>(&text).map_err(|error| {
-                let fault = source::malformed(&name, &text, error.span().map(|it| it.start), error.message());
-                format!("{fault}, or delete the file to have the work done again")
+                let error = source::malformed(&name, &text, error.span().map(|it| it.start), error.message());
+                format!("{error}, or delete the file to have the work done again")
             })
         };
         let parsed = || self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
-        let (stamps, known) = (self.shelved(T::SHELF), parsed().remove(T::SHELF).unwrap_or_default());
+        let (stamps, known) = (self.stamps_in(T::FOLDER), parsed().remove(T::FOLDER).unwrap_or_default());
         let kept = |stamp: &Stamp| known.get(stamp)?.clone().downcast::<T>().ok();
         let all: Vec<_> = stamps.par_iter().map(|it| kept(it).map_or_else(|| read(&it.0).map(Arc::new), Ok)).collect();
         let sound = stamps.into_iter().zip(&all).filter_map(|(stamp, it)| Some((stamp, it.clone().ok()? as Arc<_>)));
-        parsed().insert(T::SHELF, sound.collect());
-        all.into_iter().filter_map(|it| it.map_err(|fault| faults.push(fault)).ok()).collect()
+        parsed().insert(T::FOLDER, sound.collect());
+        all.into_iter().filter_map(|it| it.map_err(|error| errors.push(error)).ok()).collect()
     }
 
     pub fn model_work(&self) -> ModelWork {
-        let mut faults = Vec::new();
+        let mut errors = Vec::new();
         let (readings, judgements, hesitations) =
-            (self.shelf(&mut faults), self.shelf(&mut faults), self.shelf(&mut faults));
+            (self.stored_work(&mut errors), self.stored_work(&mut errors), self.stored_work(&mut errors));
         ModelWork {
             readings,
             judgements,
             hesitations,
-            reports: self.shelf(&mut faults),
-            tellings: self.shelf(&mut faults),
-            faults,
+            reports: self.stored_work(&mut errors),
+            tellings: self.stored_work(&mut errors),
+            errors,
         }
     }
 
     /// A name comes from a file that anyone may have written, so it is reduced to one that can lead nowhere else.
-    fn place_of<T: Shelved>(&self, work: &T) -> PathBuf {
+    fn place_of<T: ModelOutput>(&self, work: &T) -> PathBuf {
         let name: String = work.name().chars().filter(char::is_ascii_alphanumeric).take(32).collect();
-        self.in_record(T::SHELF).join(format!("{name:0>1}.toml"))
+        self.in_home(T::FOLDER).join(format!("{name:0>1}.toml"))
     }
 
-    pub fn shelve<T: Shelved>(&self, work: &T) -> Result<()> {
-        let (path, mut document) = (self.place_of(work), as_toml(T::SHELF, work)?);
+    pub fn store_work<T: ModelOutput>(&self, work: &T) -> Result<()> {
+        let (path, mut document) = (self.place_of(work), as_toml(T::FOLDER, work)?);
         let tables = [
             document.remove("of").map(|it| ("of", it.into_table().map(Into::into))),
             document.remove(T::LIST).map(|it| (T::LIST, it.into_array_of_tables().map(Into::into))),
@@ -150,16 +150,16 @@ impl Folder {
         self.write_own(&path, document.to_string().as_bytes())
     }
 
-    pub fn unshelve<T: Shelved>(&self, work: &T) {
+    pub fn unshelve<T: ModelOutput>(&self, work: &T) {
         // Work that stays is only passed over.
         let _ = atomic::remove(&self.place_of(work));
     }
 
-    pub fn shelve_all(&self, work: &ModelWork) -> Result<()> {
-        work.readings.iter().try_for_each(|it| self.shelve(&**it))?;
-        work.judgements.iter().try_for_each(|it| self.shelve(&**it))?;
-        work.reports.iter().try_for_each(|it| self.shelve(&**it))?;
-        work.tellings.iter().try_for_each(|it| self.shelve(&**it))?;
-        work.hesitations.iter().try_for_each(|it| self.shelve(&**it))
+    pub fn store_all_work(&self, work: &ModelWork) -> Result<()> {
+        work.readings.iter().try_for_each(|it| self.store_work(&**it))?;
+        work.judgements.iter().try_for_each(|it| self.store_work(&**it))?;
+        work.reports.iter().try_for_each(|it| self.store_work(&**it))?;
+        work.tellings.iter().try_for_each(|it| self.store_work(&**it))?;
+        work.hesitations.iter().try_for_each(|it| self.store_work(&**it))
     }
 }

@@ -11,7 +11,7 @@ use super::{Manuscript, Span, is_move};
 const LONGEST: usize = 40_000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stretch {
+pub struct Chunk {
     /// The same for the same words, however they are wrapped and wherever they stand.
     pub id: String,
     pub chapter: usize,
@@ -25,7 +25,7 @@ fn fingerprint(bytes: impl Iterator<Item = u8>) -> u64 {
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
-impl Stretch {
+impl Chunk {
     pub fn mark_of(&self, paragraph: u32) -> Option<u32> {
         self.marks.get(paragraph.checked_sub(self.paragraphs.start)? as usize).copied()
     }
@@ -50,7 +50,7 @@ impl Manuscript {
     }
 
     /// A long chapter is cut where its own words say, so an edit seldom moves a cut.
-    pub fn stretches(&self) -> Vec<Stretch> {
+    pub fn chunks(&self) -> Vec<Chunk> {
         let marks: Vec<u32> = (0..self.paragraphs.len() as u32).into_par_iter().map(|at| self.mark(at)).collect();
         let (mut all, mut seen, has_moves) = (Vec::new(), FxHashSet::default(), self.options().has_moves);
         for (chapter, own) in self.chapters.iter().enumerate() {
@@ -71,7 +71,7 @@ impl Manuscript {
                     let marks = marks[start as usize..=at as usize].to_vec();
                     let own = fingerprint(marks.iter().flat_map(|mark| mark.to_le_bytes()));
                     let id = (0..).map(|copy| own.wrapping_add(copy)).find(|id| seen.insert(*id)).unwrap_or(own);
-                    all.push(Stretch { id: format!("{id:016x}"), chapter, paragraphs: start..at + 1, marks });
+                    all.push(Chunk { id: format!("{id:016x}"), chapter, paragraphs: start..at + 1, marks });
                     (start, size) = (at + 1, 0);
                 }
             }

@@ -30,18 +30,18 @@ pub const PROPOSAL: &str = "story/proposal.toml";
 pub const SAMPLE: &str = "story/voice.md";
 pub const CARD: &str = "story/play/card.json";
 pub const BRANCHES: &str = "story/play/branches.toml";
-pub const RECORD_FILES: [&str; 13] =
+pub const STORY_FILES: [&str; 13] =
     [MANIFEST, CANON, JOURNAL, DECISIONS, SCENES, SECRETS, THREADS, GATES, PLAN, PROPOSAL, SAMPLE, CARD, BRANCHES];
 pub const OUTLINES: &str = "story/outlines/";
 pub const DRAFTS: &str = "story/drafts/";
 pub const LOG: &str = "story/log/";
 pub const LORE: &str = "story/lore/";
 /// Each has a Markdown file for a chapter or, for lore, a JSON file for a book.
-pub const RECORD_FOLDERS: [&str; 4] = [OUTLINES, DRAFTS, LOG, LORE];
+pub const STORY_FOLDERS: [&str; 4] = [OUTLINES, DRAFTS, LOG, LORE];
 
 /// Whether a file of the story is of its record, and not of its prose.
-pub fn is_record(name: &str) -> bool {
-    RECORD_FILES.contains(&name) || RECORD_FOLDERS.iter().any(|folder| name.starts_with(folder))
+pub fn is_story_file(name: &str) -> bool {
+    STORY_FILES.contains(&name) || STORY_FOLDERS.iter().any(|folder| name.starts_with(folder))
 }
 
 /// A kind of entry in the record, which has an id.
@@ -400,8 +400,8 @@ impl Contents {
     }
 
     /// Takes over another story's record, where this one has none of its own.
-    pub fn adopt_record(&mut self, other: &Contents) {
-        for (name, text) in other.texts.iter().filter(|(name, _)| is_record(name) && *name != MANIFEST) {
+    pub fn adopt_story_files(&mut self, other: &Contents) {
+        for (name, text) in other.texts.iter().filter(|(name, _)| is_story_file(name) && *name != MANIFEST) {
             self.texts.entry(name.clone()).or_insert_with(|| text.clone());
         }
     }
