@@ -68,7 +68,9 @@ fn main() -> anyhow::Result<()> {
             terminal.rest(PAUSE);
             let used = terminal.processor_time().saturating_sub(used) as f64 / 1e6;
             let own = [milliseconds(asked - start), milliseconds(shown), bytes as f64, used];
-            figures.iter_mut().zip(own).for_each(|(all, own)| all.push(own));
+            for (all, own) in figures.iter_mut().zip(own) {
+                all.push(own);
+            }
         }
         terminal.quit();
         println!("the {TIMED} turns up to {end}");
@@ -78,7 +80,9 @@ fn main() -> anyhow::Result<()> {
             "request, bytes",
             "processor time, background too, ms",
         ];
-        names.into_iter().zip(figures).for_each(|(name, values)| report(name, values));
+        for (name, values) in names.into_iter().zip(figures) {
+            report(name, values);
+        }
         played = end;
     }
     Ok(())

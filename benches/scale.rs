@@ -43,7 +43,9 @@ fn write_book(
     manifest: &str,
 ) -> anyhow::Result<()> {
     let mut random = fastrand::Rng::with_seed(recorded.start as u64);
-    ["chapters", "story"].iter().try_for_each(|it| fs::create_dir_all(folder.join(it)))?;
+    for it in ["chapters", "story"].iter() {
+        fs::create_dir_all(folder.join(it))?;
+    }
     for chapter in 1..=chapters {
         let (mut text, mut words) = (format!("# Chapter {chapter}\n"), 0);
         while words < WORDS_A_CHAPTER {

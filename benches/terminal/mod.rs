@@ -25,7 +25,9 @@ impl Terminal {
         let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_throughline"));
         command.arg(book);
         command.env("XDG_CONFIG_HOME", book.with_extension("config"));
-        environment.iter().for_each(|(name, value)| command.env(name, value));
+        for (name, value) in environment.iter() {
+            command.env(name, value);
+        }
         let (mut reader, (sender, output)) = (pty.master.try_clone_reader()?, channel());
         std::thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];

@@ -121,7 +121,11 @@ impl Story {
 
 fn groups<K: Ord>(stories: &[&Story], key: impl Fn(&Story) -> Option<K>, name: impl Fn(&K) -> String) -> Vec<Group> {
     let mut all: BTreeMap<K, Vec<&Story>> = BTreeMap::new();
-    stories.iter().for_each(|story| key(story).into_iter().for_each(|key| all.entry(key).or_default().push(story)));
+    for story in stories {
+        if let Some(key) = key(story) {
+            all.entry(key).or_default().push(story);
+        }
+    }
     let group = |(key, own): (K, Vec<&Story>)| {
         let [mean_findings, ced] =
             [|it: &Story| it.errors.len() as f64, Story::ced].map(|of| mean(own.iter().map(|it| of(it))).map(rounded));
@@ -247,18 +251,17 @@ fn notes(all: &BTreeMap<String, Vec<Story>>) -> Vec<String> {
             "{name} is gated: its stories have already been filtered by the same rules that score them, which favours it. {} failed every round and went in anyway.",
             counted(count, "chapter")
         )));
-        notes.extend(
-            stories
-                .iter()
-                .any(|it| !it.model.is_empty() && it.model == it.judge)
-                .then(|| format!("{name} was judged by itself.")),
-        );
-        notes.extend((failed > 0).then(|| {
-            format!(
-                "{name} has {} that failed to be written or judged. No figure counts those.",
-                counted(failed, "story")
-            )
-        }));
+        if stories.iter().any(|it| !it.model.is_empty() && it.model == it.judge) {
+            notes.push(format!("{name} was judged by itself."));
+        }
+        if failed > 0 {
+            notes.push({
+                format!(
+                    "{name} has {} that failed to be written or judged. No figure counts those.",
+                    counted(failed, "story")
+                )
+            });
+        }
     }
     notes
 }

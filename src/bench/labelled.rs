@@ -199,7 +199,8 @@ impl Score {
 
 impl Scores {
     fn count(&mut self, subtype: String, add: impl Fn(&mut Score)) {
-        [self.subtypes.entry(subtype).or_default(), &mut self.overall].into_iter().for_each(add);
+        add(self.subtypes.entry(subtype).or_default());
+        add(&mut self.overall);
     }
 
     pub fn text(&self) -> String {
@@ -272,7 +273,9 @@ impl Plan<'_> {
                 .count(label.key(), |it| (it.errors, it.caught) = (it.errors + 1, it.caught + usize::from(is_caught)));
         }
         let strays = found.iter().filter(|it| !story.labels.errors.iter().any(|label| catches(it, label)));
-        strays.chain(&alarms).for_each(|it| scores.count(it.rule.subtype.key.into(), |it| it.false_alarms += 1));
+        for it in strays.chain(&alarms) {
+            scores.count(it.rule.subtype.key.into(), |it| it.false_alarms += 1);
+        }
         let is_sprung = |trap: &&Trap| alarms.iter().any(|it| touches(&it.passage, &places(&sound.book, &trap.quote)));
         scores.traps_sprung += story.labels.traps.iter().filter(is_sprung).count();
         (scores.stories, scores.traps) = (scores.stories + 1, scores.traps + story.labels.traps.len());
@@ -300,7 +303,9 @@ impl Plan<'_> {
                 break;
             }
         }
-        scores.subtypes.values_mut().chain([&mut scores.overall]).for_each(Score::worked_out);
+        for score in scores.subtypes.values_mut().chain([&mut scores.overall]) {
+            score.worked_out();
+        }
         Ok(Scores { usage: self.models.meter.this_run(), ..scores })
     }
 }

@@ -37,7 +37,9 @@ impl Watcher for Unwatched {
     fn tokens(&self, tokens: &[Token]) {
         // Without them, a story only has no figures for its probabilities.
         let line = serde_json::to_string(tokens).unwrap_or_default() + "\n";
-        self.token_log.iter().for_each(|log| _ = std::io::Write::write_all(&mut *log.borrow_mut(), line.as_bytes()));
+        if let Some(log) = &self.token_log {
+            let _ = std::io::Write::write_all(&mut *log.borrow_mut(), line.as_bytes());
+        }
     }
 
     fn unless_stopped<'a>(&'a self, work: LocalBoxFuture<'a, ()>) -> LocalBoxFuture<'a, bool> {

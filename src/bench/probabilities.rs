@@ -40,9 +40,9 @@ fn sums<'a>(tokens: &[Token], passages: impl Iterator<Item = &'a str>) -> Sums {
         tokens.iter().enumerate().flat_map(|(at, it)| letters(&it.text).map(move |byte| (byte, at))).unzip();
     let mut is_in = vec![false; tokens.len()];
     for passage in passages.map(|it| letters(it).collect::<Vec<_>>()).filter(|it| !it.is_empty()) {
-        memchr::memmem::rfind(&text, &passage)
-            .into_iter()
-            .for_each(|at| is_in[owners[at]..=owners[at + passage.len() - 1]].fill(true));
+        if let Some(at) = memchr::memmem::rfind(&text, &passage) {
+            is_in[owners[at]..=owners[at + passage.len() - 1]].fill(true);
+        }
     }
     let own = |it: &Token| Sums {
         tokens: 1,

@@ -167,20 +167,21 @@ fn cautions(folder: &Path, all: &BTreeMap<String, Vec<Story>>) -> Vec<String> {
     let (mut cautions, mut prompts) = (Vec::new(), BTreeMap::<&str, BTreeSet<&str>>::new());
     for (model, stories) in all {
         let ids: BTreeSet<&str> = stories.iter().map(|it| it.id.as_str()).collect();
-        cautions.extend(
-            (ids.len() < stories.len())
-                .then(|| format!("{model} has stories that share an id. Only the first of them is ranked.")),
-        );
-        stories.iter().for_each(|it| prompts.entry(&it.id).or_default().extend(it.prompt.as_deref()));
+        if ids.len() < stories.len() {
+            cautions.push(format!("{model} has stories that share an id. Only the first of them is ranked."));
+        }
+        for it in stories {
+            prompts.entry(&it.id).or_default().extend(it.prompt.as_deref());
+        }
     }
     if prompts.values().any(|it| it.len() > 1) {
         cautions.push("Stories with one id were written for different prompts or lengths, so GRR does not compare like with like.".into());
     }
     let planned: usize = text_of(&folder.join(PLANNED)).ok().and_then(|it| it.parse().ok()).unwrap_or(0);
     let held: usize = all.values().map(Vec::len).sum();
-    cautions.extend(
-        (held < planned).then(|| format!("The run is not finished: it has {held} of {}.", counted(planned, "story"))),
-    );
+    if held < planned {
+        cautions.push(format!("The run is not finished: it has {held} of {}.", counted(planned, "story")));
+    }
     cautions
 }
 

@@ -182,7 +182,9 @@ impl Bench {
         }
         // Of two profiles on one server, the stricter sets its queue.
         all.sort_by_key(|it| it.at_once());
-        all.iter().for_each(|it| drop(models.meter.queue(it)));
+        for it in &all {
+            models.meter.queue(it);
+        }
         let ways =
             [false, true].into_iter().filter(|&is_gated| self.mode != if is_gated { Mode::Bare } else { Mode::Gated });
         let entrant = |(profile, is_gated): (&Profile, bool)| Entrant {
@@ -347,7 +349,8 @@ impl Plan<'_> {
             (_, entrant) => (String::new(), entrant),
         };
         let Some(Entrant { models, is_gated, .. }) = entrant else { return Ok(story) };
-        [work, &self.bench.out.join(&job.name)].into_iter().try_for_each(fs::create_dir_all)?;
+        fs::create_dir_all(work)?;
+        fs::create_dir_all(self.bench.out.join(&job.name))?;
         let log = fs::File::options().create(true).append(true).open(self.path(job, "tokens")).ok();
         let (watcher, order) = (Unwatched { token_log: log.map(RefCell::new) }, job.entry.order());
         let (story, waived) = match is_gated {
@@ -405,7 +408,9 @@ impl Plan<'_> {
             |it| json!({"model": it.profile.model, "gated": it.is_gated, "asked": self.asked(&job), "prompt": prompt}),
         );
         let mut made = Some(self.earlier(&job)["bench"].take()).filter(Value::is_object).unwrap_or(json!({}));
-        own.iter().flat_map(Value::as_object).flatten().for_each(|(key, value)| made[key] = value.clone());
+        for (key, value) in own.iter().flat_map(Value::as_object).flatten() {
+            made[key] = value.clone();
+        }
         (made["task"], made["judge"]) =
             (job.entry.task.map_or(made["task"].take(), Into::into), self.judge_name().into());
         let mut report = match self.report(&job, &mut made).await {

@@ -130,7 +130,9 @@ impl Amender<'_> {
             for (name, _) in &analysis.work.notes {
                 let is_theirs = record.find(&in_words(stem(name))) == [id];
                 let own = notes.get(name.as_str()).cloned().unwrap_or_else(|| stem(name).to_owned());
-                if let Some(bytes) = find(&own.replace('_', "-"), 0..own.len()).pop().filter(|_| is_theirs) {
+                if let Some(bytes) = find(&own.replace('_', "-"), 0..own.len()).pop()
+                    && is_theirs
+                {
                     let is_slug = !own.contains(char::is_uppercase);
                     let insert = if is_slug { with.to_lowercase().replace(' ', "-") } else { with.into() };
                     notes.insert(name, diff::edited(&own, 0..own.len(), [&Edit { bytes, insert }]));

@@ -48,9 +48,10 @@ impl Amender<'_> {
                     canon.scenes.iter().find(|it| it.at.find(book).is_some_and(|it| own.contains(&it.paragraph)));
                 let at = Anchor::of(book, book.opening(paragraph));
                 let id = marked.map_or_else(|| stable_id(&["scene", &at.before, &at.quote]), |it| it.id.clone());
-                match kind == SceneKind::Present && date.is_none() && before.is_none() {
-                    true => drop(self.contents.discard(&id)?),
-                    false => self.contents.keep(&SceneMark { id, kind, date, before, at })?,
+                if kind == SceneKind::Present && date.is_none() && before.is_none() {
+                    self.contents.discard(&id)?;
+                } else {
+                    self.contents.keep(&SceneMark { id, kind, date, before, at })?;
                 }
                 Ok(format!("Mark a scene in {} as {}", book.chapter_of(paragraph).label, kind.key()))
             }

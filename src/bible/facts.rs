@@ -113,7 +113,9 @@ impl Amender<'_> {
         let own = analysis.written(fact.claim.subject, &fact.attribute, &fact.value);
         let own: Vec<&CanonFact> =
             own.filter(|it| plain(&it.value) == plain(&fact.value) || fact.history.is_empty()).collect();
-        own.iter().try_for_each(|it| self.contents.discard(&it.id).map(drop))?;
+        for it in &own {
+            self.contents.discard(&it.id)?;
+        }
         if own.is_empty() {
             self.correct(Verdict::Retired, fact.claim, Some(&fact.attribute), Some(&fact.value))
         } else {
@@ -157,7 +159,9 @@ impl Amender<'_> {
                     .filter(|it| matches!(it.claim.assertion, Assertion::Rule(_)));
                 let attribute = if reworded.is_some() { "rule".into() } else { attribute };
                 let lock = &(*lock || reworded.as_ref().is_some_and(|it| it.claim.locked));
-                reworded.iter().filter(|old| old.value != value).try_for_each(|old| self.retire(old))?;
+                for old in reworded.iter().filter(|old| old.value != value) {
+                    self.retire(old)?;
+                }
                 if from.is_none() && !replace {
                     analysis.refuse_clash(entity, &attribute, &value)?;
                 }

@@ -121,14 +121,18 @@ pub(super) fn fact_row(analysis: &Analysis, fact: &Fact) -> Row {
     let mut row = Row::new(capitalise(&format!("{owner}{}: {}", fact.label(), fact.value)), standing, target);
     row.detail.extend(history(analysis, fact).map(|it| capitalise(&it)));
     let is_unchecked = matches!(claim.assertion, Assertion::Stated { .. });
-    row.detail.extend(is_unchecked.then(|| "No rule reads this attribute or value.".into()));
+    if is_unchecked {
+        row.detail.push("No rule reads this attribute or value.".into());
+    }
     row.detail.extend(analysis.breakers_of(&fact.value).iter().map(|phrases| format!("Broken by: {phrases}")));
     let cited = claim
         .cited
         .as_ref()
         .and_then(|it| it.location.as_ref())
         .map_or(String::new(), |it| format!(": {}", one_line(&it.quote)));
-    row.detail.extend(claim.passage.is_none().then(|| format!("From {}{cited}", analysis.source(claim))));
+    if claim.passage.is_none() {
+        row.detail.push(format!("From {}{cited}", analysis.source(claim)));
+    }
     row.quoting(analysis, claim.passage)
 }
 

@@ -38,10 +38,9 @@ fn changes(analysis: &Analysis) -> Vec<(u32, Row)> {
         all.extend(at.map(|at| (at.chapter, Row::new(label, kind, Target::Nothing).quoting(analysis, at.passage))));
     };
     for secret in &record.plot.secrets {
-        secret
-            .known
-            .iter()
-            .for_each(|(who, at)| note(*at, format!("{} learns of {}", record.name(*who), secret.name), "knowledge"));
+        for (who, at) in &secret.known {
+            note(*at, format!("{} learns of {}", record.name(*who), secret.name), "knowledge");
+        }
     }
     for thread in &record.plot.threads {
         note(Some(thread.planted), format!("Planted: {}", thread.text), "thread");

@@ -124,9 +124,9 @@ impl Amender<'_> {
                     given.as_deref().filter(|it| *it != review.value),
                 )?;
                 if *value != review.value {
-                    review.claims[1..]
-                        .iter()
-                        .try_for_each(|it| self.correct(Verdict::Dismissed, it, Some(&review.attribute), None))?;
+                    for it in &review.claims[1..] {
+                        self.correct(Verdict::Dismissed, it, Some(&review.attribute), None)?;
+                    }
                 }
                 Ok(format!("Confirm {name}'s {}: {value}", review.attribute.replace('_', " ")))
             }

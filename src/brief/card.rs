@@ -32,9 +32,10 @@ impl Card {
         let notes = Vec::from_iter(journal.iter().filter(|it| it.by_author).map(|it| it.text.as_str()));
         let known = Known::yielding_to(book, record, record.moment(paragraph), &notes);
         let scene_start = book.paragraphs.partition_point(|it| it.scene < here.scene) as u32;
-        let first = match book.options().card_spans_scenes {
-            true => paragraph.saturating_sub(PLAY_MEMORY),
-            false => scene_start.max(paragraph.saturating_sub(SCENE_MEMORY)),
+        let first = if book.options().card_spans_scenes {
+            paragraph.saturating_sub(PLAY_MEMORY)
+        } else {
+            scene_start.max(paragraph.saturating_sub(SCENE_MEMORY))
         };
         let scene = first..paragraph + 1;
         let claims = record.claims_in(scene.clone());
@@ -135,7 +136,9 @@ impl Card {
             lines.extend(items[..count].iter().map(|(name, text)| CardLine::Item(name.clone(), text.clone())));
         }
         let left_out = self.sections.iter().map(|(_, items)| items.len()).sum::<usize>() - shown.iter().sum::<usize>();
-        lines.extend((left_out > 0 && rows > 0).then_some(CardLine::LeftOut(left_out)));
+        if left_out > 0 && rows > 0 {
+            lines.push(CardLine::LeftOut(left_out));
+        }
         lines
     }
 }

@@ -163,7 +163,9 @@ impl Macros {
                 _ if has("{{") || has("}}") => (rest[..2].into(), 2),
                 _ => (String::from_iter((next != '\r').then_some(next)), next.len_utf8()),
             };
-            open.extend(has("{{").then_some(done.len()));
+            if has("{{") {
+                open.push(done.len());
+            }
             done += &written;
             open.truncate(open.len() - usize::from(closes.is_some()));
             rest = &rest[taken..];

@@ -33,12 +33,11 @@ pub fn overrules(note: &str, record: &Record, fact: &Fact) -> bool {
         subjects(&note, record, &fact.attribute)
     };
     let names = |words: &str| has_word(&about, &words.to_lowercase());
-    let is_named = match entity.is_named {
-        true => entity.names().any(names) || entity.name.split(' ').any(|word| word.len() > 3 && names(word)),
-        false => {
-            entity.name == PLAYER && ["i", "my", "me"].into_iter().any(has)
-                || entity.name.rsplit(' ').next().is_some_and(has)
-        }
+    let is_named = if entity.is_named {
+        entity.names().any(names) || entity.name.split(' ').any(|word| word.len() > 3 && names(word))
+    } else {
+        entity.name == PLAYER && ["i", "my", "me"].into_iter().any(has)
+            || entity.name.rsplit(' ').next().is_some_and(has)
     };
     let has_all = |text: &str| {
         terms(text).filter(|it| it != "color" && it != "the").all(|word| terms(&note).any(|own| own == word))

@@ -28,7 +28,9 @@ impl Recall {
         for (at, &passage) in (0..).zip(&passages) {
             let words: FxHashSet<_> = terms(book.quote(passage)).collect();
             lengths.push(words.len() as f32);
-            words.into_iter().for_each(|word| having.entry(word).or_default().push(at));
+            for word in words {
+                having.entry(word).or_default().push(at);
+            }
         }
         Recall { passages, lengths, having }
     }

@@ -102,15 +102,20 @@ impl Scene<'_> {
             [(self.expected, "close by"), (self.outline, "in the outline"), (self.instruction, "in your instruction")]
         {
             let words: FxHashSet<_> = terms(text).collect();
-            for (at, entity) in record.entities.iter().enumerate().filter(|_| !text.is_empty()) {
-                let id = EntityId::new(at);
-                let is_own_word =
-                    |word: &str| word.len() > 3 && has_word(text, word) && record.find(word).contains(&id);
-                let is_meant = match entity.is_named {
-                    true => entity.names().any(|name| has_word(text, name)) || entity.name.split(' ').any(is_own_word),
-                    false => terms(&entity.name).last().is_some_and(|word| words.contains(&word)),
-                };
-                all.extend(is_meant.then_some((id, (if entity.is_named { 0.5 } else { 0.3 }, why))));
+            if !text.is_empty() {
+                for (at, entity) in record.entities.iter().enumerate() {
+                    let id = EntityId::new(at);
+                    let is_own_word =
+                        |word: &str| word.len() > 3 && has_word(text, word) && record.find(word).contains(&id);
+                    let is_meant = if entity.is_named {
+                        entity.names().any(|name| has_word(text, name)) || entity.name.split(' ').any(is_own_word)
+                    } else {
+                        terms(&entity.name).last().is_some_and(|word| words.contains(&word))
+                    };
+                    if is_meant {
+                        all.insert(id, (if entity.is_named { 0.5 } else { 0.3 }, why));
+                    }
+                }
             }
         }
         all.remove(&EntityId::WORLD);
@@ -239,7 +244,9 @@ impl Scorer<'_> {
                     _ => (format!("{person} does not know of {name}"), 0.4),
                 };
                 let mut own = Scored::new(id(person), Section::Unknown, words, worth, "a secret");
-                is_expected.then(|| own.raise(0.5, format!("{person} is expected")));
+                if is_expected {
+                    own.raise(0.5, format!("{person} is expected"));
+                }
                 all.push(own);
             }
         }
@@ -266,10 +273,9 @@ impl Scorer<'_> {
         let mut own = Scored::new(entry.id.clone(), Section::Notes, entry.text.clone(), 0.45, "your note");
         let is_expected = |key: &&String| self.known.record.find(key).iter().any(|id| self.expected.contains_key(id));
         let named = entry.key_in(self.scene.outline).or(entry.key_in(self.scene.instruction));
-        named
-            .or(entry.keys.iter().find(is_expected).map(String::as_str))
-            .into_iter()
-            .for_each(|key| own.raise(0.6, format!("called up by “{key}”")));
+        if let Some(key) = named.or(entry.keys.iter().find(is_expected).map(String::as_str)) {
+            own.raise(0.6, format!("called up by “{key}”"));
+        }
         own
     }
 }
@@ -316,11 +322,14 @@ pub fn scored(
     let mut carded = FxHashSet::default();
     for own in &mut all {
         let size = own.words.len() + 4 + if carded.contains(&own.owner) { 0 } else { own.owner.len() };
-        let cut = match () {
-            _ if pin(&own.id) == Some(false) => Some("dropped by you"),
-            _ if own.is_always_sent => None,
-            _ if own.score < UNRELATED => Some("cut as unrelated"),
-            _ => (size > bytes).then_some("cut for lack of room"),
+        let cut = if pin(&own.id) == Some(false) {
+            Some("dropped by you")
+        } else if own.is_always_sent {
+            None
+        } else if own.score < UNRELATED {
+            Some("cut as unrelated")
+        } else {
+            (size > bytes).then_some("cut for lack of room")
         };
         own.reasons.extend(cut.map(String::from));
         own.is_sent = cut.is_none();
@@ -355,7 +364,9 @@ pub fn render(facts: &[Scored], summaries: &[(u32, String)], present: &str) -> S
                     .push((&fact.owner, format!("{} {}", if section == Rules { "RULE:" } else { "-" }, fact.text()))),
             }
         }
-        text.extend((!lines.is_empty()).then(|| format!("{heading}\n")));
+        if !lines.is_empty() {
+            text.push_str(&format!("{heading}\n"));
+        }
         text.extend(lines.iter().map(|(_, line)| format!("{line}\n")).chain((!lines.is_empty()).then(|| "\n".into())));
     }
     let mut events: Vec<(u32, &String)> =

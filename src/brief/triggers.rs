@@ -140,17 +140,14 @@ impl Scan<'_> {
         let mut admitted = Vec::new();
         for Fired { place, reason, is_sticky, .. } in fired {
             let (entry, left) = (self.entry(place), self.settings.budget.saturating_sub(all.tokens));
-            let cut = match () {
-                _ if !is_sticky && !self.pinned.contains(&place) && self.misses(entry, self.messages.len()) => {
-                    Some(format!("it lost its {}% chance", 100 - entry.miss_chance))
-                }
-                _ if all.texts.get(entry.content.trim()).is_some_and(|book| *book != place.0) => {
-                    Some("another book has sent the same text".into())
-                }
-                _ if entry.tokens() > left && !entry.ignores_budget => {
-                    Some(format!("it is cut: it needs {} tokens, and {left} of the budget are left", entry.tokens()))
-                }
-                _ => None,
+            let cut = if !is_sticky && !self.pinned.contains(&place) && self.misses(entry, self.messages.len()) {
+                Some(format!("it lost its {}% chance", 100 - entry.miss_chance))
+            } else if all.texts.get(entry.content.trim()).is_some_and(|book| *book != place.0) {
+                Some("another book has sent the same text".into())
+            } else if entry.tokens() > left && !entry.ignores_budget {
+                Some(format!("it is cut: it needs {} tokens, and {left} of the budget are left", entry.tokens()))
+            } else {
+                None
             };
             if cut.is_none() {
                 all.tokens += entry.tokens();

@@ -25,7 +25,9 @@ impl<'a> Known<'a> {
             !book.options().notes_overrule || notes.iter().all(|note| !super::overrules(note, record, fact))
         });
         let mut by_entity: FxHashMap<EntityId, Vec<usize>> = FxHashMap::default();
-        facts.iter().enumerate().for_each(|(at, fact)| by_entity.entry(fact.claim.subject).or_default().push(at));
+        for (at, fact) in facts.iter().enumerate() {
+            by_entity.entry(fact.claim.subject).or_default().push(at);
+        }
         Known { book, record, facts, by_entity }
     }
 

@@ -70,9 +70,12 @@ pub fn run(story: &Story, settings: &Settings, canon: &Canon, judgements: &[Arc<
                 || Rule::named(&it.rule).is_some_and(Rule::is_judged)
         };
         let mut on_rule = canon.decisions.iter().filter(|it| it.about == finding.about).filter(is_of_its_kind);
-        let decision = on_rule.find(|it| match it.rule == finding.rule.name && !finding.rule.is_judged() {
-            true => it.anchor.matches(&Anchor::of(book, finding.passage.quote)),
-            false => it.anchor.find(book).is_some_and(|at| at.overlaps(finding.passage.focus)),
+        let decision = on_rule.find(|it| {
+            if it.rule == finding.rule.name && !finding.rule.is_judged() {
+                it.anchor.matches(&Anchor::of(book, finding.passage.quote))
+            } else {
+                it.anchor.find(book).is_some_and(|at| at.overlaps(finding.passage.focus))
+            }
         });
         let mute = mutes.iter().find(|(mute, subjects)| {
             mute.rule.as_ref().is_none_or(|rule| rule == finding.rule.name)

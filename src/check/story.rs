@@ -60,10 +60,12 @@ impl<'a> Story<'a> {
 
     pub fn where_from(&self, paragraph: u32, seen_from: u32) -> String {
         let (there, here) = (&self.book.paragraphs[paragraph as usize], &self.book.paragraphs[seen_from as usize]);
-        match () {
-            _ if paragraph == seen_from => "earlier in the paragraph".into(),
-            _ if there.chapter == here.chapter => format!("in paragraph {}", there.number),
-            _ => format!("in {}", self.book.chapter_of(paragraph).label),
+        if paragraph == seen_from {
+            "earlier in the paragraph".into()
+        } else if there.chapter == here.chapter {
+            format!("in paragraph {}", there.number)
+        } else {
+            format!("in {}", self.book.chapter_of(paragraph).label)
         }
     }
 

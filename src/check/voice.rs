@@ -51,7 +51,9 @@ struct Figure {
 impl Counts {
     pub fn of<'a>(paragraphs: impl IntoIterator<Item = &'a str>) -> Counts {
         let mut counts = Counts::default();
-        paragraphs.into_iter().for_each(|it| counts.add(it));
+        for it in paragraphs {
+            counts.add(it);
+        }
         counts
     }
 
@@ -69,7 +71,9 @@ impl Counts {
             in_speech |= opening.starts_with(['“', '‘', '"', '«']) && opening.len() > 1;
             self.words += usize::from(!word.is_empty());
             self.spoken += usize::from(in_speech && !word.is_empty());
-            FUNCTION_WORDS.iter().position(|it| *it == word).into_iter().for_each(|at| self.function_words[at] += 1);
+            if let Some(at) = FUNCTION_WORDS.iter().position(|it| *it == word) {
+                self.function_words[at] += 1;
+            }
             match word.as_str() {
                 _ if in_speech => {}
                 "i" | "my" | "me" => self.persons[0] += 1,

@@ -89,15 +89,20 @@ fn watched<T>(models: &Models, work: impl AsyncFnOnce(&dyn Fn(&str)) -> Result<T
 fn compare(bench: &Bench, consent: &Consent) -> Result<Output> {
     let (models, outcome) = (super::models::own(), Outcome::default());
     let plan = bench.plan(&models)?;
-    plan.warnings.iter().for_each(|warning| tell("warning", warning));
+    for warning in &plan.warnings {
+        tell("warning", warning);
+    }
     if let Some(estimate) = consent.ask(&plan.describe(), plan.usage)? {
         return Ok(estimate);
     }
     watched(&models, async |show| plan.run(&outcome, show).await)?;
     let shortfall = plan.shortfall(&outcome);
-    shortfall.iter().for_each(|line| tell("error", line));
-    (!shortfall.is_empty())
-        .then(|| tell("note", "what was done is kept. Run it again to go on, and to retry what failed"));
+    for line in &shortfall {
+        tell("error", line);
+    }
+    if !shortfall.is_empty() {
+        tell("note", "what was done is kept. Run it again to go on, and to retry what failed");
+    }
     Ok(Output {
         text: Figures::of(&bench.out).map(|it| it.text()).unwrap_or_default(),
         code: if shortfall.is_empty() { 0 } else { MODEL_FAILED },

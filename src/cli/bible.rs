@@ -14,7 +14,9 @@ pub fn run(args: &BibleArgs) -> Result<Output> {
     let folder = crate::exchange::locate(&args.path)?;
     let before = folder.read()?;
     let analysis = Analysis::of(&before, &mut Reader::default());
-    analysis.problems().iter().for_each(|warning| super::tell("warning", warning));
+    for warning in &analysis.problems() {
+        super::tell("warning", warning);
+    }
     let amendment = match args.command.clone().unwrap_or(BibleCommand::View(View::Cast)) {
         BibleCommand::View(view) => return show(args, &folder, &analysis, &view),
         BibleCommand::Amend(amendment) => amendment,
@@ -22,12 +24,9 @@ pub fn run(args: &BibleArgs) -> Result<Output> {
     let relying = amendment.relying(&analysis).filter(|page| page.rows.len() > 1);
     let relying = relying.map_or(String::new(), |page| format!("{}\n{}", page.title, listing(&page.rows, false)));
     let mut after = before.clone();
-    let what = amendment.make(&mut after, &analysis, None).map_err(|error| match error.is::<Clash>() {
-        true => anyhow!(
-            "{error}. Nothing was stored. Pass --replace to overrule it; `bible PATH depends` lists what relies on it"
-        ),
-        false => error,
-    })?;
+    let what = amendment.make(&mut after, &analysis, None).map_err(|error| if error.is::<Clash>() { anyhow!(
+        "{error}. Nothing was stored. Pass --replace to overrule it; `bible PATH depends` lists what relies on it"
+    ) } else { error })?;
     let change = Change::between(&before, &after, what);
     let mut text = String::new();
     if amendment.needs_preview() {

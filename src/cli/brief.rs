@@ -22,7 +22,9 @@ pub fn brief(args: &BriefArgs) -> Result<Output> {
     let (mut contents, mut reader) = (folder.read()?, Reader::default());
     let (mut analysis, instruction) =
         (Analysis::of(&contents, &mut reader), args.instruction.as_deref().unwrap_or_default());
-    analysis.problems().iter().for_each(|warning| super::tell("warning", warning));
+    for warning in &analysis.problems() {
+        super::tell("warning", warning);
+    }
     let next = analysis.book.chapters.len() as u32 + 1;
     let number = match &args.chapter {
         None => analysis.draft_status.number,

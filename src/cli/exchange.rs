@@ -52,7 +52,9 @@ pub fn import(args: &ImportArgs) -> Result<Output> {
 pub fn export(args: &ExportArgs) -> Result<Output> {
     let folder = crate::exchange::locate(&args.path)?;
     let contents = Some(folder.read()?).filter(|it| !it.is_blank()).ok_or_else(|| Error::Empty(args.path.clone()))?;
-    contents.work().warnings.iter().for_each(|warning| super::tell("warning", warning));
+    for warning in &contents.work().warnings {
+        super::tell("warning", warning);
+    }
     let order = Export {
         to: args.to.clone(),
         form: args.form,

@@ -16,7 +16,9 @@ fn open(path: &Path) -> Result<Option<Writer>> {
     let folder = crate::exchange::locate(path)?;
     let contents = folder.read()?;
     let writer = folder.has_store().then(|| Writer::open(&folder, &contents)).transpose()?;
-    writer.iter().flat_map(|writer| &writer.notices).for_each(|notice| super::tell("warning", notice));
+    for notice in writer.iter().flat_map(|writer| &writer.notices) {
+        super::tell("warning", notice);
+    }
     Ok(writer)
 }
 

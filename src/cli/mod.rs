@@ -143,7 +143,9 @@ fn analyse_with(folder: &Folder, contents: &Contents, reader: &mut Reader) -> Re
         return Err(Error::Empty(folder.given.clone()).into());
     }
     let analysis = progress::during("Reading", || Analysis::of(contents, reader));
-    analysis.problems().iter().for_each(|warning| tell("warning", warning));
+    for warning in &analysis.problems() {
+        tell("warning", warning);
+    }
     if !analysis.record.is_english {
         tell("warning", crate::engine::NOT_ENGLISH);
     }

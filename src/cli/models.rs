@@ -15,16 +15,22 @@ use crate::project::{Error, Preferences, ROLES};
 pub fn open(path: &std::path::Path) -> Result<(Subject, Models)> {
     let folder = crate::exchange::locate(path)?;
     let (contents, preferences) = (folder.read()?, Preferences::load());
-    preferences.warnings.iter().for_each(|warning| tell("warning", warning));
+    for warning in &preferences.warnings {
+        tell("warning", warning);
+    }
     let subject = Subject::new(folder, contents);
-    subject.analysis.problems().iter().for_each(|warning| tell("warning", warning));
+    for warning in &subject.analysis.problems() {
+        tell("warning", warning);
+    }
     let models = Models::new(preferences.models, subject.analysis.work.profile.clone());
     Ok((subject, models))
 }
 
 pub fn end_progress(models: &Models) {
     progress::clear();
-    models.meter.notes().iter().for_each(|note| tell("warning", note));
+    for note in &models.meter.notes() {
+        tell("warning", note);
+    }
 }
 
 /// Ends when the process is asked to. A hang-up is not that, so what has been paid for still arrives.
@@ -55,7 +61,9 @@ pub fn goes_ahead() -> Result<bool> {
 /// The user's models, with no story to name a profile.
 pub fn own() -> Models {
     let preferences = Preferences::load();
-    preferences.warnings.iter().for_each(|warning| tell("warning", warning));
+    for warning in &preferences.warnings {
+        tell("warning", warning);
+    }
     Models::new(preferences.models, None)
 }
 
@@ -91,7 +99,9 @@ pub fn study(subject: &mut Subject, models: &Models, judges: bool, args: &RunArg
     let (studied, usage): (Studied, _) = (state.into_inner(), models.meter.this_run());
     tell("usage", &usage.to_string());
     let done = if judges { "checked" } else { "read" };
-    studied.shortfall(&subject.analysis.book, done).iter().for_each(|line| tell("error", line));
+    for line in &studied.shortfall(&subject.analysis.book, done) {
+        tell("error", line);
+    }
     if !studied.is_complete() {
         tell("note", "what was done is kept. Run it again to go on from there");
     }
@@ -118,7 +128,9 @@ pub fn list(tests: bool) -> Result<Output> {
         let profile = models.profile(role)?;
         output.text += &safe(&format!("{role:<10} {}: {} at {}", profile.name, profile.model, profile.host()));
         output.text += "\n";
-        tried.extend((tests && !tried.contains(&profile)).then_some(profile));
+        if tests && !tried.contains(&profile) {
+            tried.push(profile);
+        }
     }
     for profile in &tried {
         let outcome = block_on(deep_check::try_out(profile, models.meter.clone()))?;

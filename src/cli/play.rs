@@ -35,7 +35,9 @@ impl Table<'_> {
         let scene =
             play::narrate(&self.subject.folder, &self.subject.contents, &cue, self.models, &self.console).await?;
         self.change(Actor::Model, |contents| scene.take(contents).map(|()| "A scene".into()))?;
-        scene.spent.iter().for_each(|key| self.subject.folder.forget(key));
+        if let Some(key) = &scene.spent {
+            self.subject.folder.forget(key);
+        }
         self.console.end_line();
         print(
             &scene.new[scene.old.trim_end().len()..]
@@ -53,11 +55,9 @@ impl Table<'_> {
             halt => halt,
         };
         self.console.end_line();
-        self.subject
-            .analysis
-            .last_scenes_errors()
-            .iter()
-            .for_each(|it| tell("warning", &format!("{} --retry has it told again with that in mind", it.summary)));
+        for it in &self.subject.analysis.last_scenes_errors() {
+            tell("warning", &format!("{} --retry has it told again with that in mind", it.summary));
+        }
         Ok(halt)
     }
 

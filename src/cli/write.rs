@@ -48,7 +48,9 @@ impl<'a> Console<'a> {
 
     /// Clears the line of progress, for a result to be printed.
     pub fn end_line(&self) {
-        stderr().is_terminal().then(|| super::progress::show(""));
+        if stderr().is_terminal() {
+            super::progress::show("");
+        }
     }
 
     pub fn close(&self) {
@@ -68,7 +70,9 @@ impl Watcher for Console<'_> {
     }
 
     fn text(&self, _: &str, text: &str) {
-        stderr().is_terminal().then(|| self.show(&format!(", {}", counted(count_words(text), "word"))));
+        if stderr().is_terminal() {
+            self.show(&format!(", {}", counted(count_words(text), "word")));
+        }
     }
 
     fn unless_stopped<'b>(&'b self, work: LocalBoxFuture<'b, ()>) -> LocalBoxFuture<'b, bool> {
@@ -215,7 +219,9 @@ fn run(
 ) -> Result<Output> {
     let (mut subject, models) = open(dir)?;
     if args.waive.is_none() {
-        ["outliner", "writer", "extractor", "judge"].iter().try_for_each(|role| models.profile(role).map(drop))?;
+        for role in &["outliner", "writer", "extractor", "judge"] {
+            models.profile(role)?;
+        }
     }
     let lacks_prices = |role: &&str| models.profile(role).is_ok_and(|it| it.price_in.or(it.price_out).is_none());
     if args.max_cost.is_some() && ["outliner", "writer", "extractor", "judge"].iter().all(lacks_prices) {

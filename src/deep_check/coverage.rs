@@ -70,9 +70,10 @@ pub fn backlog(contents: &Contents, given: &Contents, current: Option<usize>) ->
     let is_new = |it: &&&Chunk| are_stragglers || then.iter().all(|old| old.id != it.id);
     let (new, old): (Vec<&&Chunk>, Vec<&&Chunk>) = unread.iter().partition(is_new);
     let chapters = |own: &[&&Chunk]| own.iter().map(|it| it.chapter).collect::<BTreeSet<_>>();
-    match new.len() > MOST_UNASKED {
-        true => (BTreeSet::new(), chapters(&[new, old].concat()).len()),
-        false => (chapters(&new).into_iter().filter(|at| Some(*at) != current).collect(), chapters(&old).len()),
+    if new.len() > MOST_UNASKED {
+        (BTreeSet::new(), chapters(&[new, old].concat()).len())
+    } else {
+        (chapters(&new).into_iter().filter(|at| Some(*at) != current).collect(), chapters(&old).len())
     }
 }
 

@@ -104,9 +104,10 @@ impl Estimate {
         let work: Vec<String> =
             parts.map(|(own, verb)| format!("{} to {verb}", counted(own.len(), "chapter"))).collect();
         let models = Vec::from_iter(self.models.iter().cloned()).join(" and ");
-        match work.is_empty() {
-            true => "Nothing has changed since the last run, so nothing is sent.".into(),
-            false => format!("{}, by {models}: about {}.", work.join(" and "), self.usage.short()),
+        if work.is_empty() {
+            "Nothing has changed since the last run, so nothing is sent.".into()
+        } else {
+            format!("{}, by {models}: about {}.", work.join(" and "), self.usage.short())
         }
     }
 }
@@ -125,9 +126,9 @@ impl Studied {
     pub fn shortfall(&self, book: &Manuscript, done: &str) -> Vec<String> {
         let mut by_cause: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
         let general = self.stopped.as_ref().map_or("the run was stopped", |it| &it.message);
-        self.left
-            .iter()
-            .for_each(|(at, cause)| _ = by_cause.entry(cause.as_deref().unwrap_or(general)).or_default().insert(*at));
+        for (at, cause) in &self.left {
+            by_cause.entry(cause.as_deref().unwrap_or(general)).or_default().insert(*at);
+        }
         by_cause
             .iter()
             .map(|(cause, own)| format!("Not {done} by the model: {}, since {cause}.", chapter_list(book, own)))
@@ -171,8 +172,9 @@ fn replace<T: Covering + ModelOutput>(
     all.retain(|it| it.of().text != new.of().text);
     all.push(Arc::new(new));
     let after = in_use(all);
-    all.extract_if(.., |it| before.contains(&it.of().text) && !after.contains(&it.of().text))
-        .for_each(|it| folder.unshelve(&*it));
+    for it in all.extract_if(.., |it| before.contains(&it.of().text) && !after.contains(&it.of().text)) {
+        folder.unshelve(&*it);
+    }
 }
 
 impl Study {

@@ -105,7 +105,9 @@ pub fn models(settings: &ModelSettings, named: Option<String>) -> Vec<Remark> {
             Ok(it) => (&mut sound, format!("{} at {}", it.model, it.host())),
             Err(failure) => (&mut errors, failure.message),
         };
-        list.extend((!list.contains(&text)).then_some(text));
+        if !list.contains(&text) {
+            list.push(text);
+        }
     }
     unless_errors(
         "models",

@@ -22,9 +22,10 @@ impl Violation {
         let faulty = std::iter::once(&finding.passage).chain(&finding.further);
         let is_here = |it: &&Passage| own.contains(&it.quote.paragraph);
         // An earlier chapter is never the writer's to change, whichever side the finding blames.
-        let (here, there): (Vec<&Passage>, Vec<&Passage>) = match faulty.clone().any(|it| is_here(&it)) {
-            true => (faulty.filter(is_here).collect(), finding.evidence.iter().collect()),
-            false => (finding.evidence.iter().filter(is_here).collect(), vec![&finding.passage]),
+        let (here, there): (Vec<&Passage>, Vec<&Passage>) = if faulty.clone().any(|it| is_here(&it)) {
+            (faulty.filter(is_here).collect(), finding.evidence.iter().collect())
+        } else {
+            (finding.evidence.iter().filter(is_here).collect(), vec![&finding.passage])
         };
         let quoted = |it: &Passage| one_line(book.quote(it.quote));
         Violation {

@@ -98,12 +98,15 @@ impl StepRunner<'_> {
             .findings
             .iter()
             .filter(|it| it.stands() && analysis.book.chapters[at].paragraphs.contains(&it.passage.quote.paragraph));
-        let list = |heading: &str, lines: Vec<String>| match lines.is_empty() {
-            true => String::new(),
-            false => format!(
-                "\n## {heading}\n\n{}",
-                lines.iter().map(|line| format!("- {}\n", capitalise(line))).collect::<String>()
-            ),
+        let list = |heading: &str, lines: Vec<String>| {
+            if lines.is_empty() {
+                String::new()
+            } else {
+                format!(
+                    "\n## {heading}\n\n{}",
+                    lines.iter().map(|line| format!("- {}\n", capitalise(line))).collect::<String>()
+                )
+            }
         };
         let gates = vec![format!("outline {outline}"), format!("continuity check {continuity}")];
         let lists = [

@@ -191,13 +191,13 @@ fn approve_plan(contents: &mut Contents) -> Result<()> {
                 }),
             )?;
         }
-        member
-            .facts
-            .iter()
-            .filter_map(|it| fact(Some(&name), &it.attribute, &it.value))
-            .try_for_each(|it| contents.keep(&it))?;
+        for it in member.facts.iter().filter_map(|it| fact(Some(&name), &it.attribute, &it.value)) {
+            contents.keep(&it)?;
+        }
     }
-    proposal.rules.iter().filter_map(|rule| fact(None, "rule", rule)).try_for_each(|it| contents.keep(&it))?;
+    for it in proposal.rules.iter().filter_map(|rule| fact(None, "rule", rule)) {
+        contents.keep(&it)?;
+    }
     let first = assemble(&contents.without_draft()).2.number;
     let chapters: String =
         proposal.chapters.iter().zip(first..).map(|(line, number)| format!("{number}. {}\n", one_line(line))).collect();
@@ -237,7 +237,9 @@ fn accept(contents: &mut Contents, folder: &Folder, draft_status: &DraftStatus) 
         let chapter = (!is_revision).then(|| book.chapters[at].id.clone());
         contents.keep(&Written { id: stable_id(&[&paragraphs]), chapter, paragraphs })?;
     }
-    flashback_marks(&book, at, &draft_status.outline).iter().try_for_each(|mark| contents.keep(mark))?;
+    for mark in &flashback_marks(&book, at, &draft_status.outline) {
+        contents.keep(mark)?;
+    }
     contents.texts.remove(&draft_file(draft_status.number));
     Ok(())
 }

@@ -46,34 +46,24 @@ impl Site {
         let is_blank = |side: &str| side.is_empty() || side.matches(line_ending(text)).count() >= 2;
         let (gap_before, gap_after) =
             (&before[before.trim_end().len()..], &after[..after.len() - after.trim_start().len()]);
-        let lead = match () {
-            _ if !self.bytes.is_empty()
-                || before.trim().is_empty()
-                || line.trim().is_empty() && is_blank(gap_before) =>
-            {
+        let lead =
+            if !self.bytes.is_empty() || before.trim().is_empty() || line.trim().is_empty() && is_blank(gap_before) {
                 ""
-            }
-            _ if line.trim().is_empty() => "\n",
-            _ if ends_line && (ends_sentence(line) || line.starts_with('#')) => "\n\n",
-            _ => {
-                if line.ends_with(' ') {
-                    ""
-                } else {
-                    " "
-                }
-            }
-        };
-        let trail = match () {
-            _ if !self.bytes.is_empty() || after.trim().is_empty() || ends_line && is_blank(gap_after) => "",
-            _ if ends_line => "\n",
-            _ if line.trim().is_empty() => "\n\n",
-            _ => {
-                if after.starts_with(' ') {
-                    ""
-                } else {
-                    " "
-                }
-            }
+            } else if line.trim().is_empty() {
+                "\n"
+            } else if ends_line && (ends_sentence(line) || line.starts_with('#')) {
+                "\n\n"
+            } else {
+                if line.ends_with(' ') { "" } else { " " }
+            };
+        let trail = if !self.bytes.is_empty() || after.trim().is_empty() || ends_line && is_blank(gap_after) {
+            ""
+        } else if ends_line {
+            "\n"
+        } else if line.trim().is_empty() {
+            "\n\n"
+        } else {
+            if after.starts_with(' ') { "" } else { " " }
         };
         let set = format!("{lead}{prose}{trail}").replace('\n', line_ending(text));
         if prose.is_empty() { text.into() } else { [before, &set, after].concat() }

@@ -129,10 +129,9 @@ fn hesitations(model: &str, tokens: &[Token]) -> Option<Hesitations> {
         .map(|it| it.entropy)
         .collect();
         let quote = one_line(&text[std::mem::replace(&mut start, end)..end]);
-        sentences.extend(
-            (own.len() >= 5)
-                .then(|| Hesitation { quote, entropy: f64::from(own.iter().sum::<f32>()) / own.len() as f64 }),
-        );
+        if own.len() >= 5 {
+            sentences.push(Hesitation { quote, entropy: f64::from(own.iter().sum::<f32>()) / own.len() as f64 });
+        }
     }
     let count = Some(sentences.len() as f64).filter(|count| *count >= 4.0)?;
     let mean = sentences.iter().map(|it| it.entropy).sum::<f64>() / count;
@@ -141,7 +140,9 @@ fn hesitations(model: &str, tokens: &[Token]) -> Option<Hesitations> {
     sentences.sort_by(|a, b| b.entropy.total_cmp(&a.entropy));
     sentences.truncate(MOST_HESITATIONS);
     let rounded = |entropy: f64| (entropy * 100.0).round() / 100.0;
-    sentences.iter_mut().for_each(|it| it.entropy = rounded(it.entropy));
+    for it in &mut sentences {
+        it.entropy = rounded(it.entropy);
+    }
     (!sentences.is_empty()).then(|| Hesitations { model: model.into(), entropy: rounded(mean), sentences })
 }
 
@@ -197,9 +198,17 @@ pub async fn receive(
             Arrived { text, raw: Some(raw), failure: Some(failure), ..Arrived::default() }
         }
         Some(Ok(Reply { text, raw, is_cut_off, tokens })) => {
-            (!model.is_empty()).then(|| watcher.tokens(&tokens));
-            hesitations(model, &tokens).iter().filter(|_| !model.is_empty()).for_each(|it| drop(folder.store_work(it)));
-            (!is_cut_off && !text.is_empty()).then(|| folder.keep(key, &text));
+            if !model.is_empty() {
+                watcher.tokens(&tokens);
+            }
+            if !model.is_empty()
+                && let Some(it) = &hesitations(model, &tokens)
+            {
+                let _ = folder.store_work(it);
+            }
+            if !is_cut_off && !text.is_empty() {
+                folder.keep(key, &text);
+            }
             Arrived { text, raw: Some(raw), is_whole: !is_cut_off, is_cut_off, ..Arrived::default() }
         }
         stopped => Arrived {

@@ -36,7 +36,9 @@ impl Unattended<'_> {
         let mut after = before.clone();
         let what = made.make(&mut after, &self.subject.folder)?;
         self.writer.commit(&Change { actor: made.actor(), ..Change::between(&before, &after, what.clone()) })?;
-        self.writer.notices.drain(..).for_each(|notice| self.models.meter.note(notice));
+        for notice in self.writer.notices.drain(..) {
+            self.models.meter.note(notice);
+        }
         // What could not be stored is still known for this run.
         after.models = if after.models.readings.len() < kept.readings.len() { kept } else { after.models };
         self.subject.contents = after;
@@ -46,8 +48,12 @@ impl Unattended<'_> {
 
     pub async fn take(&mut self, step: Step) -> Result<Ending> {
         let stepped = step.take(&mut self.subject, self.models, self.instruction, self.watcher).await?;
-        stepped.made.iter().try_for_each(|made| self.make(made).map(drop))?;
-        stepped.spent.iter().for_each(|key| self.subject.folder.forget(key));
+        if let Some(made) = &stepped.made {
+            self.make(made)?;
+        }
+        if let Some(key) = &stepped.spent {
+            self.subject.folder.forget(key);
+        }
         Ok(stepped.ending)
     }
 

@@ -60,15 +60,18 @@ impl DraftStatus {
         let drafting = own.filter(|_| has(&draft_file(number))).cloned().unwrap_or_else(fresh);
         let is_approved =
             drafting.revises.is_some() || writing.pass(Gate::Outline, number, &text_id(&outline)).is_some();
-        let stage = match () {
-            _ if has(PROPOSAL) => Stage::Proposed,
-            _ if !is_approved && outline.trim().is_empty() => Stage::NoOutline,
-            _ if !is_approved => Stage::Unapproved,
-            _ if draft.trim().is_empty() || drafting.revises.is_none() && drafting.outline != text_id(&outline) => {
-                Stage::Undrafted
-            }
-            _ if drafting.unfinished => Stage::Unfinished,
-            _ => Stage::Drafted,
+        let stage = if has(PROPOSAL) {
+            Stage::Proposed
+        } else if !is_approved && outline.trim().is_empty() {
+            Stage::NoOutline
+        } else if !is_approved {
+            Stage::Unapproved
+        } else if draft.trim().is_empty() || drafting.revises.is_none() && drafting.outline != text_id(&outline) {
+            Stage::Undrafted
+        } else if drafting.unfinished {
+            Stage::Unfinished
+        } else {
+            Stage::Drafted
         };
         let revision = drafting.revises.iter().map(|_| (draft_file(number), format!("Revision of chapter {number}")));
         let sides = [

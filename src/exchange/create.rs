@@ -50,8 +50,13 @@ pub fn found(folder: &Folder, contents: &Contents) -> Result<()> {
         .into_iter()
         .filter(|it| !it.exists());
     let made: Vec<_> = own.chain(topmost.map(Path::to_owned)).collect();
-    let take_away = |path: &std::path::PathBuf| drop(fs::remove_dir_all(path).or_else(|_| fs::remove_file(path)));
-    Ok(Writer::found(folder, contents).inspect_err(|_| made.iter().for_each(take_away))?)
+    if let Err(error) = Writer::found(folder, contents) {
+        for path in &made {
+            let _ = fs::remove_dir_all(path).or_else(|_| fs::remove_file(path));
+        }
+        return Err(error.into());
+    }
+    Ok(())
 }
 
 /// A file name made only of letters, digits and hyphens, whatever the title holds.

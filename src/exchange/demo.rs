@@ -20,7 +20,9 @@ const FILES: [(&str, &str); 13] = files! {
 pub fn demo(path: &Path) -> Result<Folder> {
     let folder = Folder::project(path);
     let mut contents = Contents::empty(&folder);
-    FILES.into_iter().for_each(|(name, text)| contents.set(name, text.into()));
+    for (name, text) in FILES {
+        contents.set(name, text.into());
+    }
     Writer::found(&folder, &contents)?;
     Ok(folder)
 }

@@ -129,15 +129,17 @@ impl Chart {
                     x(*to)
                 );
             }
-            for mark in lane.marks.iter().filter(|_| lane.bar.is_none()) {
-                svg += &linked(
-                    Some(mark),
-                    format!(
-                        r#"<svg x="{}" y="12"><circle r="7" fill="transparent"/>{}</svg>"#,
-                        x(mark.at),
-                        mark.shape.svg()
-                    ),
-                );
+            if lane.bar.is_none() {
+                for mark in &lane.marks {
+                    svg += &linked(
+                        Some(mark),
+                        format!(
+                            r#"<svg x="{}" y="12"><circle r="7" fill="transparent"/>{}</svg>"#,
+                            x(mark.at),
+                            mark.shape.svg()
+                        ),
+                    );
+                }
             }
             let [label, aside] = [&lane.label, &lane.aside].map(|it| escaped(it));
             format!(

@@ -67,10 +67,11 @@ pub fn read(whole: &str) -> Result<Chat> {
         // `mes` is the text in force, and may have been edited since its swipe was kept.
         let chosen = it["swipe_id"].as_u64().map_or(0, |it| it as usize).min(takes.len());
         takes.splice(chosen..takes.len().min(chosen + 1), [words(&it["mes"])]);
-        takes
-            .iter_mut()
-            .filter(|_| !is_players && it["name"].as_str().is_some_and(|own| Some(own) != character.as_deref()))
-            .for_each(|take| *take = format!("{}: {take}", text(&it["name"])));
+        if !is_players && it["name"].as_str().is_some_and(|own| Some(own) != character.as_deref()) {
+            for take in &mut takes {
+                *take = format!("{}: {take}", text(&it["name"]));
+            }
+        }
         Message { is_players, takes, chosen }
     };
     let mut left = Left::default();

@@ -104,7 +104,9 @@ impl Left {
     pub fn name(&mut self, noun: &'static str, name: &str) {
         let (count, names) = self.0.entry(noun).or_default();
         *count += 1;
-        names.extend((names.len() < Left::MOST_NAMED).then(|| one_line(name)));
+        if names.len() < Left::MOST_NAMED {
+            names.push(one_line(name));
+        }
     }
 
     pub fn list(&self) -> Vec<String> {
@@ -166,7 +168,9 @@ impl Paragraph {
 
     /// Each line of it is a block, so that verse keeps its lines.
     pub fn blocks(&self) -> Vec<Block> {
-        if let Some(level) = self.level.filter(|_| self.is_worded()) {
+        if let Some(level) = self.level
+            && self.is_worded()
+        {
             // A whole paragraph in a heading's style is a slip of the mouse.
             if self.text().len() <= 2 * LONGEST_HEADING {
                 let (struck, kept): (Vec<Run>, Vec<Run>) = self.runs.iter().cloned().partition(|run| run.style.struck);
@@ -180,12 +184,17 @@ impl Paragraph {
         for run in &self.runs {
             for (at, piece) in run.text.split('\n').enumerate() {
                 lines.extend((at > 0).then(Vec::new));
-                lines.last_mut().into_iter().for_each(|line| inline::push(line, piece, run.style));
+                if let Some(line) = lines.last_mut() {
+                    inline::push(line, piece, run.style);
+                }
             }
         }
-        let block = |text: String| match is_scene_break(&text) && !text.contains(char::is_alphanumeric) {
-            true => Block::Break(String::new()),
-            false => Block::Prose(if self.is_quoted { format!("> {text}") } else { text }),
+        let block = |text: String| {
+            if is_scene_break(&text) && !text.contains(char::is_alphanumeric) {
+                Block::Break(String::new())
+            } else {
+                Block::Prose(if self.is_quoted { format!("> {text}") } else { text })
+            }
         };
         lines.iter().map(|line| inline::markdown(line)).filter(|text| !text.is_empty()).map(block).collect()
     }
@@ -226,7 +235,9 @@ pub fn blocks_of(paragraphs: &[Paragraph]) -> Vec<Block> {
             all.push(Block::Heading(1, text.clone()));
         } else {
             let is_break = after_gap && gaps * 10 < texts.len() && follows_prose && paragraph.level.is_none();
-            all.extend((is_break && ends_sentence(text) && text.len() > 30).then(|| Block::Break(String::new())));
+            if is_break && ends_sentence(text) && text.len() > 30 {
+                all.push(Block::Break(String::new()));
+            }
             paragraph.add_to(&mut all);
         }
         (after_gap, starts_page) = (false, false);
@@ -272,7 +283,9 @@ fn markdown_of(blocks: &[Block], asides: &Asides) -> String {
             Block::Heading(level, text) => format!("{} {}", "#".repeat((level + 1 - top).min(6)), as_markdown(text)),
             Block::Prose(text) => text.clone(),
             Block::Break(title) => {
-                lines.extend(follows_prose.then(|| SCENE_BREAK.into()));
+                if follows_prose {
+                    lines.push(SCENE_BREAK.into());
+                }
                 if title.is_empty() { String::new() } else { comment(title) }
             }
             Block::Comment(text) => comment(text),

@@ -94,10 +94,12 @@ fn bare_heading(raw: &str) -> String {
     let mut text = String::new();
     for line in lines.filter(|line| line.contains(char::is_alphanumeric)) {
         let is_wrapped = ["**", "*", "_"].into_iter().find_map(|mark| line.strip_prefix(mark)?.strip_suffix(mark));
-        text += match () {
-            _ if text.is_empty() => "",
-            _ if ends_sentence(&text) || text.contains([':', '—']) || text.contains(". ") => " ",
-            _ => ": ",
+        text += if text.is_empty() {
+            ""
+        } else if ends_sentence(&text) || text.contains([':', '—']) || text.contains(". ") {
+            " "
+        } else {
+            ": "
         };
         text += is_wrapped.filter(|inner| !inner.contains(['*', '_'])).unwrap_or(line);
     }
@@ -277,7 +279,9 @@ impl Edition {
             |it: &Piece| zone == Zone::Front && bare_heading(&it.text).eq_ignore_ascii_case(&self.imprint.title);
         pieces.drain(..pieces.iter().take_while(|it| it.kind == Kind::Break || is_title(it)).count());
         while pieces.pop_if(|last| last.kind == Kind::Break).is_some() {}
-        if let Some(part) = part.filter(|_| zone == Zone::Story) {
+        if let Some(part) = part
+            && zone == Zone::Story
+        {
             let own = pieces.iter().take(1).filter(|it| it.kind == Kind::Section).count();
             pieces.splice(..own, [Piece::new(Kind::Part, zone, bare_heading(part))]);
         } else if let Some(first) = pieces.first_mut() {

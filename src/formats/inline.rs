@@ -107,7 +107,9 @@ fn emphasised(runs: &[Run]) -> String {
         for c in run.text.chars().filter(|c| !matches!(c, '\u{AD}' | '\u{FEFF}' | '\u{200B}' | '\u{2060}')) {
             if c.is_whitespace() {
                 let c = printable(if c.is_ascii() { ' ' } else { c });
-                gap.extend((c != ' ' || !gap.ends_with(' ')).then_some(c));
+                if c != ' ' || !gap.ends_with(' ') {
+                    gap.push(c);
+                }
                 continue;
             }
             let kept = open.iter().take_while(|mark| wanted.contains(&Some(mark))).count();
@@ -120,7 +122,9 @@ fn emphasised(runs: &[Run]) -> String {
                     text += mark;
                 }
             }
-            text.extend((c == '*' && escapes || c == '#' && text.is_empty() && !is_ornament).then_some('\\'));
+            if c == '*' && escapes || c == '#' && text.is_empty() && !is_ornament {
+                text.push('\\');
+            }
             text.push(printable(c));
         }
     }

@@ -89,7 +89,9 @@ impl<'a> Reader<'a> {
 
     fn value(&mut self, depth: usize) -> Option<Value> {
         self.values += 1;
-        (depth < DEEPEST && self.values < MOST_VALUES).then_some(())?;
+        if depth >= DEEPEST || self.values >= MOST_VALUES {
+            return None;
+        }
         if self.bundle_bytes.contains(&self.at) {
             self.at = self.bundle_bytes.end;
         }

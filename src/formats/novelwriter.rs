@@ -27,13 +27,17 @@ fn in_order(tree: &Element) -> Vec<(&Element, String)> {
     for item in tree.at("novelWriterXML/content").into_iter().flat_map(|it| it.each("item")) {
         below.entry(item.get("parent")).or_default().push(item);
     }
-    below.values_mut().for_each(|own| own.sort_by_key(|it| it.get("order").parse::<i64>().unwrap_or(0)));
+    for own in below.values_mut() {
+        own.sort_by_key(|it| it.get("order").parse::<i64>().unwrap_or(0));
+    }
     let (mut all, mut seen) = (Vec::new(), FxHashSet::default());
     let mut waiting: Vec<_> =
         below.remove("None").into_iter().flatten().rev().map(|it| (it, field(it, "class"))).collect();
     while let Some((item, class)) = waiting.pop() {
         waiting.extend(below.remove(item.get("handle")).into_iter().flatten().rev().map(|it| (it, class.clone())));
-        all.extend(seen.insert(item.get("handle")).then_some((item, class)));
+        if seen.insert(item.get("handle")) {
+            all.push((item, class));
+        }
     }
     all
 }
@@ -150,7 +154,9 @@ fn add_notes(text: &str, name: String, kind: EntryKind, document: &mut Document)
         let (about, (title, _, tags, _)) =
             (std::iter::once(own[0].3.clone()).chain(lower).collect::<String>(), &own[0]);
         let names: Vec<&str> = std::iter::once(title).chain(tags).map(String::as_str).collect();
-        document.notes.extend((!about.trim().is_empty() || !tags.is_empty()).then(|| note(kind, &names, &about)));
+        if !about.trim().is_empty() || !tags.is_empty() {
+            document.notes.push(note(kind, &names, &about));
+        }
     }
 }
 

@@ -157,26 +157,23 @@ fn of_json(json: Value, left: Left) -> Result<Outside> {
 
 fn of_archive(bytes: &[u8]) -> Result<Outside> {
     let mut archive = Archive::open(bytes)?;
-    match () {
-        _ if archive.has("META-INF/container.xml") => epub::read(&mut archive).map(Outside::Manuscript),
-        _ if archive.has("_rels/.rels") || archive.has("word/document.xml") => {
-            docx::read(&mut archive).map(Outside::Manuscript)
-        }
-        _ if archive.has("card.json") => {
-            let (json, mut left) =
-                (serde_json::from_slice(bounded(archive.text("card.json")?.as_bytes())?), Left::default());
-            left.add("picture or sound", archive.names_in("assets/").len());
-            of_json(json.map_err(|error| anyhow!("its card.json is damaged: {error}. Download it again"))?, left)
-        }
-        _ if archive.has("content.xml") || archive.has("encrypted-package") => {
-            odt::read(&mut archive).map(Outside::Manuscript)
-        }
-        _ if archive.has(manuskript::MARKER) || archive.has("outline.xml") => {
-            of_manuskript(archive.names_in(""), |name| archive.text(name))
-        }
-        _ => bail!(
+    if archive.has("META-INF/container.xml") {
+        epub::read(&mut archive).map(Outside::Manuscript)
+    } else if archive.has("_rels/.rels") || archive.has("word/document.xml") {
+        docx::read(&mut archive).map(Outside::Manuscript)
+    } else if archive.has("card.json") {
+        let (json, mut left) =
+            (serde_json::from_slice(bounded(archive.text("card.json")?.as_bytes())?), Left::default());
+        left.add("picture or sound", archive.names_in("assets/").len());
+        of_json(json.map_err(|error| anyhow!("its card.json is damaged: {error}. Download it again"))?, left)
+    } else if archive.has("content.xml") || archive.has("encrypted-package") {
+        odt::read(&mut archive).map(Outside::Manuscript)
+    } else if archive.has(manuskript::MARKER) || archive.has("outline.xml") {
+        of_manuskript(archive.names_in(""), |name| archive.text(name))
+    } else {
+        bail!(
             "it is a zip archive, but not a Word or ODT file, an EPUB, a Manuskript project or a character card. Unpack it first"
-        ),
+        )
     }
 }
 

@@ -173,7 +173,9 @@ impl Reader {
 
     fn control(&mut self, word: &str, number: Option<i32>) {
         if word == "u" {
-            (!self.bytes.is_empty()).then(|| self.flush());
+            if !self.bytes.is_empty() {
+                self.flush();
+            }
             self.units.push(number.unwrap_or(0) as u16);
             return self.to_skip = self.group.stand_ins;
         } else if word == "uc" {
@@ -217,11 +219,17 @@ impl Reader {
             "pagebb" if group.place == Place::Text => self.open.starts_page = true,
             "par" | "row" => self.end_paragraph(),
             "page" | "sect" => {
-                (!self.open.is_blank()).then(|| self.end_paragraph());
+                if !self.open.is_blank() {
+                    self.end_paragraph();
+                }
                 self.open.starts_page = true;
             }
             _ if NOT_TEXT.split(' ').any(|it| it == word) => group.place = Place::Nowhere,
-            _ => CHARACTERS.iter().filter(|it| it.0 == word).for_each(|it| self.text(it.1)),
+            _ => {
+                for it in CHARACTERS.iter().filter(|it| it.0 == word) {
+                    self.text(it.1);
+                }
+            }
         }
     }
 
@@ -230,7 +238,9 @@ impl Reader {
         let ascii = |bytes: &'a [u8]| std::str::from_utf8(bytes).unwrap_or_default();
         match rest {
             [b'\'', _, _, ..] => {
-                u8::from_str_radix(ascii(&rest[1..3]), 16).into_iter().for_each(|byte| self.byte(byte))
+                if let Ok(byte) = u8::from_str_radix(ascii(&rest[1..3]), 16) {
+                    self.byte(byte);
+                }
             }
             [byte @ (b'\\' | b'{' | b'}'), ..] => self.byte(*byte),
             [b'\n' | b'\r', ..] => self.control("par", None),

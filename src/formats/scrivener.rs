@@ -186,10 +186,12 @@ impl Binder<'_> {
         let cards = is_retitled.then(|| Block::Comment(title.clone())).into_iter().chain(cards);
         let cards: Vec<Block> = cards.collect();
         let title = typed.or(Some(title).filter(|it| !it.is_empty() || is_scene)).unwrap_or("Untitled".into());
-        self.document.blocks.push(match () {
-            _ if is_scene => Block::Break(title),
-            _ if is_part => part_heading(&title, self.parts),
-            _ => Block::Heading(CHAPTER, title),
+        self.document.blocks.push(if is_scene {
+            Block::Break(title)
+        } else if is_part {
+            part_heading(&title, self.parts)
+        } else {
+            Block::Heading(CHAPTER, title)
         });
         self.document.blocks.extend(cards.into_iter().chain(text));
         self.document.left.add("picture or PDF", children(item).filter(|it| !is_text(it)).count());
@@ -243,9 +245,13 @@ pub fn read(bundle: &Bundle, binder: &str) -> Result<Document> {
     let is_front =
         |it: &&&Element| it.get("Type") == "Text" && heading_kind(&it.text_at("Title")) == HeadingKind::Matter;
     let (front, story) = own.split_at(own.iter().take_while(is_front).count().min(own.len().saturating_sub(1)));
-    front.iter().try_for_each(|item| binder.draft(item, true, knows_compile))?;
+    for item in front {
+        binder.draft(item, true, knows_compile)?;
+    }
     binder.document.blocks.push(Block::StoryStarts);
-    story.iter().try_for_each(|item| binder.draft(item, false, knows_compile))?;
+    for item in story {
+        binder.draft(item, false, knows_compile)?;
+    }
     let is_template = |it: &Element| {
         templates.iter().any(|id| !id.is_empty() && [it.get("UUID"), it.get("ID")].contains(&id.as_str()))
     };
@@ -259,6 +265,8 @@ pub fn read(bundle: &Bundle, binder: &str) -> Result<Document> {
     }
     binder.add_sheet(draft, "Research", false)?;
     let others = items.iter().filter(|it| !matches!(it.get("Type"), "DraftFolder" | "TrashFolder") && !is_template(it));
-    others.into_iter().try_for_each(|item| binder.sheets(item, None, "Research"))?;
+    for item in others.into_iter() {
+        binder.sheets(item, None, "Research")?;
+    }
     Ok(binder.document)
 }

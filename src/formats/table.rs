@@ -87,6 +87,8 @@ pub fn as_csv(rows: &[Vec<String>]) -> Result<String> {
         text => text,
     };
     let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| writer.write_record(row.iter().map(cell)))?;
+    for row in rows {
+        writer.write_record(row.iter().map(cell))?;
+    }
     Ok(String::from_utf8(writer.into_inner().ok().context("cannot write CSV")?)?)
 }

@@ -23,7 +23,9 @@ fn words(value: &Value) -> Vec<String> {
 /// A book of these entries, numbered in order.
 pub(super) fn book_of(entries: impl Iterator<Item = Value>) -> Value {
     let mut book = json!({"entries": {}});
-    entries.for_each(|entry| add(&mut book, entry));
+    for entry in entries {
+        add(&mut book, entry);
+    }
     book
 }
 

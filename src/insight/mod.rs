@@ -59,10 +59,9 @@ impl Survey<'_> {
     fn across(&self, title: &str, note: &str, advice: &'static str, rows: Vec<Lane>) -> Chart {
         let mut ticks: Vec<(f64, String)> = Vec::new();
         for (start, chapter) in (0..self.book.chapters.len()).map(|at| (self.chapter_start(at), at + 1)) {
-            ticks.extend(
-                (ticks.last().is_none_or(|last| start - last.0 >= 15.0) && start < 95.0)
-                    .then(|| (start, format!("ch. {chapter}"))),
-            );
+            if ticks.last().is_none_or(|last| start - last.0 >= 15.0) && start < 95.0 {
+                ticks.push((start, format!("ch. {chapter}")));
+            }
         }
         Chart { title: title.into(), note: note.into(), advice, most: 100.0, ticks, rows }
     }

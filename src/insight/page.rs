@@ -64,8 +64,8 @@ pub fn page(analysis: &Analysis, findings: &[&Finding], summary: &[String]) -> S
     let mut asides: Vec<String> = Vec::new();
     let mut link = |mark: &Mark| {
         let passage = mark.passage?;
-        if let Some(number) =
-            numbers.get(&(passage, mark.text.as_str())).filter(|_| matches!(mark.shape, Shape::Finding(_)))
+        if let Some(number) = numbers.get(&(passage, mark.text.as_str()))
+            && matches!(mark.shape, Shape::Finding(_))
         {
             return Some(format!("f{number}"));
         }

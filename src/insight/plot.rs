@@ -41,9 +41,12 @@ impl Survey<'_> {
             let gaps: Vec<_> = gaps
                 .map(|pair| (pair[1].0 - pair[0].0 - 1, self.ruler.at(pair[0].1.quote), self.ruler.at(pair[1].1.quote)))
                 .collect();
-            let mark = |(_, it): &(u32, Passage)| match is_alive(it) {
-                true => self.mark(*it, Shape::Presence, format!("{name} is on stage.")),
-                false => self.mark(*it, Shape::Ring, format!("{name} is named, after dying.")),
+            let mark = |(_, it): &(u32, Passage)| {
+                if is_alive(it) {
+                    self.mark(*it, Shape::Presence, format!("{name} is on stage."))
+                } else {
+                    self.mark(*it, Shape::Ring, format!("{name} is named, after dying."))
+                }
             };
             let mut marks: Vec<_> = own
                 .iter()

@@ -84,12 +84,21 @@ pub fn summary(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Ve
     let mut lines = vec![format!("{found} in {}, {}.", counted(book.chapters.len(), "chapter"), book.length())];
     let intended = analysis.findings.iter().filter(|it| it.decision.is_some()).count();
     let hidden = analysis.findings.len() - intended - shown.len();
-    lines.extend((hidden > 0).then(|| format!("{} hidden{SHOWS_DOUBTFUL}.", counted(hidden, "doubtful finding"))));
-    lines.extend((intended > 0).then(|| format!("{} marked as intended, or muted.", counted(intended, "finding"))));
+    if hidden > 0 {
+        lines.push(format!("{} hidden{SHOWS_DOUBTFUL}.", counted(hidden, "doubtful finding")));
+    }
+    if intended > 0 {
+        lines.push(format!("{} marked as intended, or muted.", counted(intended, "finding")));
+    }
     let outside = book.words_outside_chapters();
-    lines.extend((outside > 0).then(|| {
-        format!("Not checked: {} outside the chapters (title page, preface and the like).", counted(outside, "word"))
-    }));
+    if outside > 0 {
+        lines.push({
+            format!(
+                "Not checked: {} outside the chapters (title page, preface and the like).",
+                counted(outside, "word")
+            )
+        });
+    }
     let (said, rules) = (analysis.models_said(), counted(analysis.rules_run().len(), "offline rule"));
     lines.push(match (analysis.record.is_english, run) {
         (true, Some(run)) => format!("Ran {rules}, and {} as the judge. A model misses things too.", run.model),

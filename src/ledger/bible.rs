@@ -55,11 +55,9 @@ impl Point {
         if let Point::Quoted { quote, .. } = self {
             let nearest =
                 book.find_quote(quote).into_iter().min_by_key(|it| book.chapter_number(it.paragraph).abs_diff(chapter));
-            lost.extend(
-                nearest
-                    .is_none()
-                    .then(|| format!("chapter {chapter} stands in for words that are no longer in the text: {quote}")),
-            );
+            if nearest.is_none() {
+                lost.push(format!("chapter {chapter} stands in for words that are no longer in the text: {quote}"));
+            }
             span = nearest.map(|words| book.sentence_around(words)).or(span);
         }
         Placed {

@@ -23,18 +23,26 @@ impl Directory {
     fn enter(&mut self, id: EntityId, entity: &Entity) {
         let enter = |list: &mut FxHashMap<String, Vec<EntityId>>, name: &str| {
             let bearers = list.entry(plain(name)).or_default();
-            bearers.extend((bearers.last() != Some(&id)).then_some(id));
+            if bearers.last() != Some(&id) {
+                bearers.push(id);
+            }
         };
-        entity.names().chain(entity.lasting_id.as_deref()).for_each(|name| enter(&mut self.whole, name));
+        for name in entity.names().chain(entity.lasting_id.as_deref()) {
+            enter(&mut self.whole, name);
+        }
         let words = entity.names().filter(|_| entity.is_named).flat_map(str::split_whitespace);
-        words.for_each(|word| enter(&mut self.words, word));
+        for word in words {
+            enter(&mut self.words, word);
+        }
     }
 }
 
 impl Record {
     /// For once the entities have their names. Any later one comes by `add_entity`.
     pub fn index_names(&mut self) {
-        self.entities.iter().enumerate().for_each(|(at, entity)| self.directory.enter(EntityId::new(at), entity));
+        for (at, entity) in self.entities.iter().enumerate() {
+            self.directory.enter(EntityId::new(at), entity);
+        }
     }
 
     pub fn add_entity(&mut self, entity: Entity) -> EntityId {

@@ -236,7 +236,9 @@ impl Client {
             if let Some(wait) = wait.filter(|wait| may_retry && *wait > LONGEST_WAIT) {
                 failure.message += &format!(". It asks for a wait of {} seconds", wait.as_secs());
                 return Err(Failure { kind: FailureKind::Rejected, ..failure });
-            } else if let Some(wait) = wait.filter(|_| may_retry) {
+            } else if let Some(wait) = wait
+                && may_retry
+            {
                 self.hold_back(wait);
             }
             if is_shown || !may_retry || retries == RETRIES {

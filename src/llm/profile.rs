@@ -172,9 +172,10 @@ impl Profile {
                 .ok_or_else(|| lacking("has a key_command that failed or printed nothing. Try it in a shell"))?,
             (None, None) => return Ok(None),
         };
-        match key.bytes().all(|byte| byte.is_ascii_graphic()) {
-            true => Ok(Some(key)),
-            false => Err(lacking("has a key with spaces or odd characters in it. Copy the key again")),
+        if key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            Ok(Some(key))
+        } else {
+            Err(lacking("has a key with spaces or odd characters in it. Copy the key again"))
         }
     }
 }

@@ -83,7 +83,9 @@ impl Answer {
         let mut done = 0;
         while let Some(next) = self.held[done..].chars().next().filter(|_| !self.has_ended) {
             let Some((tag, token)) = self.token_at(&self.held[done..]) else {
-                self.shown.extend(self.awaited.is_none().then_some(next));
+                if self.awaited.is_none() {
+                    self.shown.push(next);
+                }
                 done += next.len_utf8();
                 continue;
             };

@@ -125,13 +125,15 @@ impl Transport {
 
     fn broken(&self, error: &reqwest::Error) -> Box<RequestError> {
         let (host, cause) = (&self.host, cause(error));
-        let (kind, message) = match () {
-            _ if error.is_connect() => (
+        let (kind, message) = if error.is_connect() {
+            (
                 FailureKind::Unreachable,
                 format!("cannot reach {host}: {cause}. Check that the server is running, and its address"),
-            ),
-            _ if error.is_timeout() => return self.silence(),
-            _ => (FailureKind::Passing, format!("the connection to {host} broke: {cause}. Try again")),
+            )
+        } else if error.is_timeout() {
+            return self.silence();
+        } else {
+            (FailureKind::Passing, format!("the connection to {host} broke: {cause}. Try again"))
         };
         Box::new(Failure::new(kind, message).into())
     }
@@ -188,11 +190,10 @@ impl Events<'_> {
         let chunk = self.response.chunk().await.map_err(|error| self.transport.broken(&error))?;
         self.unread.extend(chunk.as_deref().unwrap_or_default());
         self.size += chunk.as_ref().map_or(0, |it| it.len());
-        match self.size > LARGEST_RESPONSE {
-            true => Err(Box::new(
-                Failure::new(FailureKind::Malformed, "the server sends without end. Check its log").into(),
-            )),
-            false => Ok(chunk.is_some()),
+        if self.size > LARGEST_RESPONSE {
+            Err(Box::new(Failure::new(FailureKind::Malformed, "the server sends without end. Check its log").into()))
+        } else {
+            Ok(chunk.is_some())
         }
     }
 

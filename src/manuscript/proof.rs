@@ -39,7 +39,9 @@ impl<'a> Proof<'a> {
         for paragraph in paragraphs {
             proof.starts.push((paragraph, proof.plain.len()));
             proof.plain.extend(plain(book.text(paragraph)).map(|(_, c)| c));
-            proof.plain.extend((!proof.plain.ends_with(' ')).then_some(' '));
+            if !proof.plain.ends_with(' ') {
+                proof.plain.push(' ');
+            }
         }
         proof
     }

@@ -27,7 +27,9 @@ impl Headline {
     }
 
     pub fn renumber(&mut self, number: u32) {
-        if let Some(numeral) = self.numeral().filter(|_| self.number != Some(number)) {
+        if let Some(numeral) = self.numeral()
+            && self.number != Some(number)
+        {
             self.text.replace_range(numeral.clone(), &numeral_like(&self.text[numeral], number));
             self.number = Some(number);
         }

@@ -52,13 +52,14 @@ impl Query {
     pub fn replacement(&self, found: &str, with: &str) -> String {
         let shouts = |text: &str| text.matches(char::is_uppercase).count() > 1 && !text.contains(char::is_lowercase);
         let with = if found.contains('’') { with.replace('\'', "’") } else { with.to_owned() };
-        match () {
-            _ if self.match_case => with,
-            _ if shouts(found) && !shouts(&self.text) => with.to_uppercase(),
-            _ if found.starts_with(char::is_uppercase) && self.text.starts_with(char::is_lowercase) => {
-                capitalise(&with)
-            }
-            _ => with,
+        if self.match_case {
+            with
+        } else if shouts(found) && !shouts(&self.text) {
+            with.to_uppercase()
+        } else if found.starts_with(char::is_uppercase) && self.text.starts_with(char::is_lowercase) {
+            capitalise(&with)
+        } else {
+            with
         }
     }
 }

@@ -78,7 +78,9 @@ pub fn grouped(count: usize) -> String {
 
 /// "1 word", "8,030 words".
 pub fn counted(count: usize, noun: &str) -> String {
-    if let Some((first, rest)) = noun.split_once(" or ").filter(|_| count != 1) {
+    if let Some((first, rest)) = noun.split_once(" or ")
+        && count != 1
+    {
         return format!("{} or {rest}s", counted(count, first));
     }
     match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {

@@ -100,9 +100,10 @@ pub fn listing(facts: &[&Held], numbered: bool) -> String {
     let line = |(at, fact): (usize, &&Held)| {
         let is_first = at == 0 || facts[at - 1].heading != fact.heading;
         let heading = if is_first { format!("{}\n", fact.heading) } else { String::new() };
-        match numbered {
-            true => format!("{heading}F{} {} ({})\n", at + 1, fact.text, fact.source),
-            false => format!("{heading}- {}\n", fact.text),
+        if numbered {
+            format!("{heading}F{} {} ({})\n", at + 1, fact.text, fact.source)
+        } else {
+            format!("{heading}- {}\n", fact.text)
         }
     };
     facts.iter().enumerate().map(line).collect()
@@ -118,10 +119,10 @@ pub fn lots(facts: &[Held], room: usize) -> Vec<Vec<&Held>> {
         if all.last().is_some_and(|lot| !lot.is_empty() && used + heading(lot) + fact.size() > room) {
             (used, ()) = (0, all.push(Vec::new()));
         }
-        all.last_mut().into_iter().for_each(|lot| {
+        if let Some(lot) = all.last_mut() {
             used += heading(lot) + fact.size();
-            lot.push(fact)
-        });
+            lot.push(fact);
+        }
     }
     all
 }

@@ -102,7 +102,9 @@ fn ready(name: &str, text: &Arc<String>, macros: &Macros) -> Arc<Lore> {
     }
     let mut entries = world_info::entries(name, &serde_json::from_str(text).unwrap_or_default());
     let keys = entries.iter_mut().flat_map(|it| it.keys.iter_mut().chain(&mut it.secondary));
-    keys.filter(|key| key.contains("{{")).for_each(|key| *key = macros.expand(key, 0));
+    for key in keys.filter(|key| key.contains("{{")) {
+        *key = macros.expand(key, 0);
+    }
     for entry in entries.iter_mut().filter(|entry| !entry.also_scans.is_empty()) {
         entry.constant =
             entry.constant.or(fires_on_the_card(entry, macros).then_some("one of its keys is in the card"));
@@ -312,7 +314,9 @@ impl Analysis {
                 .get(self.book.fingerprint_of(turn.paragraphs()).as_str())
                 .into_iter()
                 .flat_map(|it| it.split(' '));
-            ids.for_each(|id| used.entry(id).or_default().push(at));
+            for id in ids {
+                used.entry(id).or_default().push(at);
+            }
         }
         used
     }

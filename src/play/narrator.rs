@@ -100,12 +100,12 @@ impl Staging<'_> {
             .enumerate()
             .map(|(at, message)| format!("{}{message}\n\n", inserted(kept - at)))
             .chain([inserted(0)]);
-        let request = match () {
-            _ if !self.correction.is_empty() => {
-                "Your last try at this scene had the faults in <correction>. Write it afresh, without them."
-            }
-            _ if self.messages.is_empty() => "Write the opening scene.",
-            _ => "Write the next scene.",
+        let request = if !self.correction.is_empty() {
+            "Your last try at this scene had the faults in <correction>. Write it afresh, without them."
+        } else if self.messages.is_empty() {
+            "Write the opening scene."
+        } else {
+            "Write the next scene."
         };
         [
             self.lore(Position::Record),

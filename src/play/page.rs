@@ -98,7 +98,9 @@ fn split(text: &str) -> Vec<String> {
     let mut turns = vec![Vec::new()];
     for line in text.lines().map(str::trim_end).filter(|line| !line.is_empty()) {
         turns.extend(is_move(line).then(Vec::new));
-        turns.last_mut().into_iter().for_each(|turn| turn.push(line));
+        if let Some(turn) = turns.last_mut() {
+            turn.push(line);
+        }
     }
     turns.iter().map(|lines| lines.join("\n\n")).collect()
 }
@@ -184,10 +186,9 @@ impl Tree {
         // A move that was never answered is no take.
         if has_forks || text.lines().any(|line| !line.is_empty() && !is_move(line)) {
             let id = self.vacant_id(&text);
-            self.branches
-                .iter_mut()
-                .filter(|it| it.parent.is_none() && it.at > at)
-                .for_each(|it| it.parent = Some(id.clone()));
+            for it in self.branches.iter_mut().filter(|it| it.parent.is_none() && it.at > at) {
+                it.parent = Some(id.clone());
+            }
             self.branches.push(Branch { id, parent: None, at, take: self.shown_take(at), text });
         }
     }
@@ -200,8 +201,12 @@ impl Tree {
         for id in line.iter().rev() {
             let Some(at) = self.branches.iter().find(|it| it.id == *id).map(|it| it.at) else { continue };
             self.stash(contents, at);
-            self.branches.extract_if(.., |it| it.id == *id).for_each(|branch| append(contents, &branch.text));
-            self.branches.iter_mut().filter(|it| it.parent.as_ref() == Some(id)).for_each(|it| it.parent = None);
+            for branch in self.branches.extract_if(.., |it| it.id == *id) {
+                append(contents, &branch.text);
+            }
+            for it in self.branches.iter_mut().filter(|it| it.parent.as_ref() == Some(id)) {
+                it.parent = None;
+            }
         }
         Ok(())
     }
@@ -276,10 +281,9 @@ pub struct Takes {
 pub fn lay_out(contents: &mut Contents, turns: &[Takes]) -> Result<()> {
     let mut tree = Tree::of(contents)?;
     tree.stash(contents, 0);
-    tree.branches
-        .iter_mut()
-        .filter(|it| it.parent.is_none())
-        .for_each(|it| it.take += turns.first().map_or(0, |it| it.all.len()));
+    for it in tree.branches.iter_mut().filter(|it| it.parent.is_none()) {
+        it.take += turns.first().map_or(0, |it| it.all.len());
+    }
     append(contents, &turns.iter().filter_map(|it| it.all.get(it.chosen).cloned()).collect::<Vec<_>>().join("\n\n"));
     for (at, turn) in turns.iter().enumerate() {
         for (take, text) in turn.all.iter().enumerate().filter(|it| it.0 != turn.chosen) {

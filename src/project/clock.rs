@@ -22,10 +22,12 @@ pub fn today() -> String {
 /// "today 14:02", "9 Mar 14:02" or "9 Mar 2030".
 pub fn when(time: u64) -> String {
     let (then, now) = (local(time), local(now()));
-    let format = match () {
-        _ if then.date() == now.date() => "today %H:%M",
-        _ if then.year() == now.year() => "%-d %b %H:%M",
-        _ => "%-d %b %Y",
+    let format = if then.date() == now.date() {
+        "today %H:%M"
+    } else if then.year() == now.year() {
+        "%-d %b %H:%M"
+    } else {
+        "%-d %b %Y"
     };
     then.strftime(format).to_string()
 }

@@ -233,8 +233,9 @@ impl Contents {
         }
         for file in &mut arrangement.files {
             if let Some((_, cause)) = self.undecoded.get(&file.name) {
-                warnings
-                    .extend((file.role != Role::Ignored).then(|| format!("{} is left out, since {cause}", file.name)));
+                if file.role != Role::Ignored {
+                    warnings.push(format!("{} is left out, since {cause}", file.name));
+                }
                 (file.role, file.why) = (Role::Ignored, cause.split(". ").next().unwrap_or_default().into());
             }
         }

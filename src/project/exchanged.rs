@@ -53,7 +53,9 @@ impl Folder {
         if !self.is_converted() && !exchange.chapters.is_empty() {
             let path = self.private().join(format!("exchanged/{}.json", exchange.id()));
             let _ = serde_json::to_vec(exchange).map(|bytes| self.write_own(&path, &bytes));
-            self.exchange_files().iter().skip(MOST_KEPT).for_each(|old| drop(fs::remove_file(old)));
+            for old in self.exchange_files().iter().skip(MOST_KEPT) {
+                let _ = fs::remove_file(old);
+            }
         }
     }
 }

@@ -210,7 +210,9 @@ impl History {
             Some(since) if since > id % SNAPSHOT_EVERY => replay(self.store()?, id),
             Some(_) => {
                 let mut files = self.files.clone();
-                self.store()?.operations(id + 1..=u64::MAX).rev().try_for_each(|row| reverse(&row?.1, &mut files))?;
+                for row in self.store()?.operations(id + 1..=u64::MAX).rev() {
+                    reverse(&row?.1, &mut files)?;
+                }
                 Ok(files)
             }
         }

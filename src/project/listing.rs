@@ -85,7 +85,10 @@ impl Folder {
 
     /// A project of another program's that a loose folder has in it.
     pub(super) fn foreign_project(&self) -> Option<PathBuf> {
-        let entries = fs::read_dir(&self.prose).ok().filter(|_| self.kind == Kind::LooseFolder)?;
+        let entries = fs::read_dir(&self.prose).ok()?;
+        if self.kind != Kind::LooseFolder {
+            return None;
+        }
         entries.flatten().map(|entry| entry.path()).filter(|path| is_foreign_project(path)).min()
     }
 
@@ -113,7 +116,9 @@ impl Folder {
 
     pub(super) fn read_file(&self, name: &str) -> Result<Vec<u8>> {
         let path = self.path(name);
-        if let Some(convert) = self.converter.filter(|_| !is_story_file(name)) {
+        if let Some(convert) = self.converter
+            && !is_story_file(name)
+        {
             if !self.has_always_read(name) {
                 return Ok(self.notes().as_ref().and_then(|notes| notes.get(name)).cloned().unwrap_or_default().into());
             }
@@ -149,7 +154,9 @@ impl Folder {
         for (name, bytes) in files {
             if bytes.len() as u64 > MOST_TEXT {
                 return too_long(format!("{} MiB in {name}", MOST_TEXT >> 20));
-            } else if let Some(limit) = passed_limit([bytes].into_iter()).filter(|_| !is_story_file(name)) {
+            } else if let Some(limit) = passed_limit([bytes].into_iter())
+                && !is_story_file(name)
+            {
                 return too_long(limit);
             }
         }

@@ -156,10 +156,18 @@ impl Folder {
     }
 
     pub fn store_all_work(&self, work: &ModelWork) -> Result<()> {
-        work.readings.iter().try_for_each(|it| self.store_work(&**it))?;
-        work.judgements.iter().try_for_each(|it| self.store_work(&**it))?;
-        work.reports.iter().try_for_each(|it| self.store_work(&**it))?;
-        work.tellings.iter().try_for_each(|it| self.store_work(&**it))?;
+        for it in &work.readings {
+            self.store_work(&**it)?;
+        }
+        for it in &work.judgements {
+            self.store_work(&**it)?;
+        }
+        for it in &work.reports {
+            self.store_work(&**it)?;
+        }
+        for it in &work.tellings {
+            self.store_work(&**it)?;
+        }
         work.hesitations.iter().try_for_each(|it| self.store_work(&**it))
     }
 }

@@ -58,7 +58,9 @@ impl Patch {
         let (bytes, mut at) = (files.entry(self.name.clone()).or_default(), 0usize);
         for hunk in &self.hunks {
             at = at.checked_add(usize::try_from(hunk.kept).ok()?)?;
-            bytes.get(at..)?.starts_with(&hunk.removed).then_some(())?;
+            if !bytes.get(at..)?.starts_with(&hunk.removed) {
+                return None;
+            }
             bytes.splice(at..at + hunk.removed.len(), hunk.inserted.iter().copied());
             at += hunk.inserted.len();
         }

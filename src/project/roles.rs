@@ -69,9 +69,12 @@ impl Contents {
         let decoded = self.prose_names().map(|name| (name.as_str(), &self.texts[name].text));
         let texts: Texts = decoded.chain(self.undecoded.keys().map(|name| (name.as_str(), &nothing))).collect();
         let by_name = |is_chapter: &dyn Fn(&str) -> bool, why: &str| {
-            let placed = |name: &&str| match is_chapter(name) {
-                true => Placed::new(name, Role::Chapter, why),
-                false => Placed::new(name, Role::Note, "it is kept beside the story"),
+            let placed = |name: &&str| {
+                if is_chapter(name) {
+                    Placed::new(name, Role::Chapter, why)
+                } else {
+                    Placed::new(name, Role::Note, "it is kept beside the story")
+                }
             };
             let mut files: Vec<Placed> = texts.keys().map(placed).collect();
             files.sort_by(|a, b| natord::compare_ignore_case(&a.name, &b.name));
@@ -115,7 +118,9 @@ impl Contents {
     pub fn put_in_order(&mut self, old: &Arrangement, files: &[(String, Role, String)]) -> Result<()> {
         let wanted: Vec<(String, Role)> = files.iter().map(|(name, role, _)| (name.clone(), *role)).collect();
         let is_as_it_was = old.book().map(|it| (&it.name, it.role)).eq(wanted.iter().map(|(name, role)| (name, *role)));
-        if let Some(index) = old.index.as_ref().filter(|_| !is_as_it_was) {
+        if let Some(index) = old.index.as_ref()
+            && !is_as_it_was
+        {
             let before: Vec<_> = old.book().map(|file| (file.name.as_str(), file.role)).collect();
             let after: Vec<_> = files.iter().map(|(name, _, title)| (name.as_str(), title.clone())).collect();
             if let Some(text) = index.relisted(self.text(&index.file), &before, &after) {

@@ -137,7 +137,9 @@ impl<'a> Source<'a> {
                     .collect(),
             }
         });
-        tables.for_each(|table| drop(table.insert("id", toml_edit::value(id_of(table)))));
+        for table in tables {
+            table.insert("id", toml_edit::value(id_of(table)));
+        }
         self.entries(key)
     }
 

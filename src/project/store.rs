@@ -95,9 +95,9 @@ impl Store {
     pub fn open(path: &Path) -> Result<Store> {
         // A kill can leave one of sled's own snapshots half-written, which it would take for damage. Its log has the same.
         let entries = std::fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path());
-        entries
-            .filter(|it| it.extension().is_some_and(|it| it == "generating"))
-            .for_each(|it| _ = std::fs::remove_file(it));
+        for it in entries.filter(|it| it.extension().is_some_and(|it| it == "generating")) {
+            let _ = std::fs::remove_file(it);
+        }
         // With no flushing thread the program is wholly idle between keys.
         let config = sled::Config::new().path(path).cache_capacity(16 << 20).flush_every_ms(None);
         let db = config.open().map_err(refused(path))?;

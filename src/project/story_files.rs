@@ -265,7 +265,7 @@ fn set_fields(table: &mut Table, fields: &Table) {
 
 /// Changes to the record. Each fails, changing nothing, if the file has a fault that a rewrite could lose text to.
 impl Contents {
-    pub(super) fn rewrite(&mut self, name: &str, key: &str, mut change: impl FnMut(&mut ArrayOfTables)) -> Result<()> {
+    pub(super) fn rewrite(&mut self, name: &str, key: &str, change: impl FnOnce(&mut ArrayOfTables)) -> Result<()> {
         let old = self.text(name);
         let parsed = parse(name, old)?;
         if let Some(other) = parsed.get(key).filter(|item| !item.is_array_of_tables()) {
@@ -278,7 +278,9 @@ impl Contents {
         }
         let mut document = parsed.into_mut();
         let tables = document.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
-        tables.as_array_of_tables_mut().into_iter().for_each(&mut change);
+        if let Some(tables) = tables.as_array_of_tables_mut() {
+            change(tables);
+        }
         self.set(name, written(&document, old));
         Ok(())
     }
@@ -297,7 +299,11 @@ impl Contents {
             match (place.and_then(|at| tables.get_mut(at)), &fields) {
                 (Some(table), Some(fields)) => set_fields(table, fields),
                 (None, Some(fields)) => tables.push(fields.iter().map(|(key, value)| (key, value.clone())).collect()),
-                (_, None) => place.into_iter().for_each(|at| drop(tables.remove(at))),
+                (_, None) => {
+                    if let Some(at) = place {
+                        tables.remove(at);
+                    }
+                }
             }
         })
     }

@@ -34,7 +34,9 @@ fn any_run_of_edits_undos_redos_and_restarts_matches_a_plain_stack() {
             }
             1 | 2 => {
                 writer.step(Step::Undo, false).unwrap();
-                undone.extend((done.len() > 1).then(|| done.pop().unwrap()));
+                if done.len() > 1 {
+                    undone.push(done.pop().unwrap());
+                }
             }
             3 => {
                 writer.step(Step::Redo, false).unwrap();

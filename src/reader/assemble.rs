@@ -32,11 +32,16 @@ impl Linker {
             Who::Described(it) => it,
         };
         // "A Transit van" is "the Transit".
-        if let Some(&id) = self.makes.get(&it.qualifier).filter(|_| it.being == Being::Thing && !keep_description) {
+        if let Some(&id) = self.makes.get(&it.qualifier)
+            && it.being == Being::Thing
+            && !keep_description
+        {
             return (id, 0.9);
         }
         let (key, confidence) = self.usage.identify(it);
-        if let Some(Some(id)) = self.named.get(&key).filter(|_| !keep_description) {
+        if let Some(Some(id)) = self.named.get(&key)
+            && !keep_description
+        {
             return (*id, 0.9 * if it.being == Being::Person { 1.0 } else { confidence });
         }
         // "The guitar" is whichever guitar was last in view, and "her guitar" the one that so far was nobody's.
@@ -101,7 +106,9 @@ pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
     let makes = cast.names.iter().filter(is_make).map(|name| (name.parts[0].clone(), name.entity)).collect();
     let total = |readings: &[Arc<UnitReading>]| {
         let mut usage = Usage::default();
-        readings.iter().for_each(|reading| usage.add(&reading.usage));
+        for reading in readings {
+            usage.add(&reading.usage);
+        }
         usage
     };
     let mut linker = Linker {
@@ -115,7 +122,9 @@ pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
         known: FxHashMap::default(),
         named: FxHashMap::default(),
     };
-    readings.iter().for_each(|reading| linker.learn_names(&reading.claims));
+    for reading in readings {
+        linker.learn_names(&reading.claims);
+    }
     let all = || readings.iter().flat_map(|reading| &reading.claims);
     let noun = |who: &Who| if let Who::Described(it) = who { Some(it.noun.clone()) } else { None };
     let is_fateful = |claim: &Claim| {
@@ -153,10 +162,9 @@ pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
         }
         for (span, speaker) in &reading.speech {
             let speaker = speaker.as_ref().map(|who| linker.link(who, None).0);
-            speaker
-                .into_iter()
-                .map(EntityId::index)
-                .for_each(|at| linker.entities[at].mentions += u32::from(!linker.entities[at].is_named));
+            for at in speaker.into_iter().map(EntityId::index) {
+                linker.entities[at].mentions += u32::from(!linker.entities[at].is_named);
+            }
             record.speech.push(Speech {
                 span: crate::manuscript::Span { paragraph: span.paragraph + unit.first, ..*span },
                 speaker,

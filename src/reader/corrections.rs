@@ -28,9 +28,11 @@ pub fn apply(record: &mut Record, book: &Manuscript, given: &Given) {
                 .speech
                 .iter_mut()
                 .filter(|it| quote.overlaps(it.span) && it.speaker.is_some_and(|it| subjects.contains(&it)));
-            spoken
-                .filter(|_| correction.attribute.as_deref() == Some("speaker"))
-                .for_each(|speech| speech.speaker = Some(new));
+            if correction.attribute.as_deref() == Some("speaker") {
+                for speech in spoken {
+                    speech.speaker = Some(new);
+                }
+            }
         }
         for at in named_by(record, correction, &subjects, quote) {
             let mut claim = record.claims[at].clone();
@@ -45,7 +47,9 @@ pub fn apply(record: &mut Record, book: &Manuscript, given: &Given) {
                     claim.voice = Voice::Author;
                 }
                 Verdict::Confirmed | Verdict::Locked => {
-                    if let Some((category, attribute, _)) = record.describe(&claim).filter(|_| !to.is_empty()) {
+                    if let Some((category, attribute, _)) = record.describe(&claim)
+                        && !to.is_empty()
+                    {
                         let stated = || Assertion::Stated { category, attribute: attribute.clone(), value: to.clone() };
                         claim.assertion = typed(record, &attribute, &to).unwrap_or_else(stated);
                     }
@@ -86,7 +90,9 @@ fn reattribute(record: &mut Record, claim: &mut Claim, to: &str) {
     claim.subject = new;
     if matches!(claim.assertion, Assertion::Acts { act: crate::ledger::Act::Speaks, .. }) {
         let spoken = record.speech.iter_mut().filter(|it| it.span.paragraph == paragraph && it.speaker == Some(old));
-        spoken.for_each(|speech| speech.speaker = Some(new));
+        for speech in spoken {
+            speech.speaker = Some(new);
+        }
         for said in
             record.claims.iter_mut().filter(|it| it.told() == paragraph && it.voice == Voice::Speaker(Some(old)))
         {

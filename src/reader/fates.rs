@@ -71,12 +71,12 @@ impl Life {
 pub fn weigh(record: &mut Record, book: &Manuscript, draft: Option<usize>) {
     let on_trial = draft.and_then(|at| book.chapters.get(at)).map_or(0..0, |it| it.paragraphs.clone());
     let mut lives: FxHashMap<EntityId, Life> = FxHashMap::default();
-    record
-        .mentions
-        .iter()
-        .filter(|it| !on_trial.contains(&it.passage.quote.paragraph))
-        .for_each(|it| lives.entry(it.entity).or_default().named.push(it.passage.quote));
-    lives.values_mut().for_each(|life| life.named.sort_unstable());
+    for it in record.mentions.iter().filter(|it| !on_trial.contains(&it.passage.quote.paragraph)) {
+        lives.entry(it.entity).or_default().named.push(it.passage.quote);
+    }
+    for life in lives.values_mut() {
+        life.named.sort_unstable();
+    }
     for claim in &record.claims {
         let life = lives.entry(claim.subject).or_default();
         match claim.assertion {

@@ -238,14 +238,20 @@ impl Lexicon {
         }
         for (heading, words) in sections(include_str!("words/closed.txt")) {
             let tag = named(&CLOSED_TAGS, heading);
-            words.for_each(|word| lexicon.entries.entry(word).or_default().closed = Some(tag));
+            for word in words {
+                lexicon.entries.entry(word).or_default().closed = Some(tag);
+            }
         }
         for (heading, words) in sections(include_str!("words/classes.txt")) {
             let class = named(CLASS_NAMES, heading);
-            words.for_each(|word| lexicon.add_to_class(class, word));
+            for word in words {
+                lexicon.add_to_class(class, word);
+            }
         }
         for (heading, rows) in sections(include_str!("words/forms.txt")) {
-            rows.for_each(|row| lexicon.add_forms(heading == "verbs", row));
+            for row in rows {
+                lexicon.add_forms(heading == "verbs", row);
+            }
         }
         for (heading, phrases) in sections(include_str!("words/idioms.txt")) {
             for phrase in phrases {

@@ -110,7 +110,9 @@ impl Reader {
             self.parses.clear();
             self.parsed_size = parsed.iter().map(|it| it.parse.size()).sum::<usize>().into();
         }
-        keys.into_iter().zip(&parsed).for_each(|(key, own)| _ = self.parses.entry(key).or_insert_with(|| own.clone()));
+        for (key, own) in keys.into_iter().zip(&parsed) {
+            self.parses.entry(key).or_insert_with(|| own.clone());
+        }
         let is_english = is_english(&parsed);
         let paragraphs: Vec<&Parsed> =
             parsed[..within_limit(&parsed)].iter().map(Arc::as_ref).filter(|_| is_english).collect();

@@ -98,7 +98,9 @@ pub fn overlay(record: &mut Record, book: &Manuscript, readings: &[Arc<Reading>]
             cited: None,
         };
         let described = record.describe(&claim);
-        if let Some((_, attribute, _)) = described.as_ref().filter(|_| !said.rests_on.is_empty()) {
+        if let Some((_, attribute, _)) = described.as_ref()
+            && !said.rests_on.is_empty()
+        {
             let owner = if subject == EntityId::WORLD { "world" } else { record.name(subject) };
             let (fact, rests_on) = (format!("{owner}: {attribute}"), said.rests_on.clone());
             record.plot.dependencies.push(Dependency { id: String::new(), fact, rests_on });
@@ -117,7 +119,9 @@ pub fn overlay(record: &mut Record, book: &Manuscript, readings: &[Arc<Reading>]
         let is_known =
             described.is_some() && record.claims_in(focus.paragraph..focus.paragraph + 1).iter().any(says_the_same);
         claims.extend(cause.map(|assertion| Claim { assertion, ..claim.clone() }));
-        claims.extend((!is_known).then_some(claim));
+        if !is_known {
+            claims.push(claim);
+        }
     }
     record.claims.extend(claims);
     record.claims.sort_by_key(Claim::told);

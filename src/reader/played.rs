@@ -7,7 +7,9 @@ use crate::manuscript::{Manuscript, asides, is_move};
 /// of its own, whatever stands between actions is given some.
 pub fn plain(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
-    asides(text).into_iter().for_each(|aside| bytes[aside].fill(b' '));
+    for aside in asides(text) {
+        bytes[aside].fill(b' ');
+    }
     if is_move(text) {
         bytes[0] = b' ';
     }

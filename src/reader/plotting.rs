@@ -87,7 +87,9 @@ fn time_scenes(record: &mut Record, book: &Manuscript, given: &Given) {
     for scene in
         plot.scenes.iter().filter(|it| it.kind == SceneKind::Present && it.before.is_none() && it.date.is_some())
     {
-        line.extend(line.last().is_none_or(|last| last.date <= scene.date).then(|| scene.clone()));
+        if line.last().is_none_or(|last| last.date <= scene.date) {
+            line.push(scene.clone());
+        }
     }
     for scene in
         plot.scenes.iter_mut().filter(|it| it.before.is_none() && it.kind != SceneKind::Dream && !line.contains(it))
@@ -113,7 +115,9 @@ fn retime(record: &mut Record) {
         let own = record.claims.iter_mut().filter(|it| it.paragraph().is_some_and(|at| scene.paragraphs.contains(&at)));
         let mut own: Vec<_> = own.filter(|it| !matches!(it.assertion, Assertion::Told { .. })).collect();
         if own.iter().all(|claim| claim.frame == Frame::OtherTime) {
-            own.iter_mut().for_each(|claim| (claim.frame, claim.time.earlier) = (Frame::Narration, false));
+            for claim in &mut own {
+                (claim.frame, claim.time.earlier) = (Frame::Narration, false);
+            }
         }
     }
     // How a sentence is told belongs to the telling, whenever its events take place.

@@ -58,7 +58,9 @@ impl Usage {
             );
         }
         let words: FxHashSet<&str> = parse.tokens.iter().filter_map(topic_word).collect();
-        words.into_iter().for_each(|word| *self.spread.entry(word.into()).or_default() += 1);
+        for word in words {
+            *self.spread.entry(word.into()).or_default() += 1;
+        }
     }
 
     pub fn add(&mut self, other: &Usage) {
@@ -69,7 +71,9 @@ impl Usage {
             add_new(&mut ours.owners, &theirs.owners);
             add_new(&mut ours.qualifiers, &theirs.qualifiers);
         }
-        other.spread.iter().for_each(|(word, count)| *self.spread.entry(word.clone()).or_default() += count);
+        for (word, count) in &other.spread {
+            *self.spread.entry(word.clone()).or_default() += count;
+        }
     }
 
     /// The description that stands for every mention of the same thing, and how sure that identity is.

@@ -30,7 +30,9 @@ pub struct Unit<'a> {
 impl Hash for Unit<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.lead_in, self.starts_scene).hash(state);
-        self.paragraphs.iter().for_each(|paragraph| paragraph.hash.hash(state));
+        for paragraph in self.paragraphs {
+            paragraph.hash.hash(state);
+        }
     }
 }
 

@@ -232,7 +232,9 @@ pub fn reshape(contents: &mut Contents, folder: &Folder, chapter: usize, how: &R
         }
     };
     plan.head_unheaded();
-    first_number.into_iter().for_each(|first| plan.renumber(first));
+    if let Some(first) = first_number {
+        plan.renumber(first);
+    }
     plan.write()?;
     if Manuscript::new(plan.contents.work().files).chapters.len() != plan.chapters().len() {
         bail!("This book's headings would be misread after that, so nothing was changed. Start each with “# ” first");
@@ -242,7 +244,11 @@ pub fn reshape(contents: &mut Contents, folder: &Folder, chapter: usize, how: &R
         let listed = index.entry_of(file).map_or("", |entry| &entry.title);
         let retitled = listed.replace(&own.title, &one_line(title));
         let text = index.renamed(plan.contents.text(&index.file), file, file, Some(&retitled));
-        if let Some(text) = text.filter(|_| !own.title.is_empty() && !retitled.is_empty() && retitled != listed) {
+        if let Some(text) = text
+            && !own.title.is_empty()
+            && !retitled.is_empty()
+            && retitled != listed
+        {
             plan.contents.set(&index.file, text);
         }
     }
@@ -309,7 +315,9 @@ impl Plan<'_> {
         if headline.number.is_some() && headline.text.contains(['\n', '\r']) {
             headline.retitle("");
         }
-        headline.number.into_iter().for_each(|number| headline.renumber(number + 1));
+        if let Some(number) = headline.number {
+            headline.renumber(number + 1);
+        }
         headline.retitle(&one_line(if title.trim().is_empty() && headline.number.is_none() {
             "Untitled"
         } else {

@@ -56,7 +56,11 @@ impl Charts {
             KeyCode::Char(digit @ '1'..='9') => self.select([digit as usize - '1' as usize, 0, 0]),
             KeyCode::Left | KeyCode::Char('h') => self.select([chart, row, mark.saturating_sub(1)]),
             KeyCode::Right | KeyCode::Char('l') => self.select([chart, row, mark + 1]),
-            key => list_step(key, true).into_iter().for_each(|by| self.step(by)),
+            key => {
+                if let Some(by) = list_step(key, true) {
+                    self.step(by);
+                }
+            }
         }
     }
 }

@@ -37,13 +37,14 @@ impl Depth {
     pub fn of_terminal() -> Depth {
         let variable = |name| std::env::var(name).unwrap_or_default();
         let term = variable("TERM");
-        match () {
-            _ if !variable("NO_COLOR").is_empty() || term == "dumb" || term.starts_with("vt") => Depth::None,
-            _ if matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit") || term.ends_with("direct") => {
-                Depth::True
-            }
-            _ if term.contains("256") || cfg!(windows) => Depth::Indexed,
-            _ => Depth::Sixteen,
+        if !variable("NO_COLOR").is_empty() || term == "dumb" || term.starts_with("vt") {
+            Depth::None
+        } else if matches!(variable("COLORTERM").as_str(), "truecolor" | "24bit") || term.ends_with("direct") {
+            Depth::True
+        } else if term.contains("256") || cfg!(windows) {
+            Depth::Indexed
+        } else {
+            Depth::Sixteen
         }
     }
 

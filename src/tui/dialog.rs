@@ -208,7 +208,9 @@ impl Dialog {
     /// Gives a menu's first ten items a digit that chooses them.
     pub fn numbered(mut self) -> Dialog {
         if let Body::Pick(list) = &mut self.body {
-            list.items.iter_mut().zip(DIGITS.chars()).for_each(|(item, digit)| item.aside = digit.into());
+            for (item, digit) in list.items.iter_mut().zip(DIGITS.chars()) {
+                item.aside = digit.into();
+            }
             list.is_numbered = true;
         }
         self
@@ -224,7 +226,9 @@ impl Dialog {
 
     /// Makes the text in its field give way to the first letter typed.
     pub fn replacing(mut self) -> Dialog {
-        self.fields.iter_mut().for_each(|field| field.is_offer = !field.input.is_empty());
+        for field in &mut self.fields {
+            field.is_offer = !field.input.is_empty();
+        }
         self
     }
 

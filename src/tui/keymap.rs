@@ -88,7 +88,9 @@ impl Keymap {
             match written.iter().map(key).collect::<Result<Vec<_>, _>>() {
                 Ok(keys) => {
                     let rivals = BINDINGS.iter().filter(|it| binding.scope.covers(it.scope));
-                    rivals.for_each(|rival| all[rival.action as usize].retain(|key| !keys.contains(key)));
+                    for rival in rivals {
+                        all[rival.action as usize].retain(|key| !keys.contains(key));
+                    }
                     all[binding.action as usize] = keys;
                 }
                 Err(fault) => faults.push(fault),

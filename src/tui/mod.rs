@@ -132,8 +132,12 @@ fn prepare(next: &Next) -> Result<Opened> {
 async fn work_on(story: Opened, screen: &mut Screen, lingering: &mut Vec<Lingering>) -> Result<Next> {
     let Opened { folder, contents, scratch, said, to_preview } = story;
     let mut app = App::new(&folder, contents.clone(), Settings::load(), scratch.is_some());
-    (!said.is_empty()).then(|| app.tell_of_import(&said, false));
-    to_preview.into_iter().for_each(|(import, into)| app.preview_import(import, into, 0));
+    if !said.is_empty() {
+        app.tell_of_import(&said, false);
+    }
+    if let Some((import, into)) = to_preview {
+        app.preview_import(import, into, 0);
+    }
     let mut jobs = Jobs::start(folder, contents, app.is_read_only(), screen.sender())?;
     // Whatever goes wrong in here, the text is saved below.
     let outcome = survive_panic(show(&mut app, &mut jobs, screen)).await;
@@ -142,7 +146,9 @@ async fn work_on(story: Opened, screen: &mut Screen, lingering: &mut Vec<Lingeri
         Ok(())
     });
     let outcome = finished.await.and(outcome);
-    app.take_jobs().into_iter().for_each(|job| jobs.submit(job));
+    for job in app.take_jobs() {
+        jobs.submit(job);
+    }
     jobs.finish(app.has_hung_up, lingering)?;
     screen.drop_reports();
     outcome.map_err(|error| anyhow!("{error}. Your text was saved"))
@@ -175,7 +181,9 @@ async fn show(app: &mut App, jobs: &mut Jobs, screen: &mut Screen) -> Result<Nex
         }
         // After the frame, so that no job takes a core from it.
         app.tick(Instant::now());
-        app.take_jobs().into_iter().for_each(|job| jobs.submit(job));
+        for job in app.take_jobs() {
+            jobs.submit(job);
+        }
         app.unshare();
         // Events are taken in a batch, so a burst of keys costs one frame.
         for event in screen.events(app.deadline().into_iter().chain(closing).min()).await {

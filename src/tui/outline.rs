@@ -114,7 +114,9 @@ impl Outline {
     pub fn grown(&self, old: &Contents, new: &Contents) -> Option<Outline> {
         let (last, earlier) = self.parts.split_last().filter(|(last, _)| last.chapter.is_some())?;
         let is_kept = |(name, text): (&String, &Text)| *name == last.file || old.texts.get(name) == Some(text);
-        (old.texts.len() == new.texts.len() && new.texts.iter().all(is_kept)).then_some(())?;
+        if old.texts.len() != new.texts.len() || !new.texts.iter().all(is_kept) {
+            return None;
+        }
         let file = SourceFile::new(&last.file, new.texts.get(&last.file)?.text.clone(), Listing::Played);
         let part = Part {
             name: last.name.clone(),
@@ -202,13 +204,17 @@ impl Outline {
             part.bytes =
                 if index == edited { part.bytes.start } else { shift(part.bytes.start) }..shift(part.bytes.end);
             part.opening = edit.follow(part.opening).max(part.bytes.start);
-            part.scenes.iter_mut().for_each(|start| *start = edit.follow(*start));
+            for start in &mut part.scenes {
+                *start = edit.follow(*start);
+            }
         }
         self.follow_marks(&file, edit);
     }
 
     pub fn follow_marks(&mut self, file: &str, edit: &Edit) {
-        self.unsure.iter_mut().filter(|it| it.0 == file).for_each(|(_, bytes)| *bytes = edit.follow_range(bytes));
+        for (_, bytes) in self.unsure.iter_mut().filter(|it| it.0 == file) {
+            *bytes = edit.follow_range(bytes);
+        }
         for mark in self.marks.iter_mut().filter(|mark| mark.file == file) {
             (mark.bytes, mark.sentence) = (edit.follow_range(&mark.bytes), edit.follow_range(&mark.sentence));
         }

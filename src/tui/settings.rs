@@ -23,7 +23,9 @@ impl Settings {
         let (config, mut faults) = (Preferences::path(), Vec::new());
         let keymap = Keymap::new(&preferences.keys, &mut faults);
         let depth = preferences.colors.as_deref().map(Depth::named);
-        faults.extend((depth == Some(None)).then(|| "colors must be \"none\", 16, 256 or \"true\"".to_owned()));
+        if depth == Some(None) {
+            faults.push("colors must be \"none\", 16, 256 or \"true\"".to_owned());
+        }
         let depth = depth.flatten().unwrap_or_else(Depth::of_terminal);
         let warnings = &mut preferences.warnings;
         let mut themes =

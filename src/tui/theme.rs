@@ -77,7 +77,9 @@ impl Theme {
         }
         // With few colours, two that differed can become one, and a selection that was only a colour can vanish.
         let ground = theme[Tone::Text].bg;
-        theme.0.iter_mut().filter(|it| it.fg.is_some() && it.fg == it.bg.or(ground)).for_each(|it| it.fg = None);
+        for it in theme.0.iter_mut().filter(|it| it.fg.is_some() && it.fg == it.bg.or(ground)) {
+            it.fg = None;
+        }
         if theme[Tone::Selected].bg.is_none_or(|own| Some(own) == ground) {
             theme.0[Tone::Selected as usize] = theme[Tone::Selected].reversed();
         }

@@ -216,7 +216,9 @@ fn a_scenes_time_decides_its_card_and_its_checks() {
     desk.bible("scene 3 flashback --before 9");
     assert!(desk.found().contains("Mara speaks"));
     let desk = self::desk(&haunted);
-    ["scene 1 --date 1950", "scene 2 --date 1960-05", "scene 3 --date 1955"].iter().for_each(|it| drop(desk.bible(it)));
+    for it in ["scene 1 --date 1950", "scene 2 --date 1960-05", "scene 3 --date 1955"].iter() {
+        desk.bible(it);
+    }
     assert!(desk.found().is_empty() && desk.run("card book.md --at 3").out.contains("1955, just before chapter 2"));
     let desk = self::desk(&haunted);
     let mut terminal = Terminal::on_desk(&desk, &[]);
@@ -266,9 +268,9 @@ fn secrets_wants_and_threads_show_in_the_grid_the_state_the_log_and_the_card() {
 fn what_depends_on_a_fact_is_listed_and_a_rename_is_one_previewed_operation() {
     let prose = format!("{SOUND}\nMara had been a captain of the Pilots. Ned Voss mourned. “MARA!” Ned cried.\n");
     let desk = desk(&prose);
-    ["fact Mara guild Pilots", "fact Mara rank captain", "rests-on Mara:rank Mara:guild"]
-        .iter()
-        .for_each(|it| drop(desk.bible(it)));
+    for it in ["fact Mara guild Pilots", "fact Mara rank captain", "rests-on Mara:rank Mara:guild"].iter() {
+        desk.bible(it);
+    }
     let worklist = desk.bible("depends Mara guild");
     assert!(worklist.contains("1 fact, 2 passages") && worklist.contains("↳ Mara Voss, rank: captain"), "{worklist}");
     let mut terminal = Terminal::on_desk(&desk, &[]);

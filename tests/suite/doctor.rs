@@ -7,7 +7,9 @@ use crate::support::{CONFIG, Desk, SOUND, files_in};
 
 fn project() -> Desk {
     let desk = Desk::with(&[("book.md", SOUND)]);
-    ["import book.md --into book", "bible book fact Tom age 40"].iter().for_each(|it| _ = done(&desk, it));
+    for it in ["import book.md --into book", "bible book fact Tom age 40"].iter() {
+        done(&desk, it);
+    }
     desk
 }
 
@@ -34,7 +36,9 @@ fn a_damaged_or_deleted_store_and_half_written_files_are_mended() {
     assert_eq!(desk.read("book/.throughline/abandoned/abc"), "Last words");
     assert!(!done(&desk, "doctor book").contains("repaired"));
     std::fs::remove_dir_all(desk.path("book/.throughline")).unwrap();
-    ["bible book fact Tom age 41 --replace", "undo book"].iter().for_each(|it| _ = done(&desk, it));
+    for it in ["bible book fact Tom age 41 --replace", "undo book"].iter() {
+        done(&desk, it);
+    }
     assert!(done(&desk, "bible book about Tom").contains("40"));
 }
 

@@ -119,7 +119,9 @@ fn check_reads_word_directly_with_offsets_in_the_text_as_it_would_be_imported() 
 fn rtf_gives_its_characters_in_every_way_that_they_are_written() {
     let more = r"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Times;}{\f1\fcharset204 Arial;}}{\info{\title No}}{\*\x no}\uc0 A {\i soft} \b word\b0 {\footnote no}\emdash {\f1 \'c2\'e5\'f0\'e0} \u-10179\u-8704 {\deleted gone}\{.}";
     let desk = Desk::with(&[("a.rtf", r"{\rtf1\ansi\uc1 Ren\u233\'e9 ran.\par Rain.}"), ("b.rtf", more)]);
-    ["a", "b"].iter().for_each(|name| drop(done(&desk, &format!("import {name}.rtf --into {name}"))));
+    for name in ["a", "b"].iter() {
+        done(&desk, &format!("import {name}.rtf --into {name}"));
+    }
     assert_eq!(prose(&desk, "a"), "René ran.\n\nRain.\n");
     assert_eq!(prose(&desk, "b"), "A *soft* **word**[^1]—Вера 😀{.\n\n[^1]: no\n");
 }
@@ -463,9 +465,9 @@ fn the_style_sheet_has_the_cast_spellings_timeline_and_rules_and_its_text_stays_
         ("n/throughline.toml", "format = 1\ntitle = \"<b>Salt</b> & | *Ice*\"\n"),
         ("n/story/canon.toml", "[[fact]]\nattribute = \"rule\"\nvalue = \"No <script> crosses water\"\n"),
     ]);
-    ["a.html", "a.json", "a.md --as style-sheet"]
-        .iter()
-        .for_each(|to| drop(done(&desk, &format!("export n --to {to}"))));
+    for to in ["a.html", "a.json", "a.md --as style-sheet"].iter() {
+        done(&desk, &format!("export n --to {to}"));
+    }
     let sheet: Value = serde_json::from_str(&desk.read("a.json")).unwrap();
     assert!(
         sheet["cast"][0]["details"].to_string().contains("grey eyes")
@@ -524,7 +526,9 @@ fn a_paragraph_that_one_side_moved_and_the_other_reworded_gets_both_changes() {
         format!("# Chapter 1\n\n{}\n\n# Chapter 2\n\n{}\n", first.join("\n\n"), second.join("\n\n"))
     };
     let desk = Desk::with(&[("book.md", &book(&[one, gulls], &[oil, two]))]);
-    ["import book.md --into novel", "export novel --to out.md --draft"].iter().for_each(|it| _ = done(&desk, it));
+    for it in ["import book.md --into novel", "export novel --to out.md --draft"].iter() {
+        done(&desk, it);
+    }
     desk.write(
         "novel/chapters/01.md",
         desk.read("novel/chapters/01.md").replace("week", "month").replace("eleven", "ten"),

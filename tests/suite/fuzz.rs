@@ -87,7 +87,9 @@ fn lay_out(seed: &str, parts: &BTreeMap<String, String>) -> Desk {
         let entries: Vec<_> = parts.iter().map(|(name, text)| (&name[seed.len() + 1..], text.as_str())).collect();
         desk.write(seed, zipped(&entries));
     } else {
-        parts.iter().for_each(|(name, text)| desk.write(name, text));
+        for (name, text) in parts.iter() {
+            desk.write(name, text);
+        }
     }
     desk
 }

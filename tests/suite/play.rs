@@ -165,7 +165,9 @@ fn a_card_is_sent_whole_with_its_macros_expanded() {
         "Keep it wet.",
         "> You look at the river.",
     ];
-    parts.iter().for_each(|part| assert!(whole.contains(part), "{part} is not in {whole}"));
+    for part in parts.iter() {
+        assert!(whole.contains(part), "{part} is not in {whole}");
+    }
     assert!(whole.ends_with("End on Odile.") && !whole.contains("{{") && !whole.contains("For people"), "{whole}");
     assert_eq!(sent.body["temperature"], 0.5);
     assert!(play(&desk, "--tree").out.contains("Odile is asleep"));

@@ -239,12 +239,14 @@ fn a_small_context_gets_every_sentence_and_every_fact_in_requests_that_fit() {
 
 #[test]
 fn a_context_that_is_smaller_than_assumed_is_learnt_from_the_error() {
-    let server = Server::raw(|sent| match () {
-        _ if sent.body.is_null() => Answer::plain(404, ""),
-        _ if size(sent) > 4096 => {
+    let server = Server::raw(|sent| {
+        if sent.body.is_null() {
+            Answer::plain(404, "")
+        } else if size(sent) > 4096 {
             error(400, json!({"type": "exceed_context_size_error", "message": "Too long", "n_ctx": 4096}))
+        } else {
+            Answer::text(&sent.listing(json!([])))
         }
-        _ => Answer::text(&sent.listing(json!([]))),
     });
     let ran = server.desk(&long_book().0, ONE_AT_A_TIME).run("check book.md --deep");
     assert_eq!((ran.code, server.sent().iter().filter(|it| size(it) > 4096).count()), (0, 1), "{}", ran.err);
@@ -266,10 +268,14 @@ fn each_local_server_is_asked_its_context_in_its_own_way() {
         ("/api/version", json!({"version": "0.24.0"}), "4,096"),
     ];
     for (path, body, size) in ways {
-        let server = Server::raw(move |sent| match () {
-            _ if sent.path == path => Answer::plain(200, &body),
-            _ if sent.body.is_null() => Answer::plain(404, ""),
-            _ => Answer::text(&sent.listing(json!([]))),
+        let server = Server::raw(move |sent| {
+            if sent.path == path {
+                Answer::plain(200, &body)
+            } else if sent.body.is_null() {
+                Answer::plain(404, "")
+            } else {
+                Answer::text(&sent.listing(json!([])))
+            }
         });
         let ran = server.desk(BOOK, "").run("models --test");
         assert!(ran.out.contains(&format!("Its context is {size} tokens")), "{}", ran.out);

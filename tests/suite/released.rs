@@ -34,7 +34,9 @@ fn a_project_of_each_released_format_opens_whole() {
         let expected: Value = serde_json::from_str(&desk.read("expected.json")).unwrap();
         for (command, texts) in expected.as_object().unwrap() {
             let said = desk.json(command).to_string();
-            list(texts).iter().for_each(|text| assert!(said.contains(&text.to_string()), "`{command}` lacks {text}"));
+            for text in list(texts).iter() {
+                assert!(said.contains(&text.to_string()), "`{command}` lacks {text}");
+            }
         }
         assert!(done(&desk, "journal novel").contains("A rock."));
         assert!(done(&desk, "play tale --tree").contains("Wave 0") && done(&desk, "facts tale").contains("captain"));
@@ -76,7 +78,9 @@ fn keep_a_project_of_this_format() {
         done(&desk, &command.replace('@', "kept/novel"));
     }
     let played = teller.desk("", "");
-    ["new tale --play", "play tale I~wait.", "play tale --retry"].iter().for_each(|it| _ = done(&played, it));
+    for it in ["new tale --play", "play tale I~wait.", "play tale --retry"].iter() {
+        done(&played, it);
+    }
     desk.copy_in(&played.path("tale"), "kept/tale");
     let texts = |command: &str| {
         let said = desk.json(&command.replacen(' ', " kept/", 1));

@@ -50,7 +50,9 @@ fn every_rule_catches_its_guilty_stories_and_passes_as_many_innocent_ones() {
         assert!(guilty > 0 && cases.len() >= 2 * guilty, "{rule} needs as many innocent cases as guilty ones");
         for case in cases {
             let desk = Desk::with(&[("story.md", &case.story)]);
-            case.record.iter().for_each(|(name, text)| desk.write(name, desk.read(name) + text + "\n"));
+            for (name, text) in case.record.iter() {
+                desk.write(name, desk.read(name) + text + "\n");
+            }
             let found = desk.run("check story.md --format short").out;
             let is_found = |((line, column, message), row): (&(u64, u64, String), &str)| {
                 row.starts_with(&format!("story.md:{line}:{column}:")) && row.contains(message) && row.contains(rule)

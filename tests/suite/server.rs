@@ -149,7 +149,9 @@ impl Server {
             stream.set_nodelay(true).ok()?;
             write!(stream, "HTTP/1.1 {} X\r\nConnection: close\r\n{}\r\n", answer.status, answer.headers).ok()?;
             for (at, chunk) in answer.chunks.iter().enumerate() {
-                if let Some(gate) = answer.gate.as_ref().filter(|_| at + 1 == answer.chunks.len()) {
+                if let Some(gate) = answer.gate.as_ref()
+                    && at + 1 == answer.chunks.len()
+                {
                     wait_until("the gate", || gate.load(Ordering::SeqCst) > 0);
                 }
                 stream.write_all(chunk).ok()?;

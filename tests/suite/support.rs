@@ -37,7 +37,9 @@ pub fn outside_settings() -> impl Iterator<Item = String> {
 impl Desk {
     pub fn with(files: &[(&str, &str)]) -> Desk {
         let desk = Desk(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| desk.write(name, text));
+        for (name, text) in files.iter() {
+            desk.write(name, text);
+        }
         desk
     }
 
@@ -60,9 +62,9 @@ impl Desk {
     }
 
     pub fn copy_in(&self, folder: &Path, to: &str) {
-        files_in(folder)
-            .iter()
-            .for_each(|(name, bytes)| self.write(&Path::new(to).join(name).to_string_lossy(), bytes));
+        for (name, bytes) in files_in(folder).iter() {
+            self.write(&Path::new(to).join(name).to_string_lossy(), bytes);
+        }
     }
 
     /// A `~` is a space within one argument.
@@ -72,7 +74,9 @@ impl Desk {
             .args(args.split_whitespace().map(|it| it.replace('~', " ")))
             .current_dir(self.0.path())
             .env("HOME", self.0.path());
-        outside_settings().for_each(|name| _ = command.env_remove(name));
+        for name in outside_settings() {
+            command.env_remove(name);
+        }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -63,10 +63,12 @@ impl Terminal {
         command.cwd(desk.path(""));
         command.env("HOME", desk.path(""));
         command.env("TERM", "xterm-256color");
-        outside_settings()
-            .chain(["NO_COLOR", "COLORTERM", "VISUAL"].map(String::from))
-            .for_each(|name| command.env_remove(name));
-        environment.iter().for_each(|(name, value)| command.env(name, value));
+        for name in outside_settings().chain(["NO_COLOR", "COLORTERM", "VISUAL"].map(String::from)) {
+            command.env_remove(name);
+        }
+        for (name, value) in environment.iter() {
+            command.env(name, value);
+        }
         let child = pty.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pty.master.try_clone_reader().unwrap(), channel());
         std::thread::spawn(move || {

@@ -654,7 +654,7 @@ mod workstation {
         terminal
             .sees("Mara speaks")
             .send("\tg")
-            .sees("mend the passage")
+            .sees("fix the passage")
             .send("2")
             .sees("Take it")
             .sees("mended net 3")
@@ -663,7 +663,7 @@ mod workstation {
         assert!(with_role(&server, "draft")[0].part("report").contains("Mara died before dawn"));
         terminal
             .send("g")
-            .sees("mend the passage")
+            .sees("fix the passage")
             .send("1")
             .sees("{+Tom")
             .send("\r")

@@ -95,11 +95,15 @@ fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) 
     let greys = |claim: &Claim| look(claim).1.iter().any(|shade| shade == "grey" || shade == "white");
     match feature {
         _ if earlier.locked => 1.0,
-        Feature::Color(part) if part == "hair" || part == "beard" => match () {
-            _ if years_pass && greys(later) || !later.is_present() && greys(earlier) => 0.4,
-            _ if far && greys(later) => 0.55,
-            _ => 1.0,
-        },
+        Feature::Color(part) if part == "hair" || part == "beard" => {
+            if years_pass && greys(later) || !later.is_present() && greys(earlier) {
+                0.4
+            } else if far && greys(later) {
+                0.55
+            } else {
+                1.0
+            }
+        }
         Feature::Height | Feature::Build if years_pass || far => 0.55,
         Feature::Side { mark, .. } if mark == "injury" && far => 0.6,
         // Of things with no name, a long book has many that look alike.

@@ -79,9 +79,9 @@ fn check(story: &Story) -> Vec<Conflict> {
                 _ => {}
             }
         }
-        conflicts
-            .chunk_by(|a, b| scene(a) == scene(b))
-            .for_each(|run| haunted.entry(scene(&run[0])).or_default().push(run.len()));
+        for run in conflicts.chunk_by(|a, b| scene(a) == scene(b)) {
+            haunted.entry(scene(&run[0])).or_default().push(run.len());
+        }
         found.extend(Conflict::merge(conflicts));
     }
     // A scene with several of the dead in it is far likelier a flashback than several slips.

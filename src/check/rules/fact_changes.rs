@@ -31,7 +31,10 @@ fn check(story: &Story) -> Vec<Conflict> {
         let (earlier, (.., held)) = values.find(|(_, (_, own, _))| plain(own) == plain(attribute))?;
         let (name, source) = (story.name(later.subject), story.source(earlier, later));
         let message = format!("{name}, {attribute}: here it is “{value}”, but {source} it is “{held}”");
-        let conflict = Conflict::between(earlier, later, message).filter(|_| plain(&held) != plain(value))?;
+        let conflict = Conflict::between(earlier, later, message)?;
+        if plain(&held) == plain(value) {
+            return None;
+        }
         Some(conflict.scaled(if matches!(later.frame, Frame::Narration | Frame::OtherTime) { 1.0 } else { 0.5 }))
     };
     claims.iter().enumerate().filter_map(conflict).collect()

@@ -104,9 +104,10 @@ fn changed_ties(story: &Story) -> Vec<Conflict> {
                     if claim.confidence > known.confidence + 0.05 || *before == "betrothed" { claim } else { known };
                 continue;
             }
-            let earlier = match was_of == of {
-                true => format!("was {}'s {}", story.name(of), was.word),
-                false => format!("{} was {}'s {}", story.name(of), story.name(was_of), was.word),
+            let earlier = if was_of == of {
+                format!("was {}'s {}", story.name(of), was.word)
+            } else {
+                format!("{} was {}'s {}", story.name(of), story.name(was_of), was.word)
             };
             let message = format!(
                 "{} is {}'s {}, but {earlier} {}",

@@ -66,7 +66,10 @@ fn early(story: &Story, secret: &PlacedSecret) -> Vec<Conflict> {
                 format!("This refers to {name}, which is only established in {}", book.chapter_label(first.chapter));
             return found(EntityId::WORLD, first.passage, message, 0.95);
         }
-        let who = teller(story, passage).filter(|_| !plot.is_dream(paragraph) && !secret.known.is_empty())?;
+        let who = teller(story, passage)?;
+        if plot.is_dream(paragraph) || secret.known.is_empty() {
+            return None;
+        }
         let (opening, they) = (format!("{} mentions {name}, which", story.name(who)), story.pronoun(who));
         match secret.known.iter().find(|(known, _)| *known == who).map(|(_, learnt)| *learnt) {
             Some(Some(learnt)) if learnt.chapter <= now || learnt.chapter == told => None,

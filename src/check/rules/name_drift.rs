@@ -46,7 +46,9 @@ fn check(story: &Story) -> Vec<Conflict> {
     let spellings = spellings(story);
     let mut by_initial: FxHashMap<char, Vec<&Spelling>> = FxHashMap::default();
     let initial = |word: &str| word.chars().next().map_or(' ', |c| if c == 'k' { 'c' } else { c });
-    spellings.iter().for_each(|spelling| by_initial.entry(initial(spelling.word)).or_default().push(spelling));
+    for spelling in &spellings {
+        by_initial.entry(initial(spelling.word)).or_default().push(spelling);
+    }
     let surest = |odd: &Spelling| {
         let usual =
             by_initial[&initial(odd.word)].iter().filter(|usual| may_be_close(usual, odd) && is_displaced(usual, odd));
@@ -69,9 +71,9 @@ fn spellings<'a>(story: &Story<'a>) -> Vec<Spelling<'a>> {
                 found.push(Spelling { word, letters, familiar, names: Vec::new(), mentions: Vec::new() });
             }
             let names = &mut found[place].names;
-            names.extend(
-                (names.len() < 12 && names.last().is_none_or(|last| !std::ptr::eq(*last, name))).then_some(name),
-            );
+            if names.len() < 12 && names.last().is_none_or(|last| !std::ptr::eq(*last, name)) {
+                names.push(name);
+            }
             place
         };
         let words = name.parts.iter().zip(&name.familiar).filter(|(word, _)| (3..40).contains(&word.len()));

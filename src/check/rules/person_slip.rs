@@ -75,10 +75,12 @@ fn check(story: &Story) -> Vec<Conflict> {
                 && !is_stray(&other)
                 && (usual == Person::Third || told(other).is_some_and(|(it, _)| it == usual))
         });
-        let confidence = match () {
-            _ if whole_scene => 0.3,
-            _ if person == Person::Second => 0.22 + 0.08 * (run.iter().filter(acts).count() - 1) as f32,
-            _ => 0.1 + 0.72 * story.shortness(),
+        let confidence = if whole_scene {
+            0.3
+        } else if person == Person::Second {
+            0.22 + 0.08 * (run.iter().filter(acts).count() - 1) as f32
+        } else {
+            0.1 + 0.72 * story.shortness()
         };
         Conflict::between(example, slip, message).map(|it| Conflict { confidence: confidence.min(0.8), ..it })
     };

@@ -92,10 +92,11 @@ fn learn(path: &str, text: &Arc<String>) -> Learnt {
         if let Some(sheet) = sheets.iter().find(|sheet| !is_listed && Some(&sheet.name) == fact.entity.as_ref()) {
             let (name, aliases) = (sheet.name.clone(), sheet.aliases.clone());
             let is_person = fact.attribute != "color" && fact.attribute != "material";
-            learnt.entities.extend(is_person.then_some((
-                CanonEntity { id: None, name, kind: EntityKind::Character, aliases, gender: None },
-                false,
-            )));
+            if is_person {
+                learnt
+                    .entities
+                    .push((CanonEntity { id: None, name, kind: EntityKind::Character, aliases, gender: None }, false));
+            }
         }
         learnt.facts.push(CanonFact { cited: cited(bytes), ..fact });
     }

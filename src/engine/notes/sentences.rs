@@ -124,7 +124,10 @@ pub fn read(source: &str, sheets: &[Sheet]) -> Vec<(CanonFact, Range<usize>)> {
         let name = record.name(fact.claim.subject);
         let is_someone = record.entity(fact.claim.subject).is_named
             && (!is_in_plain_words(name) || sheets.iter().any(|sheet| sheet.name == name));
-        if let Some(origin) = origin.filter(|_| lasts && is_someone) {
+        if let Some(origin) = origin
+            && lasts
+            && is_someone
+        {
             let (entity, category) = (Some(name.into()), Some(fact.category));
             let own =
                 CanonFact { entity, category, attribute: fact.attribute, value: fact.value, ..CanonFact::default() };

@@ -175,10 +175,12 @@ impl Reading<'_> {
             None if cells.len() == 2 => self.field(&cells[0], &cells[1], bytes),
             // A column for each person.
             None => {
-                for (name, value) in columns.iter().zip(&cells).skip(1).filter(|_| is_label(&cells[0].to_lowercase())) {
-                    if let Some(name) = as_name(name).filter(|(name, _)| !is_in_plain_words(name)) {
-                        let sheet = self.sheet_for(name, scope.kind);
-                        self.add(sheet, &cells[0], value, bytes.clone());
+                if is_label(&cells[0].to_lowercase()) {
+                    for (name, value) in columns.iter().zip(&cells).skip(1) {
+                        if let Some(name) = as_name(name).filter(|(name, _)| !is_in_plain_words(name)) {
+                            let sheet = self.sheet_for(name, scope.kind);
+                            self.add(sheet, &cells[0], value, bytes.clone());
+                        }
                     }
                 }
             }
@@ -204,10 +206,10 @@ impl Reading<'_> {
     fn line(&mut self, line: &str, bytes: Range<usize>) {
         let words = plain(without_bullet(line));
         let (label, value) = labelled(&words).unwrap_or(("", &words));
-        if let Some(open) = self
-            .open_label
-            .take()
-            .filter(|_| label.is_empty() && words.split(' ').count() <= 5 && !is_label(&words.to_lowercase()))
+        if let Some(open) = self.open_label.take()
+            && label.is_empty()
+            && words.split(' ').count() <= 5
+            && !is_label(&words.to_lowercase())
         {
             return self.add(self.scope().sheet, &open, value, bytes);
         }
@@ -231,9 +233,11 @@ impl Reading<'_> {
             self.add(self.scope().sheet, "description", value, bytes);
         } else {
             // `Age: 31 | Eyes: grey`
-            for part in words.split([';', '|', '·']).filter(|_| !label.is_empty()) {
-                let (label, value) = labelled(part.trim()).unwrap_or(("description", part));
-                self.field(label, value, bytes.clone());
+            if !label.is_empty() {
+                for part in words.split([';', '|', '·']) {
+                    let (label, value) = labelled(part.trim()).unwrap_or(("description", part));
+                    self.field(label, value, bytes.clone());
+                }
             }
             if label.is_empty() {
                 self.add(self.scope().sheet, "", value, bytes);

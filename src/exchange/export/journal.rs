@@ -13,11 +13,13 @@ fn edited(analysis: &Analysis, file: &str, text: &str) -> Result<Value> {
         .map_err(|error| anyhow!("{file} is not valid JSON: {error}. Fix it in an editor"))?;
     ensure!(book["entries"].is_object(), "{file} has no `entries`. Import it again");
     let canon = &analysis.work.canon;
-    book["entries"].as_object_mut().into_iter().for_each(|entries| {
+    if let Some(entries) = book["entries"].as_object_mut() {
         entries.retain(|uid, entry| {
             let id = world_info::entry_id(file, uid);
             let note = canon.notes.iter().find(|it| it.replaces.as_ref() == Some(&id));
-            if let Some(note) = note.filter(|_| entry.is_object()) {
+            if let Some(note) = note
+                && entry.is_object()
+            {
                 let title = format!("{}: ", entry["comment"].as_str().unwrap_or_default().trim());
                 entry["content"] = note.text.strip_prefix(&title).unwrap_or(&note.text).into();
             }
@@ -26,8 +28,8 @@ fn edited(analysis: &Analysis, file: &str, text: &str) -> Result<Value> {
             }
             world_info::make_portable(entry);
             note.is_none_or(|it| !it.text.is_empty())
-        })
-    });
+        });
+    }
     Ok(book)
 }
 
@@ -46,11 +48,9 @@ pub fn as_world_info(analysis: &Analysis, only: Option<&str>) -> Result<Value> {
         lore.iter().map(|(file, text)| edited(analysis, file, text)).collect::<Result<Vec<_>>>()?.into_iter();
     let mut whole = books.next().unwrap_or(json!({"entries": {}}));
     for book in books {
-        book["entries"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(_, entry)| world_info::add(&mut whole, entry.clone()));
+        for (_, entry) in book["entries"].as_object().into_iter().flatten() {
+            world_info::add(&mut whole, entry.clone());
+        }
     }
     let cued: Vec<_> = lore
         .iter()

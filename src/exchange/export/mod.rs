@@ -200,8 +200,12 @@ impl Export {
         let (mut contents, is_played, form) = (contents.without_draft(), contents.work().play.is_some(), self.form()?);
         ensure!(is_played || self.branch.is_none() && !self.omits_moves, "only a played story has branches and moves");
         ensure!(self.book.is_none() || form == Form::WorldInfo, "--book is for World Info. Add --as world-info");
-        self.branch.iter().try_for_each(|id| PageChange::To(id.clone()).make(&mut contents).map(drop))?;
-        self.omits_moves.then(|| play::strike_moves(&mut contents));
+        if let Some(id) = &self.branch {
+            PageChange::To(id.clone()).make(&mut contents)?;
+        }
+        if self.omits_moves {
+            play::strike_moves(&mut contents);
+        }
         let (work, to) = (contents.work(), &self.to);
         let (book, is_gated) = (Manuscript::new(work.files.clone()), form.is_prose() && !is_played);
         if folder.would_hold(to) {
@@ -217,12 +221,18 @@ impl Export {
             let bare = |text: &str| {
                 text.lines().map(|line| inline::without_marks(line.trim_start_matches("### ")) + "\n").collect()
             };
-            chapters.iter_mut().filter(|_| form == Form::Text).for_each(|it| it.text = bare(&it.text));
+            if form == Form::Text {
+                for it in &mut chapters {
+                    it.text = bare(&it.text);
+                }
+            }
             Exchange { chapters, ..Exchange::default() }
         });
         let (bytes, what) = self.made(form, &contents, &book, &work, exchange.as_ref().map(Exchange::id))?;
         write_file(to, &bytes)?;
-        exchange.iter().for_each(|it| folder.keep_exchange(it));
+        if let Some(it) = &exchange {
+            folder.keep_exchange(it);
+        }
         let skipped = if self.is_draft && is_gated { " It is a draft: the reader's gate was skipped." } else { "" };
         let is_unsigned =
             matches!(form, Form::Docx | Form::Epub) && self.author.is_none() && work.byline.author.is_none();

@@ -30,10 +30,9 @@ fn spellings(book: &Manuscript) -> Vec<Listed> {
     let mut counts: BTreeMap<String, (usize, u32)> = BTreeMap::new();
     for at in 0..book.paragraphs.len() as u32 {
         let words = book.text(at).split(|c: char| !c.is_alphabetic() && c != '-').flat_map(|it| it.split("--"));
-        words
-            .map(|it| it.trim_matches('-'))
-            .filter(|it| it.len() > 3)
-            .for_each(|it| counts.entry(it.to_lowercase()).or_insert((0, at)).0 += 1);
+        for it in words.map(|it| it.trim_matches('-')).filter(|it| it.len() > 3) {
+            counts.entry(it.to_lowercase()).or_insert((0, at)).0 += 1;
+        }
     }
     let pair = |word: &String| {
         // In a short word the ending is the word: "four" and "for".
@@ -59,7 +58,9 @@ pub fn of(analysis: &Analysis) -> StyleSheet {
     let Analysis { book, record, work, .. } = analysis;
     let (known, label) = (Known::at(book, record, Moment::END), |at: u32| book.chapter_of(at).label.clone());
     let mut firsts = vec![None; record.entities.len()];
-    record.mentions.iter().rev().for_each(|it| firsts[it.entity.index()] = Some(it.passage.quote.paragraph));
+    for it in record.mentions.iter().rev() {
+        firsts[it.entity.index()] = Some(it.passage.quote.paragraph);
+    }
     let named = |kinds: &[EntityKind]| {
         let listed = |id: EntityId| {
             let (entity, mut details) = (record.entity(id), known.details(id));

@@ -108,7 +108,9 @@ pub fn add_card(contents: &mut Contents, json: &Value) -> Result<Imported> {
     let scripts =
         [&extensions["regex_scripts"], &extensions["risuai"]["customScripts"], &extensions["risuai"]["triggerscript"]];
     let (mut left, scripts) = (lore.left.clone(), scripts.iter().filter_map(|it| it.as_array()).map(Vec::len).sum());
-    left.extend((scripts > 0).then(|| counted(scripts, "script")));
+    if scripts > 0 {
+        left.push(counted(scripts, "script"));
+    }
     Ok(Imported {
         remarks,
         left,
@@ -119,9 +121,12 @@ pub fn add_card(contents: &mut Contents, json: &Value) -> Result<Imported> {
 
 /// A move and the messages that answer it. A swipe of any of them is a take of the turn.
 fn turn(messages: &[Message]) -> Takes {
-    let worded = |message: &Message, take: usize| match message.is_players {
-        true => format!("> {}", Some(one_line(&message.takes[take])).filter(|it| !it.is_empty()).unwrap_or("…".into())),
-        false => as_scene(&message.takes[take]),
+    let worded = |message: &Message, take: usize| {
+        if message.is_players {
+            format!("> {}", Some(one_line(&message.takes[take])).filter(|it| !it.is_empty()).unwrap_or("…".into()))
+        } else {
+            as_scene(&message.takes[take])
+        }
     };
     let with = |swapped: usize, take: usize| {
         let own = messages.iter().enumerate().map(|(at, it)| worded(it, if at == swapped { take } else { it.chosen }));
@@ -150,24 +155,29 @@ pub(super) fn add_chat(contents: &mut Contents, chat: &Chat) -> Result<Imported>
     let opening = chat.messages.first().is_some_and(|it| it.is_players).then(Takes::default);
     let mut turns: Vec<Takes> =
         opening.into_iter().chain(chat.messages.chunk_by(|_, next| !next.is_players).map(turn)).collect();
-    turns.iter_mut().take(1).flat_map(|it| &mut it.all).for_each(|greeting| *greeting = macros.expand(greeting, 0));
+    for greeting in turns.iter_mut().take(1).flat_map(|it| &mut it.all) {
+        *greeting = macros.expand(greeting, 0);
+    }
     let was_played = play::tree(contents)?.len() > 1;
     play::lay_out(contents, &turns)?;
     let mut remarks = Vec::from_iter(was_played.then(|| "What was on the page is kept as a branch.".into()));
-    if let Some(name) = chat.character.as_ref().filter(|_| !contents.texts.contains_key(CARD)) {
+    if let Some(name) = chat.character.as_ref()
+        && !contents.texts.contains_key(CARD)
+    {
         contents.set(CARD, format!("{:#}\n", json!({"name": name, "description": ""})));
         remarks.push(format!(
             "A chat has no card in it. Import the card of {} too, for the narrator to have.",
             one_line(name)
         ));
     }
-    remarks.extend(
-        (chat.hidden > 0)
-            .then(|| format!("It has {}, which the narrator now sees.", counted(chat.hidden, "hidden turn"))),
-    );
-    remarks.extend((turns.len() > 1).then(|| {
-        "With a model set up, opening it has the latest turns read into the journal, at a request each.".into()
-    }));
+    if chat.hidden > 0 {
+        remarks.push(format!("It has {}, which the narrator now sees.", counted(chat.hidden, "hidden turn")));
+    }
+    if turns.len() > 1 {
+        remarks.push({
+            "With a model set up, opening it has the latest turns read into the journal, at a request each.".into()
+        });
+    }
     let others = counted(chat.messages.iter().map(|it| it.takes.len() - 1).sum(), "other take");
     Ok(Imported {
         came: format!("a chat of {}, with {others}", counted(chat.messages.len(), "message")),
@@ -204,7 +214,9 @@ pub(super) fn add_tale(contents: &mut Contents, name: &str, tale: &Tale) -> Resu
         came.extend(parts.into_iter().filter(|it| !it.1.trim().is_empty()).map(|it| it.0.to_owned()));
     } else {
         kept.extend([("Memory", &*tale.memory), ("Author's note", &*tale.authors_note)]);
-        kept.extend(tale.is_played.then_some(("Opening", &*text)));
+        if tale.is_played {
+            kept.push(("Opening", &*text));
+        }
     }
     kept.retain(|(_, words)| !words.trim().is_empty());
     if !kept.is_empty() {

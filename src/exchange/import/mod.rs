@@ -237,7 +237,9 @@ impl Import {
             }
             None => {
                 let mut record = source.read()?;
-                record.work().play.iter().for_each(|_| play::as_novel(&mut record));
+                if record.work().play.is_some() {
+                    play::as_novel(&mut record);
+                }
                 let (work, mut left) = (record.work(), Left::default());
                 for file in work.arrangement.with_role(files::Role::Ignored) {
                     left.name("ignored file", &file.name);
@@ -280,7 +282,9 @@ impl Import {
         contents.start_manifest(&if folder.is_loose() { contents.work().title } else { arrival.title });
         contents.adopt_story_files(&arrival.record);
         let work = contents.work();
-        if let Some(author) = arrival.author.filter(|_| work.byline.author.is_none()) {
+        if let Some(author) = arrival.author
+            && work.byline.author.is_none()
+        {
             contents.set_in_manifest("author", author.into())?;
         }
         let mut exchanges = if self.appends { Vec::new() } else { folder.exchanges() };
@@ -296,10 +300,14 @@ impl Import {
         // An entry that is already there may have been edited here.
         let notes: Vec<&Note> =
             arrival.notes.iter().filter(|new| work.canon.notes.iter().all(|it| it.id != new.id)).collect();
-        notes.iter().try_for_each(|note| contents.put_note(&note.id, Some(note)))?;
-        imported.remarks.extend((!notes.is_empty()).then(|| {
-            format!("The journal has {} from the notes on characters and places.", counted(notes.len(), "entry"))
-        }));
+        for note in &notes {
+            contents.put_note(&note.id, Some(note))?;
+        }
+        if !notes.is_empty() {
+            imported.remarks.push({
+                format!("The journal has {} from the notes on characters and places.", counted(notes.len(), "entry"))
+            });
+        }
         let is_new = |(name, _): &(&String, &String)| !contents.has_file(name) && !folder.is_one_file();
         let (new, kept): (Vec<_>, Vec<_>) = arrival.sheets.iter().partition(is_new);
         let differing = kept.iter().filter(|(name, text)| contents.text(name) != *text).count();

@@ -19,8 +19,12 @@ pub struct Versions {
 fn rewordings(all: &[Versions], side: usize) -> FxHashMap<String, String> {
     let mut counts: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
     for own in all {
-        own.sides[1 - side].lines().for_each(|line| counts.entry(line).or_default().0 += 1);
-        own.base.iter().flat_map(|it| it.lines()).for_each(|line| counts.entry(line).or_default().1 += 1);
+        for line in own.sides[1 - side].lines() {
+            counts.entry(line).or_default().0 += 1;
+        }
+        for line in own.base.iter().flat_map(|it| it.lines()) {
+            counts.entry(line).or_default().1 += 1;
+        }
     }
     let mut found = FxHashMap::default();
     for (base, own) in all.iter().filter_map(|it| Some((it.base.as_ref()?, &it.sides[side]))) {

@@ -39,7 +39,9 @@ impl Index {
         let mut index = Index { holders: FxHashMap::default(), sizes: Vec::new() };
         for (at, own) in theirs.iter().map(|it| runs(&it.text)).enumerate() {
             index.sizes.push(own.len());
-            own.into_iter().for_each(|run| index.holders.entry(run).or_default().push(at));
+            for run in own {
+                index.holders.entry(run).or_default().push(at);
+            }
         }
         index
     }
@@ -131,8 +133,9 @@ pub fn pair<'a>(ours: &[Exchanged], theirs: &[Exchanged], exchanges: &'a [Exchan
     let mut links: Vec<Vec<usize>> = ours.iter().map(linked).collect();
     let (found, written) =
         (links.iter().flatten().collect::<FxHashSet<_>>().len(), ours.iter().filter(|it| !it.text.is_empty()).count());
-    (found > 0 && (2 * found >= theirs.len() || 2 * links.iter().filter(|it| !it.is_empty()).count() >= written))
-        .then_some(())?;
+    if !(found > 0 && (2 * found >= theirs.len() || 2 * links.iter().filter(|it| !it.is_empty()).count() >= written)) {
+        return None;
+    }
     link_by_heading(ours, theirs, &mut links);
 
     let (groups, mut pairings, mut only_ours) =

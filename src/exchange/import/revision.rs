@@ -96,16 +96,14 @@ fn rewording(book: &Manuscript, file: usize, piece: &Piece, new: &str) -> Vec<Ed
     let old = &prose.text[piece.prose.clone()];
     let (is_quoted, words) = new.strip_prefix("> ").map_or((false, new), |words| (true, words));
     let layout = if is_quoted || piece.is_line { Layout::OnePerLine } else { book.layouts[file] };
-    let mut edits = match old.contains(['\n', '\r']) {
-        // With a space for each line end, only the words that changed differ.
-        true if likeness(old, words) >= SAME_SENTENCE => {
-            let flat = old.replace(['\n', '\r'], " ");
-            let changes = diff::edits(&flat, words)
-                .into_iter()
-                .filter(|it| !(flat[it.bytes.clone()].trim().is_empty() && !it.bytes.is_empty() && it.insert == " "));
-            prose.rewording(source, piece.prose.clone(), &diff::edited(old, 0..old.len(), &changes.collect::<Vec<_>>()))
-        }
-        _ => prose.rewording(source, piece.prose.clone(), &wrapped(words, layout, line_ending(source))),
+    let mut edits = if old.contains(['\n', '\r']) && likeness(old, words) >= SAME_SENTENCE {
+        let flat = old.replace(['\n', '\r'], " ");
+        let changes = diff::edits(&flat, words)
+            .into_iter()
+            .filter(|it| !(flat[it.bytes.clone()].trim().is_empty() && !it.bytes.is_empty() && it.insert == " "));
+        prose.rewording(source, piece.prose.clone(), &diff::edited(old, 0..old.len(), &changes.collect::<Vec<_>>()))
+    } else {
+        prose.rewording(source, piece.prose.clone(), &wrapped(words, layout, line_ending(source)))
     };
     if is_quoted && !piece.is_quoted {
         let at = prose.outer_source(&piece.prose).start;
@@ -262,12 +260,16 @@ impl Changes {
             let (chapter, sections) = (&book.chapters[at], book.sections_of(at));
             let mut edits: Vec<(usize, Edit)> = Vec::new();
             if let Some((heading, text)) = merged.next() {
-                edits.extend((heading != ours[at].heading).then(|| (chapter.file, reheading(book, at, &heading))));
+                if heading != ours[at].heading {
+                    edits.push((chapter.file, reheading(book, at, &heading)));
+                }
                 let old: Vec<String> = scene_lines(book, at).iter().map(|lines| lines.join("\n")).collect();
-                for (section, own) in
-                    sections.iter().zip(shared_out(&old, "\n", &text)).filter(|_| text.trim() != ours[at].text.trim())
-                {
-                    edits.extend(rewriting(book, marked_up, section, own).into_iter().map(|edit| (section.file, edit)));
+                if text.trim() != ours[at].text.trim() {
+                    for (section, own) in sections.iter().zip(shared_out(&old, "\n", &text)) {
+                        edits.extend(
+                            rewriting(book, marked_up, section, own).into_iter().map(|edit| (section.file, edit)),
+                        );
+                    }
                 }
             } else {
                 self.remarks.push(("Joined to the chapter before", chapter.label.clone()));
@@ -301,16 +303,20 @@ impl Changes {
                 format!("# {heading}\n\n{}\n", text.trim().lines().map(restored).collect::<Vec<_>>().join("\n\n"));
             self.added.push((pairing.ours.last().copied(), Row::new(Role::Chapter, &heading, &heading, text)));
         }
-        self.remarks.extend((clashes > 0).then(|| {
-            (
-                "Both sides changed the same words. Find “[[” and keep one side of each [[yours || theirs]], in",
-                format!("{label} ({clashes})"),
-            )
-        }));
+        if clashes > 0 {
+            self.remarks.push({
+                (
+                    "Both sides changed the same words. Find “[[” and keep one side of each [[yours || theirs]], in",
+                    format!("{label} ({clashes})"),
+                )
+            });
+        }
         let is_blind = base.is_none() && self.changed > before;
-        self.remarks.extend(is_blind.then(|| {
-            ("The text as it went out is not on record, so the copy's wording replaces yours in", label.clone())
-        }));
+        if is_blind {
+            self.remarks.push({
+                ("The text as it went out is not on record, so the copy's wording replaces yours in", label.clone())
+            });
+        }
     }
 
     fn make(&mut self, contents: &mut Contents, folder: &Folder, book: &Manuscript) -> Result<()> {

@@ -48,17 +48,21 @@ impl Adjustments {
     }
 
     pub fn set(&mut self, row: usize, role: Role) {
-        self.roles()
-            .into_iter()
-            .for_each(|(rows, own)| _ = if own == role { rows.insert(row) } else { rows.remove(&row) });
+        for (rows, own) in self.roles() {
+            if own == role {
+                rows.insert(row);
+            } else {
+                rows.remove(&row);
+            }
+        }
     }
 
     /// The rows after the one that is split keep what was chosen for them.
     pub fn split(&mut self, row: usize, words: String) {
         self.splits.push(words);
-        self.roles()
-            .into_iter()
-            .for_each(|(rows, _)| *rows = rows.iter().map(|&it| it + usize::from(it > row)).collect());
+        for (rows, _) in self.roles() {
+            *rows = rows.iter().map(|&it| it + usize::from(it > row)).collect();
+        }
     }
 }
 
@@ -129,7 +133,9 @@ fn chapter_in_one(book: &Manuscript, chapter: usize) -> String {
         let at = own.body.saturating_sub(sections[0].bytes.start).min(text.len());
         text.insert_str(at, &format!("# {}{gap}", as_markdown(&heading_of(book, chapter).0)));
     }
-    if let Some(part) = file.naming.part.as_ref().filter(|_| sections[0].bytes.start == 0) {
+    if let Some(part) = file.naming.part.as_ref()
+        && sections[0].bytes.start == 0
+    {
         let number = book.chapters[..=chapter].iter().filter(|it| it.starts_part).count();
         let part = part_title(part, number);
         text.insert_str(
@@ -163,7 +169,9 @@ pub(super) fn rows(book: &Manuscript, adjustments: &Adjustments) -> Result<Vec<R
             _ => {}
         }
     }
-    adjustments.splits.iter().try_for_each(|words| split_at(&mut rows, words))?;
+    for words in &adjustments.splits {
+        split_at(&mut rows, words)?;
+    }
     ensure!(!adjustments.joins.contains(&1), "row 1 has none before it to be joined to");
     for (numbers, role) in adjustments.clone().roles() {
         for &number in &*numbers {

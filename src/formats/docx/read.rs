@@ -92,8 +92,10 @@ impl<'a> Walk<'a> {
         }
         let frame = element.at("pPr/framePr").or_else(|| self.styles.line(id).find_map(|it| it.at("pPr/framePr")));
         let is_drop_cap = frame.is_some_and(|it| matches!(it.get("dropCap"), "drop" | "margin"));
-        for run in self.open.runs.iter_mut().filter(|_| is_drop_cap) {
-            run.style.bold = false;
+        if is_drop_cap {
+            for run in &mut self.open.runs {
+                run.style.bold = false;
+            }
         }
         // A drop cap runs on into the next paragraph, and so does one whose mark was deleted.
         if is_drop_cap || element.at("pPr/rPr/del").or(element.at("pPr/rPr/moveFrom")).is_some() {
@@ -168,7 +170,10 @@ impl<'a> Walk<'a> {
             "commentReference" => return self.left.add("comment", 1),
             "ruby" => {
                 self.left.add("pronunciation guide", 1);
-                return element.each("rubyBase").for_each(|base| self.visit(base, paragraph_style));
+                for base in element.each("rubyBase") {
+                    self.visit(base, paragraph_style);
+                }
+                return;
             }
             // Word keeps an emoji so, with the character itself as the fallback.
             "AlternateContent" if element.at("Fallback/t").is_some() => element.text_at("Fallback/t"),

@@ -212,11 +212,12 @@ pub fn write(edition: &Edition, remarks: &[Remark], origin: Option<&str>) -> Res
     let mode = r#"<w:compat><w:compatSetting w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"/></w:compat>"#;
     let mut parts =
         vec![("styles", styles(edition)), ("header", header(edition)), ("settings", part("settings", mode))];
-    parts.extend(
-        (!remarks.is_empty())
-            .then(|| ("comments", part("comments", &remarks.iter().enumerate().map(comment).collect::<String>()))),
-    );
-    parts.extend((!edition.footnotes.is_empty()).then(|| ("footnotes", footnotes(edition))));
+    if !remarks.is_empty() {
+        parts.push(("comments", part("comments", &remarks.iter().enumerate().map(comment).collect::<String>())));
+    }
+    if !edition.footnotes.is_empty() {
+        parts.push(("footnotes", footnotes(edition)));
+    }
     let (office, media) = ("officeDocument/2006/relationships", "application/vnd.openxmlformats");
     let typed = |name: &str, kind: &str| {
         format!(

@@ -73,7 +73,10 @@ pub struct Book {
 impl Book {
     pub fn find_notes(&mut self, path: &str, element: &Element) {
         if !is_note(element) {
-            return element.children.iter().for_each(|child| self.find_notes(path, child));
+            for child in &element.children {
+                self.find_notes(path, child);
+            }
+            return;
         }
         for own in std::iter::once(element)
             .chain(element.all("a"))
@@ -232,7 +235,9 @@ impl Page {
             self.close();
             self.open.level = level;
             let is_break = class.contains("scene") && class.contains("break") && element.inner_text().trim().is_empty();
-            self.blocks.extend(is_break.then(|| Block::Break(String::new())));
+            if is_break {
+                self.blocks.push(Block::Break(String::new()));
+            }
             (self.open.is_quoted, self.open.is_stacked) =
                 (has_class(&[QUOTATION]), has_class(&[LINE]) && !has_class(&[STANZA]));
         }

@@ -56,7 +56,9 @@ fn contents(archive: &mut Archive, items: &[(&Element, String)]) -> Vec<Contents
         let Some(tree) = archive.xml(path).ok().filter(|_| all.is_empty()) else { continue };
         let lists = [tree.all("nav"), tree.all("navMap")].concat();
         let own = lists.iter().find(|it| it.get("type").contains("toc")).or(lists.first());
-        own.into_iter().for_each(|own| list(own, path, 0, &mut all));
+        if let Some(own) = own {
+            list(own, path, 0, &mut all);
+        }
     }
     all
 }
@@ -184,18 +186,18 @@ fn arrange(mut all: Vec<Division>, title: &str) -> Vec<Block> {
         let is_group = kinds[at] == HeadingKind::Part
             || kinds[at] == HeadingKind::Title && has_children && division.words() < SHORTEST_CHAPTER;
         let is_within_a_chapter = division.depth > chapter_depth && !heading.to_lowercase().starts_with("chapter");
-        blocks.extend(match () {
-            _ if heading.is_empty() => None,
-            _ if !story.contains(&at) => Some(Block::Prose(crate::manuscript::as_markdown(&heading))),
-            _ if is_group => {
-                (parts, chapter_depth) = (parts + 1, usize::MAX);
-                Some(part_heading(&heading, parts))
-            }
-            _ if is_within_a_chapter => Some(Block::Heading(SECTION, heading)),
-            _ => {
-                chapter_depth = division.depth;
-                Some(Block::Heading(CHAPTER, heading))
-            }
+        blocks.extend(if heading.is_empty() {
+            None
+        } else if !story.contains(&at) {
+            Some(Block::Prose(crate::manuscript::as_markdown(&heading)))
+        } else if is_group {
+            (parts, chapter_depth) = (parts + 1, usize::MAX);
+            Some(part_heading(&heading, parts))
+        } else if is_within_a_chapter {
+            Some(Block::Heading(SECTION, heading))
+        } else {
+            chapter_depth = division.depth;
+            Some(Block::Heading(CHAPTER, heading))
         });
         let lowered = |block: &Block| match block {
             Block::Heading(_, text) if !story.contains(&at) => Block::Prose(text.clone()),
@@ -229,7 +231,9 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
         ensure!(!locked.contains(path), "it is encrypted (DRM). Use a copy without that");
         if !item.get("media-type").starts_with("image/") && !item.get("properties").contains("nav") {
             let tree = archive.xml(path)?;
-            tree.all("style").iter().for_each(|style| book.classes.add(&style.inner_text()));
+            for style in &tree.all("style") {
+                book.classes.add(&style.inner_text());
+            }
             let notes = book.uncalled_notes();
             book.find_notes(path, &tree);
             if reference.get("linear") != "no" {
@@ -258,9 +262,10 @@ pub fn read(archive: &mut Archive) -> Result<Document> {
         };
         entries = pages.iter().enumerate().map(entry).collect();
     }
-    let blocks = match entries.len() < 2 && pages.iter().all(|it| it.1.is_story.is_none()) {
-        true => pages.into_iter().flat_map(|it| it.1.blocks).collect(),
-        false => arrange(divide(pages, &entries), title.as_deref().unwrap_or_default()),
+    let blocks = if entries.len() < 2 && pages.iter().all(|it| it.1.is_story.is_none()) {
+        pages.into_iter().flat_map(|it| it.1.blocks).collect()
+    } else {
+        arrange(divide(pages, &entries), title.as_deref().unwrap_or_default())
     };
     Ok(Document { title, author, blocks, asides: book.asides, left: book.left, ..Document::default() })
 }

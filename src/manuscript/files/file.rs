@@ -131,8 +131,8 @@ pub(super) fn left_over(
     let verdict = file.verdict();
     if let Some(folder) = within(Purpose::Aside) {
         (Role::Ignored, format!("it is in {folder}/, which is set aside"))
-    } else if let Some((Role::Ignored, why)) =
-        verdict.filter(|_| within(Purpose::Notes).is_none() || file.name.is("about"))
+    } else if let Some((Role::Ignored, why)) = verdict
+        && (within(Purpose::Notes).is_none() || file.name.is("about"))
     {
         (Role::Ignored, why.into())
     } else if is_copy && file.sample.sentences.len() * 2 > book.len() {
@@ -145,7 +145,9 @@ pub(super) fn left_over(
         (role, why.into())
     } else if let Some(folder) = within(Purpose::Drafts) {
         (Role::Ignored, format!("it is in {folder}/, which is another draft"))
-    } else if let Some(index) = index.filter(|_| is_story || file.sample.words == 0 || file.is_matter()) {
+    } else if let Some(index) = index
+        && (is_story || file.sample.words == 0 || file.is_matter())
+    {
         (Role::Ignored, format!("{} does not list it", index.file))
     } else if is_story && folders.home_of(file.path) != home {
         (Role::Ignored, "it reads as narrative, but is not with the chapters".into())

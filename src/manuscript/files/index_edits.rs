@@ -48,7 +48,10 @@ impl Index {
 
     /// The index with a file under its new name and title.
     pub fn renamed(&self, text: &str, old: &str, new: &str, title: Option<&str>) -> Option<String> {
-        let entry = self.entry_of(old).filter(|_| self.is_by_line())?;
+        let entry = self.entry_of(old)?;
+        if !self.is_by_line() {
+            return None;
+        }
         let insert = self.worded(text, entry, new, title.unwrap_or(&entry.title))?;
         let bytes = entry.line.start + parted(&text[entry.line.clone()]).0.len()..entry.line.end;
         Some(diff::edited(text, 0..text.len(), [&Edit { bytes, insert }]))
@@ -64,7 +67,9 @@ impl Index {
     /// The index listing the files of `old` as `new` has them, each with its title. A file that is new is listed as the
     /// one before it is. `None` if that cannot be done line by line.
     pub fn relisted(&self, text: &str, old: &[(&str, Role)], new: &[(&str, String)]) -> Option<String> {
-        self.is_by_line().then_some(())?;
+        if !self.is_by_line() {
+            return None;
+        }
         let has = |entry: &&IndexEntry, files: &[&str]| entry.file.as_deref().is_some_and(|file| files.contains(&file));
         let is_chapter =
             |entry: &IndexEntry| old.iter().any(|it| *it == (entry.file.as_deref().unwrap_or_default(), Role::Chapter));

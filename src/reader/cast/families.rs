@@ -33,10 +33,12 @@ fn gender<'a>(forms: impl Iterator<Item = &'a NameForm>) -> Option<Gender> {
         female += form.female + weight(Class::Female, Class::FemaleName);
         male += form.male + weight(Class::Male, Class::MaleName);
     }
-    match () {
-        _ if female * 2 > male * 3 => Some(Gender::Female),
-        _ if male * 2 > female * 3 => Some(Gender::Male),
-        _ => None,
+    if female * 2 > male * 3 {
+        Some(Gender::Female)
+    } else if male * 2 > female * 3 {
+        Some(Gender::Male)
+    } else {
+        None
     }
 }
 
@@ -74,12 +76,16 @@ pub fn group(forms: &[NameForm], given: &Given) -> (Vec<Bearer>, Vec<Vec<usize>>
         if meaning.is_empty() {
             meaning.push(grouping.bearers.len());
             grouping.bearers.push(Bearer { forms: Vec::new(), declared: form.declared });
-            form.declared.into_iter().for_each(|entry| declared[entry] = Some(meaning[0]));
+            if let Some(entry) = form.declared {
+                declared[entry] = Some(meaning[0]);
+            }
         }
         grouping.bearers[meaning[0]].forms.push(at);
         for word in form.parts.iter().map(|part| part.as_str()).chain(form.title) {
             let bearers = grouping.by_word.entry(word).or_default();
-            bearers.extend((!bearers.contains(&meaning[0])).then_some(meaning[0]));
+            if !bearers.contains(&meaning[0]) {
+                bearers.push(meaning[0]);
+            }
         }
         meanings[at] = meaning;
     }
@@ -228,21 +234,20 @@ fn fit_words(form: &NameForm, other: &NameForm) -> Option<Fit> {
             let gives = |form: &NameForm| form.title.is_none_or(|title| is(Class::GivenTitle, title));
             let first_is_given = other.parts.len() > 1 || gives(other) && other.title != Some("miss");
             let epithet = other.articles * 2 > other.count && other.parts.len() > 1;
-            match () {
-                _ if only == first && first_is_given && gives(form) && !epithet => Some(Fit::Given),
-                _ if only == last => Some(Fit::Surname),
-                _ if (only == first
-                    || other.parts.len() > 1
-                        && form.title.is_none_or(|it| it == "miss")
-                        && other.title != Some("lady"))
-                    && first_is_given
-                    && !epithet
-                    && same_given_name(only, first)
-                    && (gives(form) || form.title == Some("mr")) =>
-                {
-                    Some(Fit::Loose)
-                }
-                _ => (other.parts.len() > 2 && other.parts.contains(only) && gives(form)).then_some(Fit::Loose),
+            if only == first && first_is_given && gives(form) && !epithet {
+                Some(Fit::Given)
+            } else if only == last {
+                Some(Fit::Surname)
+            } else if (only == first
+                || other.parts.len() > 1 && form.title.is_none_or(|it| it == "miss") && other.title != Some("lady"))
+                && first_is_given
+                && !epithet
+                && same_given_name(only, first)
+                && (gives(form) || form.title == Some("mr"))
+            {
+                Some(Fit::Loose)
+            } else {
+                (other.parts.len() > 2 && other.parts.contains(only) && gives(form)).then_some(Fit::Loose)
             }
         }
         [ours, .., ours_last] => {

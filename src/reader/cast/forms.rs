@@ -104,7 +104,9 @@ pub fn tally(paragraphs: &[&Parsed], given: &Given) -> Vec<NameForm> {
             form.answered_by_narrator += u32::from(sighting.called && beside_i && !paragraph.spoken_by_i);
             form.female += sighting.gender.max(0) as u32;
             form.male += (-sighting.gender).max(0) as u32;
-            form.sentences.extend((!sighting.in_speech).then_some((number as u32, sighting.sentence as u32)));
+            if !sighting.in_speech {
+                form.sentences.push((number as u32, sighting.sentence as u32));
+            }
         }
     }
     forms
@@ -125,29 +127,35 @@ pub fn kind(forms: &[&NameForm]) -> EntityKind {
                     && matches!(form.parts[0].as_str(), "port" | "mount" | "lake" | "fort" | "cape" | "loch")
         })
     };
-    match () {
-        _ if sum(|it| it.italics) * 2 > count && sum(|it| it.called) == 0 && !titled => EntityKind::Object,
-        _ if !titled
+    if sum(|it| it.italics) * 2 > count && sum(|it| it.called) == 0 && !titled
+        || !titled
             && !given
             && sum(|it| it.surely_person) == 0
             && sum(|it| it.handled) * 3 >= count
             && (sum(|it| it.handled) > 1 || sum(|it| it.female + it.male) < 2)
             && place <= 1
             && !ends_in(Class::Human)
-            && !ends_in(Class::PlaceWord) =>
-        {
-            EntityKind::Object
-        }
-        _ if titled && !ends_in(Class::PlaceWord) || clearly_person && !ends_in(Class::OrganisationWord) => {
-            EntityKind::Character
-        }
-        _ if ends_in(Class::Human) && (person > 0 || forms[0].parts.len() > 2) => EntityKind::Character,
-        _ if ends_in(Class::OrganisationWord) => EntityKind::Organisation,
-        _ if ends_in(Class::PlaceWord) && (!given || place > person) => EntityKind::Place,
-        _ if given && !with_article && place <= person + 2 => EntityKind::Character,
-        _ if place > person => EntityKind::Place,
-        _ if with_article => EntityKind::Object,
-        _ if person > 0 => EntityKind::Character,
-        _ => EntityKind::Other,
+            && !ends_in(Class::PlaceWord)
+    {
+        EntityKind::Object
+    } else if titled && !ends_in(Class::PlaceWord)
+        || clearly_person && !ends_in(Class::OrganisationWord)
+        || ends_in(Class::Human) && (person > 0 || forms[0].parts.len() > 2)
+    {
+        EntityKind::Character
+    } else if ends_in(Class::OrganisationWord) {
+        EntityKind::Organisation
+    } else if ends_in(Class::PlaceWord) && (!given || place > person) {
+        EntityKind::Place
+    } else if given && !with_article && place <= person + 2 {
+        EntityKind::Character
+    } else if place > person {
+        EntityKind::Place
+    } else if with_article {
+        EntityKind::Object
+    } else if person > 0 {
+        EntityKind::Character
+    } else {
+        EntityKind::Other
     }
 }

@@ -39,7 +39,9 @@ pub fn sightings(parse: &Parse) -> Vec<Sighting> {
     for segment in &parse.segments {
         for phrase in segment.phrases.clone() {
             let inside_last = found.last().is_some_and(|last| last.tokens.contains(&parse.phrases[phrase].head));
-            if let Some(own) = sight(parse, segment, phrase).filter(|_| !inside_last) {
+            if let Some(own) = sight(parse, segment, phrase)
+                && !inside_last
+            {
                 found.push(Sighting {
                     bytes: parse.tokens[own.tokens.start].start..parse.tokens[own.tokens.end - 1].end,
                     ..own
@@ -99,7 +101,10 @@ fn sight(parse: &Parse, segment: &Segment, index: usize) -> Option<Sighting> {
         .phrases
         .get(index + 1)
         .filter(|next| next.attached_to == Some(index) && next.shape == Shape::Name && !next.is_owner);
-    if let Some(next) = complement.filter(|_| takes_of && parse.word(phrase.end()) == "of") {
+    if let Some(next) = complement
+        && takes_of
+        && parse.word(phrase.end()) == "of"
+    {
         tokens.end = next.end();
     }
     let words: Vec<&Token> = parse.tokens[tokens.clone()].iter().filter(|token| token.word != "the").collect();

@@ -56,9 +56,9 @@ pub fn find(scan: &mut Scan) {
             Some(clause)
                 if clause.perfect && parse.verb(clause).lemma == "turn" && parse.word_before(clause.verb) == "just" =>
             {
-                scan.person(clause.subject)
-                    .into_iter()
-                    .for_each(|it| scan.presuppose(it, Assertion::Age(years), at..end, 0.85));
+                if let Some(it) = scan.person(clause.subject) {
+                    scan.presuppose(it, Assertion::Age(years), at..end, 0.85);
+                }
             }
             Some(clause) => {
                 if let Some(person) = scan.person(clause.subject) {
@@ -71,7 +71,9 @@ pub fn find(scan: &mut Scan) {
                 let person = scan
                     .person(phrase_before)
                     .or_else(|| scan.person(clause?.subject).filter(|_| explicit.is_some() && lead_word != "of"));
-                person.into_iter().for_each(|person| scan.presuppose(person, Assertion::Age(years), at..end, 0.85));
+                if let Some(person) = person {
+                    scan.presuppose(person, Assertion::Age(years), at..end, 0.85);
+                }
             }
             // "At fifty-two, he was too old for this."
             None if lead_word == "at" && lead == Some(scan.segment.tokens.start) && years > 12 => {
@@ -93,15 +95,16 @@ pub fn find(scan: &mut Scan) {
             {
                 let before = scan.phrases().find(|(_, phrase, _)| phrase.end() + 2 == at).map(|(index, ..)| index);
                 let is_now = scan.clauses().iter().any(|it| it.subject == before && !it.perfect);
-                scan.person(before)
-                    .filter(|_| is_now)
-                    .into_iter()
-                    .for_each(|it| scan.presuppose(it, Assertion::Age(years), at..end, 0.8));
+                if is_now && let Some(it) = scan.person(before) {
+                    scan.presuppose(it, Assertion::Age(years), at..end, 0.8);
+                }
             }
             // “How old are you?” “Fifteen.”
             None if lead.is_none() && scan.line.setting.answers_age => {
                 let speaker = scan.segment.quote.and_then(|quote| scan.line.speakers[quote].as_ref());
-                speaker.into_iter().for_each(|speaker| scan.presuppose(speaker, Assertion::Age(years), at..end, 0.9));
+                if let Some(speaker) = speaker {
+                    scan.presuppose(speaker, Assertion::Age(years), at..end, 0.9);
+                }
             }
             None => {}
         }

@@ -100,16 +100,12 @@ pub fn find(scan: &mut Scan) {
             .unwrap_or_else(|| scan.world());
         let end = parse.phrases[counted.max(index)].end().min(if borrowed { phrase.end() } else { usize::MAX });
         let lost = clause.is_some_and(is_loss);
-        let sort = match () {
-            _ if ordinal.is_some() => "in order",
-            _ if duration => {
-                if matches!(parse.word(end), "ago" | "back" | "agone") {
-                    "ago"
-                } else {
-                    "long"
-                }
-            }
-            _ => parse.modifiers(counted).iter().find(|it| it.is(Class::Color)).map_or("", |it| &it.word),
+        let sort = if ordinal.is_some() {
+            "in order"
+        } else if duration {
+            if matches!(parse.word(end), "ago" | "back" | "agone") { "ago" } else { "long" }
+        } else {
+            parse.modifiers(counted).iter().find(|it| it.is(Class::Color)).map_or("", |it| &it.word)
         };
         let measure = Measure {
             noun: head.term().into(),

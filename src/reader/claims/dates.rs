@@ -151,11 +151,12 @@ fn passing(scan: &mut Scan, at: usize) {
         || parse.word(at.wrapping_sub(2)) == "after"
             && at - 2 == scan.segment.tokens.start
             && parse.word(at + 1) != "of";
-    let count = match () {
-        _ if token.word == "birthday" => 1,
-        _ if matches!(before, "next" | "following") => 1,
-        _ if moves_on => number.unwrap_or(if token.is_plural() { 10 } else { 1 }),
-        _ => return,
+    let count = if token.word == "birthday" || matches!(before, "next" | "following") {
+        1
+    } else if moves_on {
+        number.unwrap_or(if token.is_plural() { 10 } else { 1 })
+    } else {
+        return;
     };
     let is_real = scan.clause_at(at).is_none_or(|it| it.affirmed());
     let exact = (number.is_some() || !token.is_plural()) && is_real;

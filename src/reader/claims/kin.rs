@@ -162,7 +162,9 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
             0.95,
         );
     }
-    if let Some(person) = person.filter(|_| !parse.head(index).is_plural()) {
+    if let Some(person) = person
+        && !parse.head(index).is_plural()
+    {
         relate(scan, person, of, kinship, index, 0.95);
     }
 }

@@ -20,7 +20,11 @@ pub fn find(scan: &mut Scan) {
         let whole = scan.complement(index, "of").or(phrase.owner).filter(|_| head.is_noun(Class::Surface));
         let whole = scan.reference(whole).filter(|it| it.being(scan.cast) == Being::Thing);
         match (part, whole.or(scan.reference(Some(index)))) {
-            (Some(part), _) => bearer(scan, index).into_iter().for_each(|it| color(scan, &it, index, part)),
+            (Some(part), _) => {
+                if let Some(it) = bearer(scan, index) {
+                    color(scan, &it, index, part);
+                }
+            }
             (None, Some(whole)) if whole.being(scan.cast) == Being::Person && !head.is(Class::Animal) => {
                 build(scan, whole, index)
             }
@@ -33,7 +37,9 @@ pub fn find(scan: &mut Scan) {
                 material(scan, whole, index);
             }
             _ if matches!(head.lemma, "frame" | "figure" | "form") => {
-                scan.person(phrase.owner).into_iter().for_each(|it| build(scan, it, index))
+                if let Some(it) = scan.person(phrase.owner) {
+                    build(scan, it, index);
+                }
             }
             _ => {}
         }
@@ -386,7 +392,10 @@ fn build(scan: &mut Scan, person: &Reference, index: usize) {
             );
         }
         for (class, feature) in [(Class::Height, Feature::Height), (Class::Build, Feature::Build)] {
-            if let Some(value) = token.value(class).filter(|_| !qualified && token.tag == Tag::Adjective) {
+            if let Some(value) = token.value(class)
+                && !qualified
+                && token.tag == Tag::Adjective
+            {
                 record(scan, person, feature, token.word.clone(), vec![value.into()], at..at + 1, strength * 0.92);
             }
         }

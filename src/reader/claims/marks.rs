@@ -28,47 +28,49 @@ pub fn find(scan: &mut Scan) {
     let both_sides = scan.says(&["left"])
         && scan.says(&["right"])
         && scan.phrases().filter(|(index, ..)| side_of(scan, *index).is_some()).count() > 1;
-    for (index, phrase, head) in scan.phrases().filter(|_| !both_sides) {
-        let (Some(side), Some(part)) = (side_of(scan, index), head.value(Class::Limb)) else { continue };
-        // "The left side of his face."
-        let whole = scan.complement(index, "of").filter(|_| part == "side");
-        let part = whole.map_or(part, |it| scan.parse.head(it).value(Class::Limb).unwrap_or("face"));
-        // "A glass eye on the left side."
-        let part = phrase
-            .attached_to
-            .filter(|_| part == "side")
-            .and_then(|it| scan.parse.head(it).value(Class::Limb))
-            .unwrap_or(part);
-        let marks = scan.tokens().filter(|(at, it)| {
-            it.is(Class::Mark)
-                && (it.lemma != "burn" || it.tag == Tag::Noun)
-                && !(phrase.body..phrase.head).any(|own| own == *at && it.word == "left")
-                && at.abs_diff(phrase.head) <= REACH
-                && fits(scan, *at, index)
-        });
-        let Some((at, mark)) = marks
-            .min_by_key(|(at, _)| at.abs_diff(phrase.head))
-            .and_then(|(at, it)| Some((at, it.value(Class::Mark)?)))
-        else {
-            continue;
-        };
-        let subject = || scan.person(scan.clause_at(phrase.head)?.subject).map(|it| it.less_sure(0.85));
-        let Some(person) =
-            bearer(scan, whole.unwrap_or(index)).filter(|it| it.being(scan.cast) != Being::Thing).or_else(subject)
-        else {
-            continue;
-        };
-        let looks = Assertion::Looks {
-            feature: Feature::Side { mark: mark.into(), part: part.into() },
-            word: side.into(),
-            shades: vec![side.into()],
-        };
-        scan.presuppose(
-            &person,
-            looks,
-            at.min(phrase.body)..phrase.end().max(at + 1),
-            if mark == "injury" { 0.88 } else { 0.92 },
-        );
+    if !both_sides {
+        for (index, phrase, head) in scan.phrases() {
+            let (Some(side), Some(part)) = (side_of(scan, index), head.value(Class::Limb)) else { continue };
+            // "The left side of his face."
+            let whole = scan.complement(index, "of").filter(|_| part == "side");
+            let part = whole.map_or(part, |it| scan.parse.head(it).value(Class::Limb).unwrap_or("face"));
+            // "A glass eye on the left side."
+            let part = phrase
+                .attached_to
+                .filter(|_| part == "side")
+                .and_then(|it| scan.parse.head(it).value(Class::Limb))
+                .unwrap_or(part);
+            let marks = scan.tokens().filter(|(at, it)| {
+                it.is(Class::Mark)
+                    && (it.lemma != "burn" || it.tag == Tag::Noun)
+                    && !(phrase.body..phrase.head).any(|own| own == *at && it.word == "left")
+                    && at.abs_diff(phrase.head) <= REACH
+                    && fits(scan, *at, index)
+            });
+            let Some((at, mark)) = marks
+                .min_by_key(|(at, _)| at.abs_diff(phrase.head))
+                .and_then(|(at, it)| Some((at, it.value(Class::Mark)?)))
+            else {
+                continue;
+            };
+            let subject = || scan.person(scan.clause_at(phrase.head)?.subject).map(|it| it.less_sure(0.85));
+            let Some(person) =
+                bearer(scan, whole.unwrap_or(index)).filter(|it| it.being(scan.cast) != Being::Thing).or_else(subject)
+            else {
+                continue;
+            };
+            let looks = Assertion::Looks {
+                feature: Feature::Side { mark: mark.into(), part: part.into() },
+                word: side.into(),
+                shades: vec![side.into()],
+            };
+            scan.presuppose(
+                &person,
+                looks,
+                at.min(phrase.body)..phrase.end().max(at + 1),
+                if mark == "injury" { 0.88 } else { 0.92 },
+            );
+        }
     }
 }
 

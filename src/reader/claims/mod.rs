@@ -75,7 +75,9 @@ pub fn find(lines: &[Line], lead_in: usize, cast: &Cast) -> Found {
         for segment in &parse.segments {
             let mut scan = Scan { cast, line, parse, segment, paragraph, found: &mut found };
             scan.note_names();
-            EXTRACTORS.iter().for_each(|extract| extract(&mut scan));
+            for extract in &EXTRACTORS {
+                extract(&mut scan);
+            }
         }
         for (quote, speaker) in parse.quotes.iter().zip(&line.speakers) {
             let bytes = line.source.bytes(quote.tokens.clone());
@@ -195,7 +197,9 @@ impl<'a> Scan<'a> {
             .filter_map(|at| topic_word(&self.parse.tokens[at]));
         let mut topic = Topic::new();
         for word in words.take(24) {
-            topic.extend((!topic.iter().any(|known| known == word)).then(|| Term::from(word)));
+            if !topic.iter().any(|known| known == word) {
+                topic.push(Term::from(word));
+            }
         }
         topic
     }

@@ -77,14 +77,14 @@ fn outcome(scan: &mut Scan) -> Option<()> {
         return Some(());
     }
     let (clause, patient) = candidates.min_by_key(|(_, it)| scan.parse.phrases[*it].shape == Shape::Pronoun)?;
-    let fate = match () {
-        _ if in_pieces(scan, clause.verb) => Fate::Destroyed,
-        _ if scan.has_idiom(Idiom::ForGood)
-            && scan.says(&["gone", "lost", "again", "nothing", "last", "bottom", "recovered"]) =>
-        {
-            Fate::Lost
-        }
-        _ => return None,
+    let fate = if in_pieces(scan, clause.verb) {
+        Fate::Destroyed
+    } else if scan.has_idiom(Idiom::ForGood)
+        && scan.says(&["gone", "lost", "again", "nothing", "last", "bottom", "recovered"])
+    {
+        Fate::Lost
+    } else {
+        return None;
     };
     let (it, focus) = (thing(scan, Some(patient))?, around(scan, clause, patient));
     scan.assert(clause, it, Assertion::Fate(fate), focus, if fate == Fate::Lost { 0.7 } else { 0.8 });

@@ -130,8 +130,8 @@ fn idioms(scan: &mut Scan) {
         let denied = scan.says(&["no", "never", "nobody", "not", "n't", "missing", "without"]);
         let is_speaker =
             |phrase: usize| matches!(scan.parse.head(phrase).word.as_str(), "i" | "me" | "my" | "you" | "your");
-        if let Some(person) =
-            scan.person(named.or(patient).filter(|&it| !is_speaker(it))).filter(|_| status != Status::Missing || denied)
+        if let Some(person) = scan.person(named.or(patient).filter(|&it| !is_speaker(it)))
+            && (status != Status::Missing || denied)
         {
             // In a memory, "he" is as likely to be someone long gone as anyone in the room.
             let recalled = clause.mood == Mood::Recalled
@@ -154,109 +154,89 @@ fn event(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
     let after = |words: &[&str]| clause.predicate().take(7).any(|at| words.iter().any(|words| parse.reads(at, words)));
     let ongoing = verb.word.ends_with("ing");
     let reflexive = clause.object.is_some_and(|it| parse.head(it).word.ends_with("self"));
-    match () {
-        _ if verb.tag != Tag::Verb => None,
-        _ if verb.is(Class::Dying) && (clause.object.is_none() || verb.lemma != "drown") => (!ongoing
-            && !is_figure(scan, clause.verb))
-        .then_some((clause.subject?, Status::Dead, if verb.lemma == "succumb" { 0.5 } else { 0.97 })),
-        _ if verb.lemma == "fall" && after(&["in battle", "in action"]) => Some((clause.subject?, Status::Dead, 0.9)),
-        _ if clause.subject.is_some_and(|it| parse.head(it).is_noun(Class::Fatal))
-            && (matches!(verb.lemma, "take" | "claim")
-                && !scan.has(Class::Direction)
-                && !after(&["to", "down", "past", "through", "along", "by", "back", "again"])
-                || verb.lemma == "carry" && after(&["off"])) =>
-        {
-            Some((clause.object?, Status::Dead, 0.7))
-        }
-        _ if verb.is(Class::Killing) => {
-            let hanged = verb.lemma != "hang" || verb.word == "hanged";
-            let figure = verb.lemma == "bury"
-                && (reflexive
-                    || after(&[
-                        "in work",
-                        "in her",
-                        "in his",
-                        "in a book",
-                        "in the book",
-                        "in thought",
-                        "alive",
-                        "up to",
-                    ]))
-                || matches!(verb.lemma, "kill" | "bury")
-                    && clause.subject.is_some_and(|it| matches!(parse.head(it).word.as_str(), "it" | "that"))
-                    && !clause.passive;
-            let strength = if ongoing {
-                0.5
-            } else if verb.lemma == "mourn" || verb.lemma == "strangle" {
-                0.6
-            } else {
-                0.92
-            };
-            (hanged && !figure).then_some((if reflexive { clause.subject? } else { done_to? }, Status::Dead, strength))
-        }
-        _ if after(&["dead", "to death"])
-            && matches!(
-                verb.lemma,
-                "shoot" | "find" | "strike" | "stab" | "beat" | "pronounce" | "declare" | "burn" | "crush" | "put"
-            ) =>
-        {
-            Some((done_to?, Status::Dead, 0.92))
-        }
-        _ if verb.is(Class::Jailing) && (verb.lemma != "sentence" || !after(&["to death"])) => {
-            Some((done_to?, Status::Imprisoned, if matches!(verb.lemma, "arrest" | "convict") { 0.65 } else { 0.88 }))
-        }
-        _ if (clause.passive || clause.object.is_some())
-            && ![Class::Mental, Class::Speech, Class::Freeing].into_iter().any(|it| verb.is(it))
-            && !matches!(verb.lemma, "visit" | "see" | "follow" | "find")
-            && (in_prison(scan, clause) || verb.lemma == "lock" && after(&["up", "away", "in"])) =>
-        {
-            Some((done_to?, Status::Imprisoned, 0.85))
-        }
-        _ if verb.is(Class::Freeing) => {
-            Some((done_to.filter(|_| verb.lemma != "escape").or(clause.subject)?, Status::Free, 0.8))
-        }
-        _ if after(&["free"])
-            || after(&["out"])
-                && (verb.lemma == "let"
-                    || matches!(verb.lemma, "get" | "break" | "come" | "walk")
-                        && (scan.has(Class::Prison)
-                            || clause.object.is_none() && verb.lemma != "come" && verb.lemma != "walk")) =>
-        {
-            Some((clause.object.filter(|&it| scan.person(Some(it)).is_some()).or(clause.subject)?, Status::Free, 0.62))
-        }
-        _ if verb.is(Class::Vanishing) => {
-            let lasting = after(&["without", "ago"])
-                || clause.perfect && scan.says(&["since", "never", "no one", "nobody", "no trace"]);
-            lasting.then_some((clause.subject?, Status::Missing, 0.8))
-        }
-        _ if verb.lemma == "see"
-            && clause.negated
-            && after(&["since", "again"])
-            && (clause.passive || scan.says(&["nobody", "no one"])) =>
-        {
-            Some((done_to?, Status::Missing, 0.75))
-        }
-        _ if verb.is(Class::Reviving) => {
-            Some((done_to.filter(|&it| scan.person(Some(it)).is_some()).or(clause.subject)?, Status::Alive, 0.85))
-        }
-        _ if matches!(verb.lemma, "find" | "return" | "reappear")
-            || verb.lemma == "turn" && after(&["up"])
-            || verb.lemma == "come" && after(&["back", "home"]) =>
-        {
-            let person = if verb.lemma == "find" { done_to } else { clause.subject };
-            Some((
-                person?,
-                if after(&["alive", "to life", "from the dead"]) { Status::Alive } else { Status::Found },
-                0.7,
-            ))
-        }
-        _ if matches!(verb.lemma, "turn" | "transform" | "change")
-            && after(&["into", "to stone"])
-            && (clause.passive || clause.object.is_some()) =>
-        {
-            Some((done_to?, Status::Transformed, 0.7))
-        }
-        _ => None,
+    if verb.tag != Tag::Verb {
+        None
+    } else if verb.is(Class::Dying) && (clause.object.is_none() || verb.lemma != "drown") {
+        (!ongoing && !is_figure(scan, clause.verb)).then_some((
+            clause.subject?,
+            Status::Dead,
+            if verb.lemma == "succumb" { 0.5 } else { 0.97 },
+        ))
+    } else if verb.lemma == "fall" && after(&["in battle", "in action"]) {
+        Some((clause.subject?, Status::Dead, 0.9))
+    } else if clause.subject.is_some_and(|it| parse.head(it).is_noun(Class::Fatal))
+        && (matches!(verb.lemma, "take" | "claim")
+            && !scan.has(Class::Direction)
+            && !after(&["to", "down", "past", "through", "along", "by", "back", "again"])
+            || verb.lemma == "carry" && after(&["off"]))
+    {
+        Some((clause.object?, Status::Dead, 0.7))
+    } else if verb.is(Class::Killing) {
+        let hanged = verb.lemma != "hang" || verb.word == "hanged";
+        let figure = verb.lemma == "bury"
+            && (reflexive
+                || after(&["in work", "in her", "in his", "in a book", "in the book", "in thought", "alive", "up to"]))
+            || matches!(verb.lemma, "kill" | "bury")
+                && clause.subject.is_some_and(|it| matches!(parse.head(it).word.as_str(), "it" | "that"))
+                && !clause.passive;
+        let strength = if ongoing {
+            0.5
+        } else if verb.lemma == "mourn" || verb.lemma == "strangle" {
+            0.6
+        } else {
+            0.92
+        };
+        (hanged && !figure).then_some((if reflexive { clause.subject? } else { done_to? }, Status::Dead, strength))
+    } else if after(&["dead", "to death"])
+        && matches!(
+            verb.lemma,
+            "shoot" | "find" | "strike" | "stab" | "beat" | "pronounce" | "declare" | "burn" | "crush" | "put"
+        )
+    {
+        Some((done_to?, Status::Dead, 0.92))
+    } else if verb.is(Class::Jailing) && (verb.lemma != "sentence" || !after(&["to death"])) {
+        Some((done_to?, Status::Imprisoned, if matches!(verb.lemma, "arrest" | "convict") { 0.65 } else { 0.88 }))
+    } else if (clause.passive || clause.object.is_some())
+        && ![Class::Mental, Class::Speech, Class::Freeing].into_iter().any(|it| verb.is(it))
+        && !matches!(verb.lemma, "visit" | "see" | "follow" | "find")
+        && (in_prison(scan, clause) || verb.lemma == "lock" && after(&["up", "away", "in"]))
+    {
+        Some((done_to?, Status::Imprisoned, 0.85))
+    } else if verb.is(Class::Freeing) {
+        Some((done_to.filter(|_| verb.lemma != "escape").or(clause.subject)?, Status::Free, 0.8))
+    } else if after(&["free"])
+        || after(&["out"])
+            && (verb.lemma == "let"
+                || matches!(verb.lemma, "get" | "break" | "come" | "walk")
+                    && (scan.has(Class::Prison)
+                        || clause.object.is_none() && verb.lemma != "come" && verb.lemma != "walk"))
+    {
+        Some((clause.object.filter(|&it| scan.person(Some(it)).is_some()).or(clause.subject)?, Status::Free, 0.62))
+    } else if verb.is(Class::Vanishing) {
+        let lasting = after(&["without", "ago"])
+            || clause.perfect && scan.says(&["since", "never", "no one", "nobody", "no trace"]);
+        lasting.then_some((clause.subject?, Status::Missing, 0.8))
+    } else if verb.lemma == "see"
+        && clause.negated
+        && after(&["since", "again"])
+        && (clause.passive || scan.says(&["nobody", "no one"]))
+    {
+        Some((done_to?, Status::Missing, 0.75))
+    } else if verb.is(Class::Reviving) {
+        Some((done_to.filter(|&it| scan.person(Some(it)).is_some()).or(clause.subject)?, Status::Alive, 0.85))
+    } else if matches!(verb.lemma, "find" | "return" | "reappear")
+        || verb.lemma == "turn" && after(&["up"])
+        || verb.lemma == "come" && after(&["back", "home"])
+    {
+        let person = if verb.lemma == "find" { done_to } else { clause.subject };
+        Some((person?, if after(&["alive", "to life", "from the dead"]) { Status::Alive } else { Status::Found }, 0.7))
+    } else if matches!(verb.lemma, "turn" | "transform" | "change")
+        && after(&["into", "to stone"])
+        && (clause.passive || clause.object.is_some())
+    {
+        Some((done_to?, Status::Transformed, 0.7))
+    } else {
+        None
     }
 }
 
@@ -297,26 +277,26 @@ fn state(scan: &Scan, clause: &Clause) -> Option<(usize, Status, f32)> {
     };
     let at = clause.predicate().find(|at| !is_filler(at))?;
     let word = &parse.tokens[at];
-    match () {
-        _ if seeming => None,
-        _ if word.is(Class::Lifeless) => {
-            let describes_next = matches!(parse.tag(at + 1), Some(Tag::Adjective | Tag::Noun));
-            (!is_figure(scan, at) && !describes_next && parse.word(at + 1) != "until").then_some((
-                subject,
-                Status::Dead,
-                0.95,
-            ))
-        }
-        _ if word.word == "alive" && !clause.negated => Some((subject, Status::Alive, 0.9)),
-        _ if word.word == "missing" && clause.object.is_none() => Some((subject, Status::Missing, 0.85)),
-        _ if word.word == "free"
-            || word.word == "out" && (scan.has(Class::Prison) || scan.says(&["bail", "parole"])) =>
-        {
-            Some((subject, Status::Free, 0.7))
-        }
-        _ if word.is(Class::Stricken) => Some((subject, Status::Incapacitated, 0.8)),
-        _ => (in_prison(scan, clause) && !clause.perfect && verb.lemma != "go"
+    if seeming {
+        None
+    } else if word.is(Class::Lifeless) {
+        let describes_next = matches!(parse.tag(at + 1), Some(Tag::Adjective | Tag::Noun));
+        (!is_figure(scan, at) && !describes_next && parse.word(at + 1) != "until").then_some((
+            subject,
+            Status::Dead,
+            0.95,
+        ))
+    } else if word.word == "alive" && !clause.negated {
+        Some((subject, Status::Alive, 0.9))
+    } else if word.word == "missing" && clause.object.is_none() {
+        Some((subject, Status::Missing, 0.85))
+    } else if word.word == "free" || word.word == "out" && (scan.has(Class::Prison) || scan.says(&["bail", "parole"])) {
+        Some((subject, Status::Free, 0.7))
+    } else if word.is(Class::Stricken) {
+        Some((subject, Status::Incapacitated, 0.8))
+    } else {
+        (in_prison(scan, clause) && !clause.perfect && verb.lemma != "go"
             || verb.lemma == "go" && in_prison(scan, clause) && scan.says(&["to prison", "to jail"]))
-        .then_some((subject, Status::Imprisoned, 0.88)),
+        .then_some((subject, Status::Imprisoned, 0.88))
     }
 }

@@ -18,15 +18,13 @@ pub fn find(scan: &mut Scan) {
         };
         let near =
             parse.segments.iter().filter(|it| it.quote.is_some() && it.sentence.abs_diff(scan.segment.sentence) <= 1);
-        let promised = match own_words {
-            true => near
-                .filter(looks_ahead)
+        let promised = if own_words {
+            near.filter(looks_ahead)
                 .min_by_key(|it| it.sentence.abs_diff(scan.segment.sentence))
-                .map(|it| it.tokens.clone()),
-            false => (parse.word(clause.verb + 1) == "to"
-                && parse.tag(clause.verb + 2) == Some(Tag::Verb)
-                && !scan.in_speech())
-            .then(|| clause.verb + 1..scan.segment.tokens.end),
+                .map(|it| it.tokens.clone())
+        } else {
+            (parse.word(clause.verb + 1) == "to" && parse.tag(clause.verb + 2) == Some(Tag::Verb) && !scan.in_speech())
+                .then(|| clause.verb + 1..scan.segment.tokens.end)
         };
         if let Some(tokens) = promised {
             let text = scan.written(tokens).trim_end_matches([',', '.']).to_owned();

@@ -33,7 +33,9 @@ pub fn find(tokens: &[Token]) -> Vec<IdiomMatch> {
                 at += 1;
                 fits
             });
-            found.extend(fits.then_some(IdiomMatch { idiom: *idiom, tokens: start..at, person }));
+            if fits {
+                found.push(IdiomMatch { idiom: *idiom, tokens: start..at, person });
+            }
         }
     }
     found

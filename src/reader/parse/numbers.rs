@@ -14,7 +14,10 @@ fn part(word: &str) -> Option<(Part, bool)> {
     if word.starts_with(|c: char| c.is_ascii_digit()) {
         let digits = word.trim_end_matches(char::is_alphabetic);
         let ordinal = ["st", "nd", "rd", "th"].contains(&&word[digits.len()..]);
-        let value = digits.replace(',', "").parse().ok().filter(|_| ordinal || digits.len() == word.len())?;
+        let value = digits.replace(',', "").parse().ok()?;
+        if !(ordinal || digits.len() == word.len()) {
+            return None;
+        }
         return Some((Part::Small(value), ordinal));
     }
     // Most words are ruled out by their first letters.

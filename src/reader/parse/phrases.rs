@@ -96,7 +96,9 @@ fn read(tokens: &[Token], start: usize, phrases: &mut Vec<Phrase>) -> usize {
         if tokens.get(end).is_none_or(|next| next.tag != Tag::Genitive) {
             return end;
         }
-        phrases.last_mut().into_iter().for_each(|owner| owner.is_owner = true);
+        if let Some(owner) = phrases.last_mut() {
+            owner.is_owner = true;
+        }
         phrase = Phrase { start, body: end + 1, owner: Some(phrases.len() - 1), ..Phrase::default() };
     }
 }

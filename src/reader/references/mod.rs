@@ -114,9 +114,9 @@ pub fn resolve(lines: &mut [Line], cast: &Cast) {
                     let earlier = lines[at.saturating_sub(UNMASKING_REACH)..=at]
                         .iter_mut()
                         .flat_map(|line| line.references.iter_mut().flatten());
-                    earlier
-                        .filter(|it| it.who == stranger)
-                        .for_each(|it| *it = reference.less_sure(0.88 * it.confidence));
+                    for it in earlier.filter(|it| it.who == stranger) {
+                        *it = reference.less_sure(0.88 * it.confidence);
+                    }
                 }
                 resolver.notice(&source.parse, segment, index, &reference);
                 lines[at].references[index] = Some(reference);
@@ -212,8 +212,10 @@ impl Resolver<'_> {
 
     /// "The doctor" is the doctor in the scene, or the only one in the book.
     fn by_title(&self, segment: &Segment, noun: &Token) -> Option<Reference> {
-        let title = lexicon::value(Class::Title, &noun.word)
-            .filter(|_| !noun.is(Class::Kin) && !noun.is(Class::Honorific) && !noun.is(Class::GenericPerson))?;
+        let title = lexicon::value(Class::Title, &noun.word)?;
+        if noun.is(Class::Kin) || noun.is(Class::Honorific) || noun.is(Class::GenericPerson) {
+            return None;
+        }
         self.holder_of(segment, title)
     }
 

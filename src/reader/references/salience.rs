@@ -105,7 +105,9 @@ impl Resolver<'_> {
         }
         // A name that leads a sentence takes the reader's eye off everyone else.
         if weight >= 1.0 && being == Being::Person && phrase.shape != Shape::Pronoun && segment.quote.is_none() {
-            self.recent.iter_mut().filter(|it| it.being == Being::Person).for_each(|it| it.narrated *= 0.35);
+            for it in self.recent.iter_mut().filter(|it| it.being == Being::Person) {
+                it.narrated *= 0.35;
+            }
         }
         let place = self.recent.iter().position(|recent| recent.reference.who == reference.who).unwrap_or_else(|| {
             if self.recent.len() >= MOST_RECENT {

@@ -208,16 +208,17 @@ impl App {
             }
             app.carry_on();
         };
-        match amendment.needs_preview() {
-            true => self.open_aside(
+        if amendment.needs_preview() {
+            self.open_aside(
                 Dialog::menu(
                     &title,
                     vec![Item::run("Make these changes", "", commit), Item::run("Cancel", "", App::carry_on)],
                     0,
                 )
                 .showing(page),
-            ),
-            false => commit(self),
+            )
+        } else {
+            commit(self)
         }
     }
 }

@@ -62,9 +62,12 @@ impl App {
             None => part.name.clone(),
         };
         let (title, revision) = (part.title.clone(), self.revision);
-        let reshape = move |app: &mut App, what: &str, how: Reshape| match app.revision == revision {
-            true => app.reshape(&what.replace('…', &name), chapter, &how, listed.is_some()),
-            false => app.say("The story changed meanwhile, so nothing was done. Try again."),
+        let reshape = move |app: &mut App, what: &str, how: Reshape| {
+            if app.revision == revision {
+                app.reshape(&what.replace('…', &name), chapter, &how, listed.is_some())
+            } else {
+                app.say("The story changed meanwhile, so nothing was done. Try again.")
+            }
         };
         let (file, at) = (self.draft.file.clone(), self.draft.cursor);
         let mut dialog = match action {

@@ -21,9 +21,10 @@ pub struct Browsing {
 impl App {
     pub(super) fn show_history(&mut self, operations: Vec<Summary>) {
         self.browsing = Browsing { ids: operations.iter().map(|it| it.id).collect(), ..Browsing::default() };
-        let intro = match operations.is_empty() {
-            true => "No changes yet. Whatever you write, decide or reorder will be listed here.",
-            false => "",
+        let intro = if operations.is_empty() {
+            "No changes yet. Whatever you write, decide or reorder will be listed here."
+        } else {
+            ""
         };
         let item = |operation: Summary| {
             let (label, aside) = (operation.label(), format!("{} {}", operation.size(), operation.when()));
@@ -62,12 +63,10 @@ impl App {
 
     fn offer_restore(&mut self, id: u64, is_snapshot: bool, what: &str) {
         let restore = |label: &str, id: u64| Item::run(label, "", move |app| app.wait_for(Awaited::Restore(id)));
-        let mut items = match is_snapshot {
-            true => vec![restore("Restore the story to this snapshot", id)],
-            false => vec![
-                restore("Restore the story to just after this", id),
-                restore("Restore it to just before this", id - 1),
-            ],
+        let mut items = if is_snapshot {
+            vec![restore("Restore the story to this snapshot", id)]
+        } else {
+            vec![restore("Restore the story to just after this", id), restore("Restore it to just before this", id - 1)]
         };
         if let Some((_, removed)) = self.browsing.shown.clone().filter(|(own, text)| *own == id && !text.is_empty()) {
             items.push(Item::run("Copy the text that was taken out", "", move |app| {

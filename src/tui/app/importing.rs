@@ -22,14 +22,11 @@ pub struct Preview {
 
 impl App {
     pub(super) fn ask_import(&mut self) {
-        let intro = match self.folder.is_loose() {
-            true => {
-                "Your editor's revised copy, to merge it. Or a name for a new project folder, into which this manuscript is \
-                 copied with a file for each chapter."
-            }
-            false => {
-                "The file or folder: a manuscript or a revised copy of this one, lore, a character card or a chat."
-            }
+        let intro = if self.folder.is_loose() {
+            "Your editor's revised copy, to merge it. Or a name for a new project folder, into which this manuscript is \
+             copied with a file for each chapter."
+        } else {
+            "The file or folder: a manuscript or a revised copy of this one, lore, a character card or a chat."
         };
         self.open(Dialog::ask("Import", intro, "", |app, answer| {
             match (typed_path(answer), app.folder.given.clone()) {
@@ -48,9 +45,10 @@ impl App {
     }
 
     fn go_ahead(&mut self, preview: &Preview) {
-        match preview.into != self.folder.given {
-            true => self.leaving = Some(Next::Import(preview.import.clone(), preview.into.clone())),
-            false => self.wait_for(Awaited::Import(preview.import.clone())),
+        if preview.into != self.folder.given {
+            self.leaving = Some(Next::Import(preview.import.clone(), preview.into.clone()))
+        } else {
+            self.wait_for(Awaited::Import(preview.import.clone()))
         }
     }
 

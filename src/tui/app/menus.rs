@@ -91,11 +91,10 @@ pub fn explain(rule: &Rule) -> Dialog {
 }
 
 pub fn explain_finding(finding: &Finding) -> Dialog {
-    match finding.rule.is_judged() {
-        true => {
-            Dialog::page("The model's reasoning", &format!("{}\n\n{}", finding.argument, finding.rule.explanation()))
-        }
-        false => explain(finding.rule),
+    if finding.rule.is_judged() {
+        Dialog::page("The model's reasoning", &format!("{}\n\n{}", finding.argument, finding.rule.explanation()))
+    } else {
+        explain(finding.rule)
     }
 }
 

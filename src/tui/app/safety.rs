@@ -59,9 +59,10 @@ impl App {
         self.may_write()?;
         let Err(error) = self.folder.may_change(file) else { return Some(()) };
         let palette = self.key_for(Action::Palette);
-        self.say(match self.folder.is_converted() {
-            true => format!("This manuscript is only read. To edit it, choose Import in the palette ({palette})."),
-            false => format!("{error}."),
+        self.say(if self.folder.is_converted() {
+            format!("This manuscript is only read. To edit it, choose Import in the palette ({palette}).")
+        } else {
+            format!("{error}.")
         });
         None
     }

@@ -224,12 +224,13 @@ impl App {
             }
             true => {
                 self.models.offer = Some(rewording);
-                match self.has_waited() {
-                    true => self.show_offer(),
-                    false => self.say(format!(
+                if self.has_waited() {
+                    self.show_offer()
+                } else {
+                    self.say(format!(
                         "The model's version is ready. {} shows it. {cost}",
                         self.key_for(Action::WriteChapter)
-                    )),
+                    ))
                 }
             }
             false => {}

@@ -29,7 +29,9 @@ impl Keyboard {
         notice_hang_up(events.clone());
         std::thread::spawn(move || {
             while let Ok(inputs) = next() {
-                inputs.into_iter().for_each(|input| drop(events.send(Event::Input(input))));
+                for input in inputs {
+                    let _ = events.send(Event::Input(input));
+                }
                 if is_wanted.swap(false, Ordering::SeqCst) && turns.iter().nth(1).is_none() {
                     return;
                 }
@@ -78,7 +80,11 @@ fn next() -> io::Result<Vec<Input>> {
             [b'[' | b'O'] | [b'[', .., b'0'..=b'9' | b';' | b'<'] if tail.len() < 20 => continue,
             // A mouse report, a change of focus or the start of a paste: none of them is text.
             [b'[', b'<', .., b'M' | b'm'] | b"[I" | b"[O" | b"[200~" | b"[201~" => inputs.truncate(escape),
-            _ => rejoined(&tail).into_iter().for_each(|key| drop(inputs.splice(escape.., [Input::Key(key)]))),
+            _ => {
+                if let Some(key) = rejoined(&tail) {
+                    inputs.splice(escape.., [Input::Key(key)]);
+                }
+            }
         }
         break;
     }

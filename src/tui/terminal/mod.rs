@@ -92,7 +92,9 @@ impl Screen {
     pub fn drop_reports(&mut self) {
         let waiting: Vec<Event> = std::iter::from_fn(|| self.receiver.try_recv().ok()).collect();
         let is_terminals = |event: &Event| matches!(event, Event::Input(_) | Event::Hangup | Event::Interrupt);
-        waiting.into_iter().filter(is_terminals).for_each(|event| drop(self.sender.send(event)));
+        for event in waiting.into_iter().filter(is_terminals) {
+            let _ = self.sender.send(event);
+        }
     }
 
     /// Frames are skipped while the terminal is behind, so a slow link shows the latest and not a backlog.
@@ -152,7 +154,9 @@ impl Screen {
                 Some(other) => others.push(other),
             }
         };
-        others.into_iter().chain(status.is_none().then_some(Event::Hangup)).for_each(|it| drop(self.sender.send(it)));
+        for it in others.into_iter().chain(status.is_none().then_some(Event::Hangup)) {
+            let _ = self.sender.send(it);
+        }
         if status.is_some() {
             self.is_lent = false;
             let _ = enable_raw_mode();

@@ -91,7 +91,9 @@ impl Painter {
             self.out.insert_str(0, "\x1b[?2026h\x1b[?25l");
             self.cursor_is_shown = false;
         }
-        cursor.into_iter().for_each(|cursor| self.go(cursor.x.into(), cursor.y.into()));
+        if let Some(cursor) = cursor {
+            self.go(cursor.x.into(), cursor.y.into());
+        }
         if std::mem::replace(&mut self.cursor_is_shown, cursor.is_some()) != cursor.is_some() {
             self.out += if cursor.is_some() { "\x1b[?25h" } else { "\x1b[?25l" };
         }
@@ -126,13 +128,15 @@ impl Painter {
             .filter(|it| ink.effects.contains(it.0) && (!old.effects.contains(it.0) || off.contains(&it.2)));
         let mut codes: Vec<String> = off.iter().chain(on.map(|it| &it.1)).map(u8::to_string).collect();
         for (old, new, base) in [(old.fg, ink.fg, 30), (old.bg, ink.bg, 40)] {
-            codes.extend((old != new).then(|| match new {
-                Color::Indexed(index @ ..8) => (base + index).to_string(),
-                Color::Indexed(index @ ..16) => (base + 52 + index).to_string(),
-                Color::Indexed(index) => format!("{};5;{index}", base + 8),
-                Color::Rgb(r, g, b) => format!("{};2;{r};{g};{b}", base + 8),
-                _ => (base + 9).to_string(),
-            }));
+            if old != new {
+                codes.push(match new {
+                    Color::Indexed(index @ ..8) => (base + index).to_string(),
+                    Color::Indexed(index @ ..16) => (base + 52 + index).to_string(),
+                    Color::Indexed(index) => format!("{};5;{index}", base + 8),
+                    Color::Rgb(r, g, b) => format!("{};2;{r};{g};{b}", base + 8),
+                    _ => (base + 9).to_string(),
+                });
+            }
         }
         let _ = write!(self.out, "\x1b[{}m", codes.join(";"));
     }

@@ -30,7 +30,9 @@ impl Canvas {
     }
 
     pub fn lines<'a>(&mut self, lines: impl IntoIterator<Item = Line<'a>>, area: Rect) {
-        lines.into_iter().zip(area.rows()).for_each(|(line, row)| self.put(line, row));
+        for (line, row) in lines.into_iter().zip(area.rows()) {
+            self.put(line, row);
+        }
     }
 
     /// Wraps pieces of text as one paragraph. Rows after the first are indented, and an ellipsis marks a cut.

@@ -86,14 +86,19 @@ fn rows(canvas: &mut Canvas, charts: &Charts, chart: &Chart, area: Rect) {
         canvas.put(Line::styled(one_line(&own.aside), theme[Tone::Quiet]), aside);
         canvas.regions.push((row, Region::Mark([shown, at, 0])));
         lane(canvas, chart, own, plot);
-        for (place, own) in own.marks.iter().enumerate().filter(|_| own.bar.is_none()) {
-            let cell = Rect { x: column(chart, plot, own.at), width: 1, ..plot }.intersection(plot);
-            canvas.regions.push((cell, Region::Mark([shown, at, place])));
-            if (at, place) == (selected, mark) {
-                canvas.put(
-                    Span::styled(own.shape.glyph().to_string(), theme[tone(own.shape)].patch(theme[Tone::Selected])),
-                    cell,
-                );
+        if own.bar.is_none() {
+            for (place, own) in own.marks.iter().enumerate() {
+                let cell = Rect { x: column(chart, plot, own.at), width: 1, ..plot }.intersection(plot);
+                canvas.regions.push((cell, Region::Mark([shown, at, place])));
+                if (at, place) == (selected, mark) {
+                    canvas.put(
+                        Span::styled(
+                            own.shape.glyph().to_string(),
+                            theme[tone(own.shape)].patch(theme[Tone::Selected]),
+                        ),
+                        cell,
+                    );
+                }
             }
         }
     }

@@ -28,17 +28,19 @@ fn nothing_found(app: &App, analysis: &Analysis) -> String {
     if !app.filter.is_empty() {
         return format!("No finding has “{}”. {} here changes the filter.", app.filter, app.key_for(Action::Filter));
     }
-    let next = match analysis.findings.iter().any(|finding| !finding.stands()) {
-        true => format!("Write on, or press {} here for the doubtful and intended.", app.key_for(Action::ShowAll)),
-        false => "Write on: each sentence is checked as it ends.".into(),
+    let next = if analysis.findings.iter().any(|finding| !finding.stands()) {
+        format!("Write on, or press {} here for the doubtful and intended.", app.key_for(Action::ShowAll))
+    } else {
+        "Write on: each sentence is checked as it ends.".into()
     };
     let rules = counted(analysis.rules_run().len(), "offline rule");
-    match analysis.work.models.judgements.is_empty() {
-        true => format!("Nothing found by {rules}. {next} {CANNOT_SEE}"),
-        false => format!(
+    if analysis.work.models.judgements.is_empty() {
+        format!("Nothing found by {rules}. {next} {CANNOT_SEE}")
+    } else {
+        format!(
             "Nothing found by {rules}, or in what a model has judged. {next} {} judges what has changed.",
             app.key_for(Action::DeepCheck)
-        ),
+        )
     }
 }
 

@@ -29,10 +29,12 @@ pub fn hints(dialog: &Dialog) -> Vec<(&'static str, &'static str)> {
         Body::Page => vec![("↑↓", "scroll"), ("Esc", "close")],
     };
     let is_list = matches!(dialog.body, Body::Pick(_));
-    hints.extend((is_list && dialog.page.is_some()).then_some(("Tab", "read on")));
-    hints.extend(
-        (is_list && !dialog.fields.is_empty() && dialog.scope != Some(Scope::Search)).then_some(("type", "to narrow")),
-    );
+    if is_list && dialog.page.is_some() {
+        hints.push(("Tab", "read on"));
+    }
+    if is_list && !dialog.fields.is_empty() && dialog.scope != Some(Scope::Search) {
+        hints.push(("type", "to narrow"));
+    }
     hints
 }
 

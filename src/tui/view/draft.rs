@@ -100,8 +100,9 @@ pub fn draw(canvas: &mut Canvas, app: &mut App, pane: Rect) {
             canvas.cursor = Some(Position::new(area.x + rows.column(&row, draft.cursor).min(draft.width) as u16, y));
         }
     }
-    if let Some((_, y)) =
-        shown.last().filter(|_| app.shown_part().is_some_and(|part| part.words == Some(0)) && !app.is_bare())
+    if let Some((_, y)) = shown.last()
+        && app.shown_part().is_some_and(|part| part.words == Some(0))
+        && !app.is_bare()
     {
         let first =
             if app.play.is_some() { "Enter has the narrator open the story" } else { "Type to begin; it saves itself" };

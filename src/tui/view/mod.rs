@@ -123,7 +123,9 @@ fn border(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect) -> Rect {
     let room = usize::from(area.width).saturating_sub(pane.title().len() + 7);
     let mut title =
         vec![Span::styled(format!(" {} ", pane.title()), theme[if focused { Tone::Heading } else { Tone::Strong }])];
-    title.extend((!detail.is_empty()).then(|| Span::raw(format!("· {} ", text::cut(&detail, room)))));
+    if !detail.is_empty() {
+        title.push(Span::raw(format!("· {} ", text::cut(&detail, room))));
+    }
     let mut block = Block::bordered()
         .border_type(if focused { BorderType::Thick } else { BorderType::Rounded })
         .border_style(theme[if focused { Tone::Focus } else { Tone::Border }])
@@ -153,8 +155,9 @@ fn border(canvas: &mut Canvas, app: &App, pane: Pane, area: Rect) -> Rect {
 fn keys(canvas: &mut Canvas, app: &App, mut row: Rect) {
     let (keymap, theme) = (&app.settings.keymap, canvas.theme);
     let marking = app.draft.is_marking.then_some("SELECTING");
-    if let Some(mode) =
-        app.vi_mode().or(marking).filter(|_| app.scope() == Scope::In(Pane::Draft) && app.dialog.is_none())
+    if let Some(mode) = app.vi_mode().or(marking)
+        && app.scope() == Scope::In(Pane::Draft)
+        && app.dialog.is_none()
     {
         put_next(canvas, &mut row, Line::styled(format!(" {mode} "), theme[Tone::Selected]), None);
     }

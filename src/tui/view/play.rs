@@ -34,9 +34,10 @@ pub fn move_line(canvas: &mut Canvas, app: &App, pane: Rect) -> Rect {
     canvas.put(Span::styled(prompt, theme[if app.is_at_the_move_line() { Tone::Heading } else { Tone::Quiet }]), label);
     canvas.put(&play.line, input);
     if play.line.is_empty() {
-        let advice = match app.settings.preferences.models.is_set_up() {
-            true => "your move; \" to speak, / to direct, or Enter to go on",
-            false => "to play you need a model: Enter sets one up",
+        let advice = if app.settings.preferences.models.is_set_up() {
+            "your move; \" to speak, / to direct, or Enter to go on"
+        } else {
+            "to play you need a model: Enter sets one up"
         };
         canvas.put(Span::styled(advice, theme[Tone::Quiet]), input);
     }

@@ -25,10 +25,14 @@ pub fn wrapped(pieces: &[(&str, Style)], width: usize, indent: usize, most_rows:
         let (mut spans, mut start) = (vec![Span::raw(" ".repeat(margin))], 0);
         for (text, style) in &pieces {
             let (from, to) = (start.max(row.start), (start + text.len()).min(end));
-            spans.extend((from < to).then(|| Span::styled(whole[from..to].to_owned(), *style)));
+            if from < to {
+                spans.push(Span::styled(whole[from..to].to_owned(), *style));
+            }
             start += text.len();
         }
-        spans.extend(is_cut.then(|| Span::raw("…")));
+        if is_cut {
+            spans.push(Span::raw("…"));
+        }
         Line::from(spans)
     };
     rows.iter().take(most_rows).enumerate().map(line).collect()

@@ -104,7 +104,9 @@ pub fn find(tokens: &[Token], segment: &Segment, phrases: &mut [Phrase], clauses
         first.tokens.start = segment.tokens.start;
     }
     for clause in &found {
-        clause.subject.into_iter().chain(clause.object).for_each(|index| phrases[index].vocative = false);
+        for index in clause.subject.into_iter().chain(clause.object) {
+            phrases[index].vocative = false;
+        }
     }
     clauses.extend(found);
 }
@@ -275,37 +277,37 @@ impl Finder<'_> {
                 && (clause.link != Link::Subordinate || lead.first().is_some_and(|it| it.word == "how"));
             let between = &self.tokens[parent.verb..clause.tokens.start.max(parent.verb)];
             let set_off = between.iter().any(|token| token.tag == Tag::Comma) && clause.link == Link::Participle;
-            match () {
-                _ if verb.is(Class::Recalling) => Mood::Recalled,
-                _ if self.found.iter().any(|it| matches!(self.tokens[it.verb].lemma, "imagine" | "picture")) => {
-                    Mood::Unreal
-                }
-                _ if clause.link == Link::Relative
-                    && parent.mood == Mood::Unreal
-                    && between.last().is_some_and(|it| it.tag == Tag::Comma) =>
+            if verb.is(Class::Recalling) {
+                Mood::Recalled
+            } else if self.found.iter().any(|it| matches!(self.tokens[it.verb].lemma, "imagine" | "picture")) {
+                Mood::Unreal
+            } else if clause.link == Link::Relative
+                && parent.mood == Mood::Unreal
+                && between.last().is_some_and(|it| it.tag == Tag::Comma)
+            {
+                Mood::Real
+            } else if !governs || set_off {
+                if parent.link == Link::Infinitive
+                    || set_off && parent.link != Link::Main && parent.mood == Mood::Unreal
                 {
                     Mood::Real
+                } else {
+                    parent.mood
                 }
-                _ if !governs || set_off => {
-                    if parent.link == Link::Infinitive
-                        || set_off && parent.link != Link::Main && parent.mood == Mood::Unreal
-                    {
-                        Mood::Real
-                    } else {
-                        parent.mood
-                    }
-                }
-                _ if verb.is(Class::Supposing) || parent.negated && clause.link == Link::Complement => Mood::Unreal,
-                _ if verb.is(Class::Believing)
-                    || verb.is(Class::Speech) && clause.link == Link::Complement
-                    || between.iter().any(|token| token.is(Class::Certainty)) =>
-                {
-                    parent.mood.max(Mood::Believed)
-                }
-                _ => parent.mood,
+            } else if verb.is(Class::Supposing) || parent.negated && clause.link == Link::Complement {
+                Mood::Unreal
+            } else if verb.is(Class::Believing)
+                || verb.is(Class::Speech) && clause.link == Link::Complement
+                || between.iter().any(|token| token.is(Class::Certainty))
+            {
+                parent.mood.max(Mood::Believed)
+            } else {
+                parent.mood
             }
         });
-        if let Some(last) = self.last_main().filter(|_| clause.link == Link::Joined) {
+        if let Some(last) = self.last_main()
+            && clause.link == Link::Joined
+        {
             clause.mood = clause.mood.max(last.mood);
             clause.perfect |= last.perfect && clause.group == clause.verb;
             clause.passive |= last.passive

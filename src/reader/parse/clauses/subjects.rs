@@ -72,7 +72,9 @@ impl Finder<'_> {
         // Any verb can be a speech tag straight after the speech: “No,” put in Lucy.
         let tags =
             self.segment.quote.is_none() && !self.segment.opens_sentence && clause.verb == self.segment.tokens.start;
-        if let Some(speaker) = after_verb.or_else(|| self.phrase_from(clause.verb + 2)).filter(|_| tags) {
+        if let Some(speaker) = after_verb.or_else(|| self.phrase_from(clause.verb + 2))
+            && tags
+        {
             (clause.subject, clause.inverted) = (Some(speaker), true);
             return;
         }
@@ -168,7 +170,10 @@ impl Finder<'_> {
         }) {
             self.waiting = Some(opener);
         }
-        if let Some(last) = self.found.last_mut().filter(|_| was_object && waiting.is_none()) {
+        if let Some(last) = self.found.last_mut()
+            && was_object
+            && waiting.is_none()
+        {
             last.object = last.object.filter(|&object| Some(object) != own);
             last.second_object = None;
         }

@@ -185,17 +185,20 @@ impl Tagger<'_> {
         let describes = senses.adjective >= Odds::Usual
             || (participle || senses.adjective == Odds::Rare) && senses.noun.odds <= Odds::Rare;
         let determined = at > 0 && matches!(self.tokens[at - 1].tag, Tag::Determiner | Tag::Possessive | Tag::Genitive);
-        match () {
-            _ if senses.noun.form == Form::S => Tag::Noun,
-            _ if senses.plain.classes.has(Class::Color) && self.word(at + 1) == "of" => Tag::Noun,
-            _ if describes && (noun_follows || list_goes_on && senses.noun.odds < Odds::First) => Tag::Adjective,
-            _ if senses.noun.odds == Odds::First || senses.noun.odds > Odds::Never && (determined || !describes) => {
-                Tag::Noun
-            }
-            _ if describes || senses.adjective > Odds::Never => Tag::Adjective,
-            _ if senses.adverb > Odds::Never => Tag::Adverb,
-            _ if senses.verb.odds > Odds::Never && !determined && self.word(at + 1) != "'s" => Tag::Verb,
-            _ => Tag::Noun,
+        if senses.noun.form == Form::S || senses.plain.classes.has(Class::Color) && self.word(at + 1) == "of" {
+            Tag::Noun
+        } else if describes && (noun_follows || list_goes_on && senses.noun.odds < Odds::First) {
+            Tag::Adjective
+        } else if senses.noun.odds == Odds::First || senses.noun.odds > Odds::Never && (determined || !describes) {
+            Tag::Noun
+        } else if describes || senses.adjective > Odds::Never {
+            Tag::Adjective
+        } else if senses.adverb > Odds::Never {
+            Tag::Adverb
+        } else if senses.verb.odds > Odds::Never && !determined && self.word(at + 1) != "'s" {
+            Tag::Verb
+        } else {
+            Tag::Noun
         }
     }
 }
