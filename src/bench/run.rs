@@ -15,7 +15,7 @@ use super::probabilities::Probabilities;
 use super::results::PLANNED;
 use super::{Unwatched, progress, stories};
 use crate::deep_check::Run;
-use crate::insight::report::as_json;
+use crate::insight::CheckReport;
 use crate::ledger::stable_id;
 use crate::llm::{Caps, Failure, FailureKind, Profile, Usage, likely_tokens};
 use crate::manuscript::{count_words, counted};
@@ -380,7 +380,8 @@ impl Plan<'_> {
             model: it.0.model.clone(),
         });
         let (mut report, log) = (
-            as_json(&analysis, &shown, run.as_ref()),
+            serde_json::to_value(CheckReport::of(&analysis, &shown, run.as_ref()))
+                .map_err(|error| (error.into(), false))?,
             fs::read_to_string(self.path(job, "tokens")).unwrap_or_default(),
         );
         let errors: Vec<&str> = shown.iter().map(|it| analysis.book.quote(it.passage.quote)).collect();
@@ -391,10 +392,10 @@ impl Plan<'_> {
         made["spaced_words"] = own_lines.flat_map(str::split_whitespace).count().into();
         (made["told"], made["judged_by"]) = (stable_id(&[&story]).into(), self.judge_id().into());
         made["probabilities"] = json!(Probabilities::of(&log, &story, &errors));
-        let _ = (
-            fs::remove_dir_all(&work),
-            made["probabilities"].is_null().then(|| fs::remove_file(self.path(job, "tokens"))),
-        );
+        let _ = fs::remove_dir_all(&work);
+        if made["probabilities"].is_null() {
+            let _ = fs::remove_file(self.path(job, "tokens"));
+        }
         Ok(report)
     }
 

@@ -4,14 +4,45 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::args::Format;
-use super::models::goes_ahead;
-use super::write::Console;
-use super::{MODEL_FAILED, Output, safe, tell};
+use super::console::{Console, goes_ahead};
+use super::output::{Format, MODEL_FAILED, Output, Run, json, safe, tell};
+use super::story::own_models;
 use crate::bench::{Bench, Figures, Outcome, Trial};
 use crate::drafting::Watcher;
 use crate::llm::Usage;
 use crate::models::{Models, block_on};
+
+/// Compare models by the contradictions in their stories, or try a checker on known ones
+#[derive(clap::Args)]
+pub struct BenchArgs {
+    #[command(subcommand)]
+    command: BenchCommand,
+}
+
+impl Run for BenchArgs {
+    const EXAMPLES: &[&str] = &[
+        "bench run results --model small --model large --mode both --judge strong",
+        "bench report results --format csv",
+        "bench judge --judge small",
+        "bench run results --stories my-stories --judge rules",
+    ];
+
+    fn run(&self) -> Result<Output> {
+        match &self.command {
+            BenchCommand::Run { bench, consent } => compare(bench, consent),
+            BenchCommand::Judge { trial, consent, format } => judge(trial, consent, *format),
+            BenchCommand::Report { dir, format } => {
+                let figures = Figures::of(dir)?;
+                match format {
+                    FiguresFormat::Text => Ok(figures.text().into()),
+                    FiguresFormat::Json => json(&figures),
+                    FiguresFormat::Csv => figures.csv().map(Into::into),
+                    FiguresFormat::Html => Ok(figures.html().into()),
+                }
+            }
+        }
+    }
+}
 
 #[derive(clap::Subcommand)]
 pub enum BenchCommand {
@@ -87,7 +118,7 @@ fn watched<T>(models: &Models, work: impl AsyncFnOnce(&dyn Fn(&str)) -> Result<T
 }
 
 fn compare(bench: &Bench, consent: &Consent) -> Result<Output> {
-    let (models, outcome) = (super::models::own(), Outcome::default());
+    let (models, outcome) = (own_models(), Outcome::default());
     let plan = bench.plan(&models)?;
     for warning in &plan.warnings {
         tell("warning", warning);
@@ -110,7 +141,7 @@ fn compare(bench: &Bench, consent: &Consent) -> Result<Output> {
 }
 
 fn judge(trial: &Trial, consent: &Consent, format: Format) -> Result<Output> {
-    let models = super::models::own();
+    let models = own_models();
     let plan = trial.plan(&models)?;
     if let Some(estimate) = consent.ask(&plan.describe(), plan.usage())? {
         return Ok(estimate);
@@ -119,22 +150,6 @@ fn judge(trial: &Trial, consent: &Consent, format: Format) -> Result<Output> {
         tell("error", "the run was stopped. With --keep, one can go on from where it was");
         return Ok(Output { code: MODEL_FAILED, ..Output::default() });
     };
-    let text = if format == Format::Json { super::json(&serde_json::to_value(&scores)?)?.text } else { scores.text() };
+    let text = if format == Format::Json { json(&scores)?.text } else { scores.text() };
     Ok(Output { text, code: if scores.failed.is_empty() { 0 } else { MODEL_FAILED } })
-}
-
-pub fn run(command: &BenchCommand) -> Result<Output> {
-    match command {
-        BenchCommand::Run { bench, consent } => compare(bench, consent),
-        BenchCommand::Judge { trial, consent, format } => judge(trial, consent, *format),
-        BenchCommand::Report { dir, format } => {
-            let figures = Figures::of(dir)?;
-            match format {
-                FiguresFormat::Text => Ok(figures.text().into()),
-                FiguresFormat::Json => super::json(&serde_json::to_value(&figures)?),
-                FiguresFormat::Csv => figures.csv().map(Into::into),
-                FiguresFormat::Html => Ok(figures.html().into()),
-            }
-        }
-    }
 }

@@ -1,39 +1,103 @@
 //! `throughline check`.
 
 use std::io::{IsTerminal, Write, stdout};
+use std::path::PathBuf;
 use std::sync::mpsc::channel;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use clap::ValueEnum;
 use crossterm::cursor::MoveTo;
 use crossterm::execute;
 use crossterm::terminal::{Clear, ClearType};
 
-use super::args::{CheckArgs, FailOn, ReportFormat};
-use super::{FINDINGS, MODEL_FAILED, Output, report};
+use super::output::{FINDINGS, MODEL_FAILED, Output, Run, json, tell};
+use super::report;
+use super::story::{RunArgs, analyse, analyse_with, open_with_models, study};
 use crate::check::{Finding, Severity};
-use crate::deep_check::Run;
 use crate::engine::Analysis;
-use crate::insight;
-use crate::insight::report::{as_json, summary};
+use crate::insight::report::summary;
+use crate::insight::{self, CheckReport};
 use crate::project::{Folder, Watch, clock};
 use crate::reader::Reader;
+use crate::{deep_check, exchange};
 
-pub fn run(args: &CheckArgs) -> Result<Output> {
-    let (folder, analysis) = super::analyse(&args.path)?;
-    output(args, &folder, analysis, None)
+/// Report contradictions
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    /// A project, a folder of chapters or one manuscript file
+    path: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    format: ReportFormat,
+    /// Show doubtful findings too. They never change the exit code
+    #[arg(long)]
+    all: bool,
+    /// Exit with 1 if there is a finding this severe
+    #[arg(long, value_enum, default_value_t, value_name = "SEVERITY")]
+    fail_on: FailOn,
+    /// Keep running, and report again whenever the files change
+    #[arg(long)]
+    watch: bool,
+    /// Have a model read and judge whatever has changed since it last did
+    #[arg(long, conflicts_with = "watch")]
+    deep: bool,
+    #[command(flatten, next_help_heading = "With --deep")]
+    run: RunArgs,
 }
 
-pub fn deep(args: &CheckArgs) -> Result<Output> {
-    let (mut subject, models) = super::models::open(&args.path)?;
-    match super::models::study(&mut subject, &models, true, &args.run)? {
+impl Run for CheckArgs {
+    const EXAMPLES: &[&str] = &[
+        "check my-novel.md",
+        "check my-novel --format short --fail-on minor",
+        "check my-novel --format html > report.html",
+        "check my-novel --deep --chapter 3",
+    ];
+
+    fn run(&self) -> Result<Output> {
+        if !self.deep && self.run != RunArgs::default() {
+            bail!("--chapter, --estimate, --yes and --again are for a model's run. Add --deep");
+        }
+        if self.watch {
+            watch(self)
+        } else if self.deep {
+            deep(self)
+        } else {
+            let (folder, analysis) = analyse(&self.path)?;
+            output(self, &folder, analysis, None)
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ReportFormat {
+    #[default]
+    Text,
+    /// file:line:column: message, for an editor's error list
+    Short,
+    Json,
+    /// One page that stands alone, with charts
+    Html,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum FailOn {
+    Minor,
+    #[default]
+    Major,
+    Critical,
+    Never,
+}
+
+fn deep(args: &CheckArgs) -> Result<Output> {
+    let (mut subject, models) = open_with_models(&args.path)?;
+    match study(&mut subject, &models, true, &args.run)? {
         Ok(run) => output(args, &subject.folder, &subject.analysis, Some(&run)),
         Err(estimate) => Ok(estimate),
     }
 }
 
 /// Reports after every change, until it is interrupted or its output is closed.
-pub fn watch(args: &CheckArgs) -> Result<Output> {
-    let folder = crate::exchange::locate(&args.path)?;
+fn watch(args: &CheckArgs) -> Result<Output> {
+    let folder = exchange::locate(&args.path)?;
     folder.read()?;
     let (stir, stirred) = channel();
     let _watch = Watch::start(folder.clone(), move || stir.send(()).unwrap_or_default());
@@ -46,28 +110,28 @@ pub fn watch(args: &CheckArgs) -> Result<Output> {
         if stdout().is_terminal() {
             execute!(stdout(), Clear(ClearType::All), MoveTo(0, 0))?;
         }
-        let analysis = read.map_err(anyhow::Error::msg).and_then(|it| super::analyse_with(&folder, &it, &mut reader));
+        let analysis = read.map_err(anyhow::Error::msg).and_then(|it| analyse_with(&folder, &it, &mut reader));
         match analysis.and_then(|analysis| output(args, &folder, &analysis, None)) {
             Ok(output) if stdout().write_all(output.text.as_bytes()).is_err() => break,
             Ok(_) => {}
-            Err(error) => super::tell("error", &error.to_string()),
+            Err(error) => tell("error", &error.to_string()),
         }
-        super::tell("note", &format!("checked {}. Watching for changes; Ctrl+C stops", clock::when(clock::now())));
+        tell("note", &format!("checked {}. Watching for changes; Ctrl+C stops", clock::when(clock::now())));
     }
     Ok(Output::default())
 }
 
-fn output(args: &CheckArgs, folder: &Folder, analysis: &Analysis, run: Option<&Run>) -> Result<Output> {
+fn output(args: &CheckArgs, folder: &Folder, analysis: &Analysis, run: Option<&deep_check::Run>) -> Result<Output> {
     let shown: Vec<&Finding> =
         analysis.findings.iter().filter(|it| it.decision.is_none() && (args.all || !it.is_doubtful)).collect();
     let text = match args.format {
         ReportFormat::Text => report::full(analysis, folder, &shown, run),
         ReportFormat::Short => {
-            super::tell("note", &summary(analysis, &shown, run).join(" "));
+            tell("note", &summary(analysis, &shown, run).join(" "));
             report::short(analysis, folder, &shown)
         }
         ReportFormat::Html => insight::page(analysis, &shown, &summary(analysis, &shown, run)),
-        ReportFormat::Json => super::json(&as_json(analysis, &shown, run))?.text,
+        ReportFormat::Json => json(&CheckReport::of(analysis, &shown, run))?.text,
     };
     let least = match args.fail_on {
         FailOn::Minor => Some(Severity::Minor),

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::args::Format;
-use super::{Output, safe};
+use super::output::{Format, Output, Run, safe, versioned};
 use crate::manuscript::files::{Arrangement, Placed, Role};
-use crate::project::{Change, Writer};
+use crate::project::Change;
 use crate::revision::files::{FileChange, change_file, named};
+use crate::{engine, exchange};
 
+/// List each file's role in a folder, or change one's role, place or name
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("change").requires("file").multiple(true))]
 pub struct FilesArgs {
@@ -38,13 +39,47 @@ pub struct FilesArgs {
     format: Format,
 }
 
-/// A scene's file is part of a chapter, and has that role too.
-pub fn as_json(arrangement: &Arrangement) -> Value {
-    let file = |it: &Placed| {
-        let role = if it.role == Role::Scene { Role::Chapter } else { it.role };
-        json!({"path": it.name, "role": role, "why": it.why, "scene": it.role == Role::Scene})
-    };
-    arrangement.files.iter().map(file).collect()
+impl Run for FilesArgs {
+    const EXAMPLES: &[&str] = &[
+        "files my-novel",
+        "files my-novel ideas.md --role note",
+        "files my-novel interlude.md --role chapter --after 04.md",
+        r#"files my-novel Mara.md --rename "Mara Voss""#,
+    ];
+
+    fn run(&self) -> Result<Output> {
+        let folder = exchange::locate(&self.path)?;
+        let before = folder.read()?;
+        let Some(file) = &self.file else {
+            return match self.format {
+                Format::Json => versioned(&Files { files: FileRole::all(&before.work().arrangement) }),
+                Format::Text => Ok(listing(&before.work().arrangement).into()),
+            };
+        };
+        let (mut after, mut said) = (before.clone(), Vec::new());
+        let file = named(&before.work(), file)?.name.clone();
+        if let Some(change) = self.role.map(FileChange::Role).or(self.forget.then_some(FileChange::Forget)) {
+            said.push(change_file(&mut after, &folder, &file, &change)?);
+        }
+        if let Some(other) = self.before.as_ref().or(self.after.as_ref()) {
+            let work = after.work();
+            let other = &named(&work, other)?.name;
+            let place = work.arrangement.book().filter(|it| it.name != file).position(|it| it.name == *other);
+            let place = place.ok_or_else(|| anyhow!("{other} is not another file of the book. Name one that is"))?;
+            said.push(change_file(
+                &mut after,
+                &folder,
+                &file,
+                &FileChange::Move(place + usize::from(self.after.is_some())),
+            )?);
+        }
+        if let Some(name) = &self.rename {
+            said.push(change_file(&mut after, &folder, &file, &FileChange::Rename(name.clone()))?);
+        }
+        let change = Change::between(&before, &after, said.join("; "));
+        engine::commit(&folder, &before, &change)?;
+        Ok(format!("{}: done.\n", safe(&change.what)).into())
+    }
 }
 
 pub fn listing(arrangement: &Arrangement) -> String {
@@ -55,36 +90,27 @@ pub fn listing(arrangement: &Arrangement) -> String {
         .collect()
 }
 
-pub fn run(args: &FilesArgs) -> Result<Output> {
-    let folder = crate::exchange::locate(&args.path)?;
-    let before = folder.read()?;
-    let Some(file) = &args.file else {
-        return match args.format {
-            Format::Json => super::json(&json!({"version": 1, "files": as_json(&before.work().arrangement)})),
-            Format::Text => Ok(listing(&before.work().arrangement).into()),
-        };
-    };
-    let (mut after, mut said) = (before.clone(), Vec::new());
-    let file = named(&before.work(), file)?.name.clone();
-    if let Some(change) = args.role.map(FileChange::Role).or(args.forget.then_some(FileChange::Forget)) {
-        said.push(change_file(&mut after, &folder, &file, &change)?);
+#[derive(Serialize)]
+struct Files<'a> {
+    files: Vec<FileRole<'a>>,
+}
+
+/// A scene's file is part of a chapter, and has that role too.
+#[derive(Serialize)]
+pub struct FileRole<'a> {
+    path: &'a str,
+    role: Role,
+    why: &'a str,
+    scene: bool,
+}
+
+impl FileRole<'_> {
+    pub fn all(arrangement: &Arrangement) -> Vec<FileRole<'_>> {
+        let mut all = Vec::new();
+        for Placed { name, role, why, .. } in &arrangement.files {
+            let scene = *role == Role::Scene;
+            all.push(FileRole { path: name, role: if scene { Role::Chapter } else { *role }, why, scene });
+        }
+        all
     }
-    if let Some(other) = args.before.as_ref().or(args.after.as_ref()) {
-        let work = after.work();
-        let other = &named(&work, other)?.name;
-        let place = work.arrangement.book().filter(|it| it.name != file).position(|it| it.name == *other);
-        let place = place.ok_or_else(|| anyhow!("{other} is not another file of the book. Name one that is"))?;
-        said.push(change_file(
-            &mut after,
-            &folder,
-            &file,
-            &FileChange::Move(place + usize::from(args.after.is_some())),
-        )?);
-    }
-    if let Some(name) = &args.rename {
-        said.push(change_file(&mut after, &folder, &file, &FileChange::Rename(name.clone()))?);
-    }
-    let change = Change::between(&before, &after, said.join("; "));
-    Writer::open(&folder, &before)?.commit(&change)?;
-    Ok(format!("{}: done.\n", safe(&change.what)).into())
 }

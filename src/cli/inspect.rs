@@ -1,15 +1,35 @@
 //! `throughline inspect`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
-use super::args::Format;
-use super::{Output, safe};
+use super::files::FileRole;
+use super::output::{Format, Output, Run, safe, versioned};
+use super::story::analyse;
 use crate::engine::Analysis;
-use crate::ledger::{Assertion, Entity, EntityId, Moment};
-use crate::manuscript::counted;
+use crate::ledger::{Assertion, Entity, EntityId, EntityKind, Moment};
+use crate::manuscript::{Location, counted};
 
-pub fn run(analysis: &Analysis, format: Format) -> Result<Output> {
+/// Show what the reader understood: files, chapters, cast and speakers
+#[derive(clap::Args)]
+pub struct InspectArgs {
+    /// A project, a folder of chapters or one manuscript file
+    path: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Run for InspectArgs {
+    const EXAMPLES: &[&str] = &["inspect my-novel.md"];
+
+    fn run(&self) -> Result<Output> {
+        inspect(analyse(&self.path)?.1, self.format)
+    }
+}
+
+fn inspect(analysis: &Analysis, format: Format) -> Result<Output> {
     let Analysis { book, record, .. } = analysis;
     let mut statuses = vec![("alive".to_owned(), None); record.entities.len()];
     for fact in
@@ -52,19 +72,66 @@ pub fn run(analysis: &Analysis, format: Format) -> Result<Output> {
     }
     let chapters = book.chapters.iter().zip(1..).map(|(it, number)| {
         let title = if it.title.is_empty() { it.name() } else { it.title.clone() };
-        json!({"number": number, "id": it.id, "label": it.label, "title": title, "words": it.words})
+        Chapter { number, id: &it.id, label: &it.label, title, words: it.words }
     });
     let cast = cast.into_iter().map(|(at, it)| {
-        let (status, chapter) = &statuses[at];
-        let status = (it.kind == crate::ledger::EntityKind::Character).then_some(status);
-        json!({"name": it.name, "kind": it.kind, "aliases": it.aliases, "mentions": it.mentions, "status": status, "status_chapter": chapter})
+        let (status, status_chapter) = ((it.kind == EntityKind::Character).then_some(&*statuses[at].0), statuses[at].1);
+        CastMember {
+            name: &it.name,
+            kind: it.kind,
+            aliases: &it.aliases,
+            mentions: it.mentions,
+            status,
+            status_chapter,
+        }
     });
     let speech = record.speech.iter().map(|it| {
-        let at = book.locate(it.span);
-        json!({"file": at.file, "start": at.start, "end": at.end, "speaker": it.speaker.map(|id| record.name(id))})
+        let Location { file, start, end, .. } = book.locate(it.span);
+        Quotation { file, start, end, speaker: it.speaker.map(|id| record.name(id)) }
     });
-    super::json(&json!({
-        "version": 1, "words": book.words(), "english": record.is_english, "files": super::files::as_json(arrangement),
-        "chapters": chapters.collect::<Vec<_>>(), "cast": cast.collect::<Vec<_>>(), "speech": speech.collect::<Vec<_>>(),
-    }))
+    versioned(&Inspection {
+        words: book.words(),
+        english: record.is_english,
+        files: FileRole::all(arrangement),
+        chapters: chapters.collect(),
+        cast: cast.collect(),
+        speech: speech.collect(),
+    })
+}
+
+#[derive(Serialize)]
+struct Inspection<'a> {
+    words: usize,
+    english: bool,
+    files: Vec<FileRole<'a>>,
+    chapters: Vec<Chapter<'a>>,
+    cast: Vec<CastMember<'a>>,
+    speech: Vec<Quotation<'a>>,
+}
+
+#[derive(Serialize)]
+struct Chapter<'a> {
+    number: usize,
+    id: &'a str,
+    label: &'a str,
+    title: String,
+    words: usize,
+}
+
+#[derive(Serialize)]
+struct CastMember<'a> {
+    name: &'a str,
+    kind: EntityKind,
+    aliases: &'a [String],
+    mentions: u32,
+    status: Option<&'a str>,
+    status_chapter: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Quotation<'a> {
+    file: String,
+    start: usize,
+    end: usize,
+    speaker: Option<&'a str>,
 }

@@ -1,15 +1,70 @@
 //! `throughline play`: turns of a played story, from a script.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 
-use super::args::PlayArgs;
-use super::write::{Console, Halt};
-use super::{Output, print, safe, tell};
+use super::console::Console;
+use super::output::{Halt, Output, Run, print, safe, tell};
+use super::story::open_with_models;
 use crate::drafting::report;
 use crate::manuscript::{counted, one_line};
 use crate::models::{Models, Subject, block_on};
 use crate::play::{self, Cue, Manner, PageChange};
 use crate::project::{Actor, Change, Contents, Writer};
+
+/// Make moves in a played story, or go back, without the workstation
+#[derive(clap::Args)]
+pub struct PlayArgs {
+    /// The story's folder
+    dir: PathBuf,
+    /// Each is answered in turn. Start one with " to speak, or with / to direct the narrator
+    #[arg(value_name = "MOVE")]
+    moves: Vec<String>,
+    /// Take the last turn off the page
+    #[arg(long)]
+    back: bool,
+    /// Have the last scene told again, and keep it as a take
+    #[arg(long)]
+    retry: bool,
+    /// Branch from just after this scene
+    #[arg(long, value_name = "SCENE")]
+    from: Option<usize>,
+    /// Go to this take or branch
+    #[arg(long, value_name = "ID")]
+    go: Option<String>,
+    /// List the scenes, and the takes and branches with their ids
+    #[arg(long, conflicts_with_all = ["moves", "back", "retry", "from", "go"])]
+    tree: bool,
+}
+
+impl Run for PlayArgs {
+    const EXAMPLES: &[&str] = &[r#"play tale "I light the lamp.""#, "play tale --retry"];
+
+    fn run(&self) -> Result<Output> {
+        let (subject, models) = open_with_models(&self.dir)?;
+        if !subject.analysis.book.options().has_moves {
+            bail!("{} is a novel. Start a story to play with `throughline new DIR --play`", self.dir.display());
+        } else if self.tree {
+            let row = |it: play::Fork| {
+                let branch = it.branch.map_or(String::new(), |id| {
+                    format!("{}└ {id}, {}: ", "  ".repeat(it.depth - 1), counted(it.scenes, "scene"))
+                });
+                format!("{:>4}  {}{}\n", it.turn, safe(&branch), one_line(&it.text[..it.text.floor_char_boundary(80)]))
+            };
+            return Ok(play::tree(&subject.contents)?.into_iter().map(row).collect::<String>().into());
+        }
+        (self.retry || !self.moves.is_empty()).then(|| models.profile("narrator")).transpose()?;
+        let writer = Writer::open(&subject.folder, &subject.contents)?;
+        let halt = block_on(async {
+            let mut table = Table { subject, writer, models: &models, console: Console::new(&models) };
+            let halt = table.run(self).await;
+            table.console.close();
+            halt
+        })??;
+        Ok(Output { code: halt.map_or(0, |it| it.tell()), ..Output::default() })
+    }
+}
 
 struct Table<'a> {
     subject: Subject,
@@ -89,28 +144,4 @@ impl Table<'_> {
         }
         Ok(None)
     }
-}
-
-pub fn run(args: &PlayArgs) -> Result<Output> {
-    let (subject, models) = super::models::open(&args.dir)?;
-    if !subject.analysis.book.options().has_moves {
-        bail!("{} is a novel. Start a story to play with `throughline new DIR --play`", args.dir.display());
-    } else if args.tree {
-        let row = |it: play::Fork| {
-            let branch = it.branch.map_or(String::new(), |id| {
-                format!("{}└ {id}, {}: ", "  ".repeat(it.depth - 1), counted(it.scenes, "scene"))
-            });
-            format!("{:>4}  {}{}\n", it.turn, safe(&branch), one_line(&it.text[..it.text.floor_char_boundary(80)]))
-        };
-        return Ok(play::tree(&subject.contents)?.into_iter().map(row).collect::<String>().into());
-    }
-    (args.retry || !args.moves.is_empty()).then(|| models.profile("narrator")).transpose()?;
-    let writer = Writer::open(&subject.folder, &subject.contents)?;
-    let halt = block_on(async {
-        let mut table = Table { subject, writer, models: &models, console: Console::new(&models) };
-        let halt = table.run(args).await;
-        table.console.close();
-        halt
-    })??;
-    Ok(Output { code: halt.map_or(0, |it| it.tell()), ..Output::default() })
 }

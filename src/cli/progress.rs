@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write, stderr};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use super::safe;
+use super::output::safe;
 
 /// On a terminal each line takes the place of the last.
 pub fn show(line: &str) {

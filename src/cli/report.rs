@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use crossterm::style::{ContentStyle, Stylize};
 use unicode_width::UnicodeWidthStr;
 
-use super::shown;
+use super::output::{safe, shown};
 use crate::check::{Finding, Severity};
 use crate::deep_check::Run;
 use crate::engine::Analysis;
@@ -72,7 +72,7 @@ impl Printer<'_> {
         if let Some(note) = finding.cited.as_ref().filter(|it| it.is_note).and_then(|it| it.location.as_ref()) {
             text += &format!("    ::: {}:{}:{}\n", shown(&self.folder.path(&note.file)), note.line, note.column);
         }
-        text.extend(finding.earlier_book().map(|quote| format!("      = {}\n", super::safe(&quote))));
+        text.extend(finding.earlier_book().map(|quote| format!("      = {}\n", safe(&quote))));
         if finding.rule.is_judged() {
             let rows = wrap(&finding.argument, self.width - 8)
                 .into_iter()

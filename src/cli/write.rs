@@ -2,105 +2,186 @@
 
 use std::cell::RefCell;
 use std::io::{IsTerminal, stderr, stdin};
-use std::time::Instant;
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
-use futures_util::future::LocalBoxFuture;
 
-use super::args::{ReviseArgs, RoundArgs, WriteArgs};
-use super::models::{end_progress, interruption, open};
-use super::{FINDINGS, MODEL_FAILED, Output, print, safe, shown, tell};
+use super::console::Console;
+use super::output::{FINDINGS, Halt, MODEL_FAILED, Output, Run, print, safe, shown, tell};
+use super::story::{RunArgs, open_with_models, study};
 use crate::deep_check::Study;
-use crate::drafting::{self, Ending, Move, Reached, Recheck, Step, Unattended, Watcher, reader_verdicts};
+use crate::drafting::{self, Move, Reached, Recheck, Step, Unattended, Watcher, reader_verdicts};
 use crate::engine::{Analysis, Stage, draft_file, outline_file};
 use crate::llm::Caps;
-use crate::manuscript::{count_words, counted};
-use crate::models::{Models, block_on};
+use crate::manuscript::counted;
+use crate::models::block_on;
 use crate::project::{PROPOSAL, Writer};
 
-/// Shows progress on stderr, and stops at Ctrl+C.
-pub struct Console<'a> {
-    models: &'a Models,
-    started: Instant,
-    /// "Chapter 3: ", and the last status.
-    shown: RefCell<(String, String)>,
-    interrupted: futures_util::future::Shared<LocalBoxFuture<'static, ()>>,
+/// Have a model outline, draft and check the next chapter, and accept it if it passes
+#[derive(clap::Args)]
+pub struct WriteArgs {
+    /// The story's folder
+    dir: PathBuf,
+    /// How many to write. A run that stopped short, given again, writes the rest of them
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    chapters: u32,
+    /// Approve the outline, or the proposal, that is waiting
+    #[arg(long)]
+    approve: bool,
+    /// Approve every outline unread, for an unattended run
+    #[arg(long)]
+    approve_outlines: bool,
+    /// First propose a cast, rules and a plan from this
+    #[arg(long, value_name = "TEXT")]
+    premise: Option<String>,
+    /// How many chapters that plan is to have
+    #[arg(long, value_name = "N", requires = "premise")]
+    plan: Option<u32>,
+    /// Have the critic score each chapter once it is accepted, and stop if it fails
+    #[arg(long)]
+    review: bool,
+    #[command(flatten)]
+    rounds: RoundArgs,
 }
 
-impl<'a> Console<'a> {
-    pub fn new(models: &'a Models) -> Console<'a> {
-        use futures_util::FutureExt;
-        Console {
-            models,
-            started: Instant::now(),
-            shown: RefCell::default(),
-            interrupted: interruption().boxed_local().shared(),
-        }
-    }
+impl Run for WriteArgs {
+    const EXAMPLES: &[&str] = &[
+        r#"write my-novel --instruction "Mara reaches the coast""#,
+        "write my-novel --approve",
+        "write my-novel --chapters 3 --approve-outlines --max-cost 2",
+    ];
 
-    fn show(&self, more: &str) {
-        let ((chapter, status), usage) = (&*self.shown.borrow(), self.models.meter.this_run().short());
-        super::progress::show(&format!(
-            "{chapter}{status}{more} · {usage} · {}",
-            crate::project::clock::lasting(self.started.elapsed())
-        ));
-    }
-
-    /// Clears the line of progress, for a result to be printed.
-    pub fn end_line(&self) {
-        if stderr().is_terminal() {
-            super::progress::show("");
-        }
-    }
-
-    pub fn close(&self) {
-        end_progress(self.models);
-        tell(
-            "usage",
-            &format!("{}, in {}", self.models.meter.this_run(), crate::project::clock::lasting(self.started.elapsed())),
-        );
-    }
-}
-
-impl Watcher for Console<'_> {
-    fn status(&self, status: &str) {
-        if std::mem::replace(&mut self.shown.borrow_mut().1, status.into()) != status {
-            self.show("");
-        }
-    }
-
-    fn text(&self, _: &str, text: &str) {
-        if stderr().is_terminal() {
-            self.show(&format!(", {}", counted(count_words(text), "word")));
-        }
-    }
-
-    fn unless_stopped<'b>(&'b self, work: LocalBoxFuture<'b, ()>) -> LocalBoxFuture<'b, bool> {
-        Box::pin(async {
-            tokio::select! { biased; () = self.interrupted.clone() => true, () = work => false }
+    fn run(&self) -> Result<Output> {
+        run(&self.rounds, &self.dir, async |own| {
+            own.run.delegates = self.approve_outlines;
+            own.obey()?;
+            match own.run.subject.analysis.draft_status.stage {
+                Stage::Proposed if self.approve => drop(own.run.make(&Move::ApprovePlan)?),
+                Stage::Unapproved if self.approve => drop(own.run.make(&Move::Approve { delegated: false })?),
+                _ => {}
+            }
+            // The same command, run again after a stop, must not plan the book twice.
+            let is_planned = |premise: &&String| {
+                own.run.subject.analysis.draft_status.stage == Stage::Proposed
+                    || own
+                        .run
+                        .subject
+                        .contents
+                        .text(crate::project::PLAN)
+                        .contains(&crate::manuscript::one_line(premise))
+            };
+            if let Some(premise) = self.premise.iter().find(|it| !is_planned(it)).cloned() {
+                let chapters = self.plan.or(Some(self.chapters).filter(|it| *it >= 3));
+                if let Some(halt) = Halt::of(own.run.take(Step::Propose { premise, chapters }).await?) {
+                    return Ok(Some(halt));
+                }
+            }
+            let (first, folder) = (own.run.subject.analysis.draft_status.number, own.run.subject.folder.clone());
+            // A run that stopped short goes on to the chapter that it was making for.
+            let unfinished = folder.unfinished_run().filter(|(count, last)| {
+                *count == self.chapters && (first..first.saturating_add(*count)).contains(last)
+            });
+            let last = unfinished.map_or(first.saturating_add(self.chapters - 1), |(_, last)| last);
+            folder.keep_run(Some((self.chapters, last)));
+            while own.run.subject.analysis.draft_status.number <= last {
+                let at = own.run.subject.analysis.draft_status.number as usize - 1;
+                let halt = match own.chapter_and_recheck().await? {
+                    None if self.review => {
+                        super::review::gate(&mut own.run.subject, own.console, own.console.models, &[at]).await
+                    }
+                    halt => halt,
+                };
+                if halt.is_some() {
+                    return Ok(halt);
+                }
+            }
+            folder.keep_run(None);
+            Ok(None)
         })
     }
 }
 
-/// Why the loop stopped short, and what to do about it.
-pub struct Halt(pub u8, pub String);
+/// Have a model revise a chapter from its reader's report, and recheck those after it
+#[derive(clap::Args)]
+pub struct ReviseArgs {
+    /// The story's folder
+    dir: PathBuf,
+    /// By its place in the book or its label
+    #[arg(long, value_name = "CHAPTER")]
+    chapter: String,
+    #[command(flatten)]
+    rounds: RoundArgs,
+}
 
-impl Halt {
-    pub fn of(ending: Ending) -> Option<Halt> {
-        let cause = match ending {
-            Ending::Failed(failure) => failure.message,
-            Ending::Stopped => "the run was stopped".into(),
-            Ending::Done | Ending::Blocked(_) => return None,
-        };
-        Some(Halt(MODEL_FAILED, format!("{cause}. What was done is kept; run the command again to go on")))
-    }
+impl Run for ReviseArgs {
+    const EXAMPLES: &[&str] = &["revise my-novel --chapter 4"];
 
-    pub fn tell(&self) -> u8 {
-        let mut lines = self.1.lines();
-        tell(if self.0 == FINDINGS { "stopped" } else { "error" }, lines.next().unwrap_or_default());
-        lines.for_each(super::tell_more);
-        self.0
+    fn run(&self) -> Result<Output> {
+        run(&self.rounds, &self.dir, async |own| {
+            let (analysis, chapter) =
+                (own.run.subject.analysis.clone(), own.run.subject.analysis.chapter(&self.chapter)?);
+            let is_begun = |own: &Loop| {
+                own.run.subject.analysis.draft_status.drafting.revises.is_some()
+                    && own.run.subject.analysis.draft_status.number as usize == chapter + 1
+            };
+            if analysis.draft_status.stage == Stage::Proposed {
+                bail!(
+                    "a proposal is waiting. Approve it with `throughline write --approve`, or delete {}",
+                    own.path(PROPOSAL)
+                );
+            }
+            if is_begun(own) {
+                own.obey()?;
+            }
+            if !is_begun(own) {
+                let reception =
+                    reader_verdicts(&analysis.book, &analysis.work).into_iter().find(|it| it.chapter == chapter);
+                let scores = reception
+                    .ok_or_else(|| anyhow!("that chapter has no prose to revise"))?
+                    .report
+                    .map(|it| it.lines().join("\n"));
+                let report =
+                    scores.unwrap_or_default() + "\n" + &drafting::report(&drafting::violations(&analysis, chapter));
+                if report.trim().is_empty() && self.rounds.instruction.is_none() {
+                    bail!(
+                        "that chapter has no report or finding to revise it from. Run `throughline review`, or give --instruction"
+                    );
+                }
+                if let Some(halt) = Halt::of(own.run.take(Step::Revise { chapter, report }).await?) {
+                    return Ok(Some(halt));
+                }
+            }
+            own.chapter_and_recheck().await
+        })
     }
+}
+
+#[derive(clap::Args)]
+pub struct RoundArgs {
+    /// Words of your own for the outliner and the writer
+    #[arg(long, value_name = "TEXT")]
+    instruction: Option<String>,
+    /// How often a failed draft may go back to the writer. The default is the project's, or 3
+    #[arg(long, value_name = "N")]
+    rounds: Option<u32>,
+    /// Let the chapter in hand through the gate that stops it. The reason is recorded
+    #[arg(long, value_name = "REASON")]
+    waive: Option<String>,
+    /// Throw the draft in hand away, and start afresh
+    #[arg(long)]
+    discard: bool,
+    /// Say that the unfinished draft in hand is whole
+    #[arg(long, conflicts_with = "discard")]
+    finished: bool,
+    /// Stop before this run could cost more, by the profiles' prices
+    #[arg(long, value_name = "AMOUNT")]
+    max_cost: Option<f64>,
+    /// Stop before this run could use more tokens
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
+    /// Have a model read or judge the rest of a long book without asking
+    #[arg(long)]
+    yes: bool,
 }
 
 struct Loop<'a> {
@@ -116,7 +197,7 @@ impl Loop<'_> {
 
     async fn chapter(&mut self) -> Result<Option<Halt>> {
         let number = self.run.subject.analysis.draft_status.number;
-        self.console.shown.replace((format!("Chapter {number}: "), String::new()));
+        self.console.start_chapter(number);
         let (reached, analysis) = (self.run.chapter().await?, self.run.subject.analysis.clone());
         let (draft, outline) = (self.path(&draft_file(number)), self.path(&outline_file(number)));
         let message = match reached {
@@ -158,10 +239,10 @@ impl Loop<'_> {
             args.finished.then_some(Move::Finished),
             args.waive.clone().map(Move::Waive),
         ];
-        moves
-            .iter()
-            .flatten()
-            .try_for_each(|made| self.run.make(made).map(|what| tell("note", &format!("{what}: done"))))
+        for made in moves.iter().flatten() {
+            tell("note", &format!("{}: done", self.run.make(made)?));
+        }
+        Ok(())
     }
 
     async fn recheck(&mut self, recheck: &Recheck, before: &Analysis) -> Option<Halt> {
@@ -217,7 +298,7 @@ fn run(
     dir: &std::path::Path,
     work: impl AsyncFnOnce(&mut Loop) -> Result<Option<Halt>>,
 ) -> Result<Output> {
-    let (mut subject, models) = open(dir)?;
+    let (mut subject, models) = open_with_models(dir)?;
     if args.waive.is_none() {
         for role in &["outliner", "writer", "extractor", "judge"] {
             models.profile(role)?;
@@ -236,12 +317,7 @@ fn run(
     {
         tell("note", "a model has not read the book so far. The record is fuller if it does");
         // To decline is only to go on without it.
-        let _ = super::models::study(
-            &mut subject,
-            &models,
-            false,
-            &super::args::RunArgs { yes: args.yes, ..Default::default() },
-        );
+        let _ = study(&mut subject, &models, false, &RunArgs { yes: args.yes, ..Default::default() });
     }
     let halt = block_on(async {
         let (console, instruction) = (Console::new(&models), args.instruction.as_deref().unwrap_or_default());
@@ -260,86 +336,4 @@ fn run(
         halt
     })??;
     Ok(Output { code: halt.map_or(0, |it| it.tell()), ..Output::default() })
-}
-
-pub fn write(args: &WriteArgs) -> Result<Output> {
-    run(&args.rounds, &args.dir, async |own| {
-        own.run.delegates = args.approve_outlines;
-        own.obey()?;
-        match own.run.subject.analysis.draft_status.stage {
-            Stage::Proposed if args.approve => drop(own.run.make(&Move::ApprovePlan)?),
-            Stage::Unapproved if args.approve => drop(own.run.make(&Move::Approve { delegated: false })?),
-            _ => {}
-        }
-        // The same command, run again after a stop, must not plan the book twice.
-        let is_planned = |premise: &&String| {
-            own.run.subject.analysis.draft_status.stage == Stage::Proposed
-                || own.run.subject.contents.text(crate::project::PLAN).contains(&crate::manuscript::one_line(premise))
-        };
-        if let Some(premise) = args.premise.iter().find(|it| !is_planned(it)).cloned() {
-            let chapters = args.plan.or(Some(args.chapters).filter(|it| *it >= 3));
-            if let Some(halt) = Halt::of(own.run.take(Step::Propose { premise, chapters }).await?) {
-                return Ok(Some(halt));
-            }
-        }
-        let (first, folder) = (own.run.subject.analysis.draft_status.number, own.run.subject.folder.clone());
-        // A run that stopped short goes on to the chapter that it was making for.
-        let unfinished = folder
-            .unfinished_run()
-            .filter(|(count, last)| *count == args.chapters && (first..first.saturating_add(*count)).contains(last));
-        let last = unfinished.map_or(first.saturating_add(args.chapters - 1), |(_, last)| last);
-        folder.keep_run(Some((args.chapters, last)));
-        while own.run.subject.analysis.draft_status.number <= last {
-            let at = own.run.subject.analysis.draft_status.number as usize - 1;
-            let halt = match own.chapter_and_recheck().await? {
-                None if args.review => {
-                    super::review::gate(&mut own.run.subject, own.console, own.console.models, &[at]).await
-                }
-                halt => halt,
-            };
-            if halt.is_some() {
-                return Ok(halt);
-            }
-        }
-        folder.keep_run(None);
-        Ok(None)
-    })
-}
-
-pub fn revise(args: &ReviseArgs) -> Result<Output> {
-    run(&args.rounds, &args.dir, async |own| {
-        let (analysis, chapter) = (own.run.subject.analysis.clone(), own.run.subject.analysis.chapter(&args.chapter)?);
-        let is_begun = |own: &Loop| {
-            own.run.subject.analysis.draft_status.drafting.revises.is_some()
-                && own.run.subject.analysis.draft_status.number as usize == chapter + 1
-        };
-        if analysis.draft_status.stage == Stage::Proposed {
-            bail!(
-                "a proposal is waiting. Approve it with `throughline write --approve`, or delete {}",
-                own.path(PROPOSAL)
-            );
-        }
-        if is_begun(own) {
-            own.obey()?;
-        }
-        if !is_begun(own) {
-            let reception =
-                reader_verdicts(&analysis.book, &analysis.work).into_iter().find(|it| it.chapter == chapter);
-            let scores = reception
-                .ok_or_else(|| anyhow!("that chapter has no prose to revise"))?
-                .report
-                .map(|it| it.lines().join("\n"));
-            let report =
-                scores.unwrap_or_default() + "\n" + &drafting::report(&drafting::violations(&analysis, chapter));
-            if report.trim().is_empty() && args.rounds.instruction.is_none() {
-                bail!(
-                    "that chapter has no report or finding to revise it from. Run `throughline review`, or give --instruction"
-                );
-            }
-            if let Some(halt) = Halt::of(own.run.take(Step::Revise { chapter, report }).await?) {
-                return Ok(Some(halt));
-            }
-        }
-        own.chapter_and_recheck().await
-    })
 }

@@ -5,6 +5,6 @@ pub mod roles;
 mod study;
 mod trial;
 
-pub use coverage::{backlog, chapter_list};
+pub use coverage::{Covered, backlog, chapter_list};
 pub use study::{Estimate, Progress, Run, Studied, Study};
 pub use trial::{spending, try_out};

@@ -85,6 +85,11 @@ impl DraftStatus {
         DraftStatus { number, stage, outline, draft, drafting, is_waived, sides }
     }
 
+    /// From the files alone, with no wait for an analysis.
+    pub fn now(contents: &Contents) -> DraftStatus {
+        assemble(&contents.without_draft()).2
+    }
+
     /// Whether anything of the chapter has been begun.
     pub fn is_under_way(&self) -> bool {
         self.stage != Stage::NoOutline || !self.draft.is_empty()

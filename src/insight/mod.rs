@@ -1,10 +1,12 @@
 //! The shape of a book, as charts in which every mark leads to a passage.
 
+mod check_report;
 mod page;
 mod plot;
 pub mod report;
 pub mod timeline;
 
+pub use check_report::CheckReport;
 pub use page::page;
 
 use crate::check::{DRIFTS, Finding, Subtype, Voice};

@@ -1,12 +1,8 @@
-//! A check's report, as JSON and in a few sentences.
+//! A check's report, in a few sentences.
 
-use serde_json::{Value, json};
-
-use super::Ruler;
 use crate::check::{Finding, Severity};
 use crate::deep_check::Run;
 use crate::engine::{Analysis, CANNOT_SEE};
-use crate::ledger::Passage;
 use crate::manuscript::{counted, one_line};
 
 pub const SHOWS_DOUBTFUL: &str = "; --all shows them";
@@ -18,49 +14,6 @@ pub fn rounded(value: f64) -> f64 {
 /// Findings in 10,000 words.
 pub fn density(findings: usize, words: usize) -> f64 {
     findings as f64 * 10_000.0 / words.max(1) as f64
-}
-
-pub fn as_json(analysis: &Analysis, shown: &[&Finding], run: Option<&Run>) -> Value {
-    let (book, ruler) = (&analysis.book, Ruler::of(&analysis.book));
-    let spans = |passages: &[Passage]| passages.iter().map(|it| book.locate(it.quote)).collect::<Vec<_>>();
-    let evidence = |it: &Finding| {
-        let earlier = it.cited.iter().filter_map(|cited| {
-            let mut span = json!(cited.location.as_ref()?);
-            if !cited.is_note {
-                span["book"] = json!(cited.book);
-            }
-            Some(span)
-        });
-        earlier.chain(spans(&it.evidence).into_iter().map(|span| json!(span))).collect::<Vec<_>>()
-    };
-    let finding = |it: &&Finding| {
-        json!({
-            "id": it.id, "rule": it.rule.name, "source": if it.rule.is_judged() { "model" } else { "rule" },
-            "category": it.rule.subtype.category, "subtype": it.rule.subtype.key,
-            "severity": it.severity, "confidence": rounded(it.confidence.into()), "doubtful": it.is_doubtful,
-            "message": it.message(), "reasoning": it.reasoning(book),
-            "passage": book.locate(it.passage.quote), "evidence": evidence(it), "further": spans(&it.further),
-            "position": {"fact": it.evidence.first().map(|it| rounded(ruler.at(it.quote))), "contradiction": rounded(ruler.at(it.passage.quote))},
-        })
-    };
-    let numbers = |chapters: &std::collections::BTreeSet<usize>| chapters.iter().map(|at| at + 1).collect::<Vec<_>>();
-    let [read, judged] = analysis.covered().map(|it| {
-        let own = || json!({"models": it.models, "changed": numbers(&it.changed), "never": numbers(&it.untouched), "dropped": it.dropped});
-        (!it.models.is_empty()).then(own)
-    });
-    let standing = shown.iter().filter(|it| it.stands()).count();
-    json!({
-        "version": 1, "words": book.words(), "chapters": book.chapters.len(),
-        "ced": rounded(density(standing, book.words())),
-        "findings": shown.iter().map(finding).collect::<Vec<_>>(),
-        "checked": {
-            "rules": analysis.rules_run(), "model": run.map(|it| &it.model), "english": analysis.record.is_english,
-            "words_outside_chapters": book.words_outside_chapters(), "cannot_see": CANNOT_SEE,
-            "read": read, "judged": judged, "complete": run.is_none_or(|it| it.studied.is_complete()),
-            "unchecked": run.map_or(Vec::new(), |it| it.studied.left.keys().map(|at| at + 1).collect()),
-            "usage": run.map(|it| it.usage),
-        },
-    })
 }
 
 /// What was found, what ran, and what it cannot see.

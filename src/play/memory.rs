@@ -140,6 +140,19 @@ pub fn better_form(note: &str) -> Option<(&'static str, String)> {
 }
 
 impl Analysis {
+    /// In play, marks a new note with what it corrects and the scene that it holds from. Gives the ids of the entries
+    /// that yield to it: the one that was edited, or else those that it speaks against.
+    pub fn mark_correction(&self, note: &mut Note, edited: Option<&Entry>) -> Vec<String> {
+        if !self.book.options().notes_overrule {
+            return Vec::new();
+        }
+        let (was, ids) =
+            edited.map_or_else(|| self.overruled_by(&note.text), |it| (it.text.clone(), vec![it.id.clone()]));
+        note.was = Some(was).filter(|it| !it.is_empty() && !note.text.is_empty());
+        note.scene = Some(self.book.turns().len());
+        ids
+    }
+
     /// Each move and each scene of some turns.
     pub(super) fn messages(&self, turns: &[Turn]) -> Vec<String> {
         let scene = |turn: &Turn| turn.scene.clone().map(|at| self.book.text(at)).collect::<Vec<_>>().join("\n\n");

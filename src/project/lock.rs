@@ -37,6 +37,10 @@ impl fmt::Display for Holder {
 }
 
 impl Holder {
+    pub(super) fn process(&self) -> u32 {
+        self.process
+    }
+
     /// The holder's name has its own file, since some systems let nobody read a locked one.
     fn named_in(private: &Path) -> Holder {
         fs::read(private.join("holder")).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()

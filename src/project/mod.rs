@@ -10,6 +10,7 @@ mod documents;
 mod exchanged;
 mod folder;
 mod history;
+mod inbox;
 mod intent;
 mod listing;
 mod lock;
@@ -38,6 +39,7 @@ pub use contents::{Contents, EarlierBook, Splice, Text, Work};
 pub use exchanged::{Exchange, Exchanged};
 pub use folder::{Converted, Folder, name_encoding};
 pub use history::{Actor, Step, Summary};
+pub use inbox::Request;
 pub use lock::Holder;
 pub use model_settings::{ModelSettings, ROLES};
 pub use model_work::{ModelOutput, ModelWorkStamp};
@@ -75,6 +77,8 @@ pub enum Error {
         "this story is open in another window ({0}). Quit that one first; `check`, `facts` and `card` work meanwhile"
     )]
     Held(Holder),
+    #[error("this story is open in another window, which was asked to make the change: {0}")]
+    HandOver(String),
     #[error("the other window ({0}) could not be closed from here. Quit it where it runs, then try again")]
     OutOfReach(Holder),
     #[error("{} is only read here. To change its text, import it into a project", .0.display())]
@@ -109,7 +113,7 @@ impl Error {
             Error::Unreadable { .. } => "unreadable",
             Error::NewerFormat { .. } => "newer format",
             Error::Malformed { .. } | Error::Unserialisable { .. } => "malformed",
-            Error::Held(_) | Error::OutOfReach(_) => "held",
+            Error::Held(_) | Error::OutOfReach(_) | Error::HandOver(_) => "held",
             Error::Converted(_) | Error::Document(_) => "read-only",
             Error::Moved(_) => "moved",
             Error::Stale(_) => "stale",

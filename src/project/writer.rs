@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use super::history::{History, text_in};
+use super::inbox::Replacement;
 use super::intent::{Displaced, Write, stays_inside};
 use super::lock::Lock;
 use super::{
@@ -338,6 +339,26 @@ impl Writer {
         self.open_group =
             change.group.filter(|_| self.history.last() > before).map(|group| (group, self.history.last()));
         Ok(clashed)
+    }
+
+    /// Makes another process's change, if each file is as it expects. The caller has not seen it, so it counts as news.
+    pub fn commit_for_another(&mut self, what: &str, replacements: &[Replacement]) -> Result<()> {
+        self.record_outside_edits()?;
+        let (now, mut files) = (Contents::decode_alone(&self.folder, &self.history.files)?, self.history.files.clone());
+        for Replacement { name, expected, new } in replacements {
+            self.folder.may_change(name)?;
+            let old = now.texts.get(name);
+            if old.map(|it| it.text.as_str()) != expected.as_deref() {
+                return Err(Error::Stale(name.clone()));
+            }
+            match new {
+                Some(text) => files.insert(name.clone(), old.cloned().unwrap_or_default().encoding.encode(text).0),
+                None => files.remove(name),
+            };
+        }
+        self.write(&files, None)?;
+        self.history.record(Actor::Author, what.into(), files);
+        Ok(())
     }
 
     /// Undoes or redoes one operation. `confirmed` lets an undo take back an outside edit.

@@ -3,10 +3,8 @@
 use std::io::{IsTerminal, stdin, stdout};
 
 use super::colour::Depth;
-use super::dialog::Dialog;
 use super::settings::Settings;
 use crate::doctor::{self, Health, Remark, unless_errors};
-use crate::manuscript::capitalise;
 use crate::project::Preferences;
 
 fn terminal(preferences: &Preferences) -> Vec<Remark> {
@@ -37,9 +35,4 @@ pub fn surroundings(profile: Option<String>) -> Vec<Remark> {
     let fine = if path.exists() { path.display().to_string() } else { "the defaults".into() };
     let settings = unless_errors("settings", preferences.warnings.clone(), fine);
     [terminal(preferences), settings, doctor::models(&preferences.models, profile)].concat()
-}
-
-pub(super) fn page(remarks: &[Remark]) -> Dialog {
-    let line = |it: &Remark| format!("{}, {}: {}.", capitalise(it.part), it.health.key(), it.text);
-    Dialog::page("Doctor", &remarks.iter().map(line).collect::<Vec<_>>().join("\n\n"))
 }

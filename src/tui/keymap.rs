@@ -25,6 +25,8 @@ const NAMED: [(&str, KeyCode); 14] = [
     ("PageDown", KeyCode::PageDown),
 ];
 
+const PAGE_ROWS: isize = 10;
+
 /// Each action's keys, in the order of the table.
 pub struct Keymap(Vec<Vec<String>>);
 
@@ -63,6 +65,21 @@ fn parse(written: &str) -> Option<KeyEvent> {
 pub fn typed(key: KeyEvent) -> Option<char> {
     let held = key.modifiers - KeyModifiers::SHIFT;
     key.code.as_char().filter(|_| held.is_empty() || held == KeyModifiers::CONTROL | KeyModifiers::ALT)
+}
+
+/// How far a key moves through a list. `is_bare` if no text is being typed, which frees more keys.
+pub fn list_step(key: KeyCode, is_bare: bool) -> Option<isize> {
+    match key {
+        KeyCode::Up => Some(-1),
+        KeyCode::Down => Some(1),
+        KeyCode::PageUp => Some(-PAGE_ROWS),
+        KeyCode::PageDown => Some(PAGE_ROWS),
+        KeyCode::Char('k') if is_bare => Some(-1),
+        KeyCode::Char('j') if is_bare => Some(1),
+        KeyCode::Home if is_bare => Some(isize::MIN),
+        KeyCode::End if is_bare => Some(isize::MAX),
+        _ => None,
+    }
 }
 
 impl Keymap {

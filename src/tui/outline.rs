@@ -6,7 +6,7 @@ use crate::check::Severity;
 use crate::engine::{Analysis, DraftStatus};
 use crate::ledger::Passage;
 use crate::manuscript::files::stem;
-use crate::manuscript::{Edit, Layout, Listing, Manuscript, SourceFile, line_ending};
+use crate::manuscript::{Edit, Layout, Listing, Manuscript, SourceFile, counted, line_ending};
 use crate::project::{Contents, Text, Work};
 
 /// A place in the story's files.
@@ -42,11 +42,11 @@ pub struct Mark {
     /// A place in the analysis's findings.
     pub finding: usize,
     pub severity: Severity,
-    pub role: Role,
+    pub role: MarkRole,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum MarkRole {
     Passage,
     Further,
     Evidence,
@@ -60,7 +60,19 @@ pub struct Outline {
     pub unsure: Vec<(String, Range<usize>)>,
 }
 
+impl Part {
+    pub fn size(&self) -> String {
+        self.words.map_or(if self.is_note { "note" } else { "not checked" }.into(), |words| counted(words, self.unit))
+    }
+}
+
 impl Spot {
+    pub fn follow(&mut self, file: &str, edit: &Edit) {
+        if self.file == file {
+            self.byte = edit.follow(self.byte);
+        }
+    }
+
     pub fn of(book: &Manuscript, passage: Passage) -> Spot {
         let (file, bytes) = book.bytes(passage.focus);
         Spot { file: book.files[file].name.clone(), byte: bytes.start }
@@ -157,9 +169,9 @@ impl Outline {
             .collect();
         for (index, finding) in analysis.findings.iter().enumerate() {
             let groups = [
-                (Role::Passage, std::slice::from_ref(&finding.passage)),
-                (Role::Evidence, &finding.evidence),
-                (Role::Further, &finding.further),
+                (MarkRole::Passage, std::slice::from_ref(&finding.passage)),
+                (MarkRole::Evidence, &finding.evidence),
+                (MarkRole::Further, &finding.further),
             ];
             for (role, passage) in
                 groups.into_iter().flat_map(|(role, passages)| passages.iter().map(move |it| (role, it)))
@@ -182,6 +194,15 @@ impl Outline {
     pub fn part_at(&self, spot: &Spot) -> usize {
         let holding = self.parts.iter().rposition(|part| part.file == spot.file && part.bytes.start <= spot.byte);
         holding.or_else(|| self.parts.iter().position(|part| part.words.is_some())).unwrap_or(0)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.parts.chunk_by(|a, b| a.file == b.file).map(|parts| &parts[0].file)
+    }
+
+    /// Of the first part that is wanted.
+    pub fn opening_where(&self, is_it: impl Fn(&Part) -> bool) -> Option<Spot> {
+        self.opening(self.parts.iter().position(is_it)?)
     }
 
     pub fn words(&self) -> usize {

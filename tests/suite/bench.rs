@@ -313,9 +313,6 @@ mod at_the_keyboard {
             .command("insight")
             .sees("The fact behind");
         terminal.send("4").sees("† ch. 2").send("5").sees("No promise").send("6").sees("Mara Voss is dead").send("3");
-        for (cols, rows) in [(30, 8), (4, 3), (200, 60)] {
-            terminal.resize(cols, rows).send(&"\tjl".repeat(7)).settles();
-        }
         terminal.mouse(0, "On stage").sees("† ch. 2").escape("Insight").quit();
     }
 

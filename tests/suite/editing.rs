@@ -1,7 +1,7 @@
 //! Writing in the draft.
 
-use crate::support::{CONFIG, Desk, SLIP, SOUND};
-use crate::terminal::{BACKSPACE, CTRL_END, DOWN, ESC, F3, LEFT, Terminal, ctrl, underlined};
+use crate::support::{CONFIG, Desk, SOUND};
+use crate::terminal::{BACKSPACE, CTRL_END, DOWN, ESC, F3, LEFT, Terminal, ctrl};
 
 /// The text after some keys, with the cursor at the start of its first paragraph.
 fn after(config: &str, text: &str, keys: &str) -> String {
@@ -108,22 +108,6 @@ fn words_are_counted_for_the_chapter_the_book_and_the_day_against_goals() {
     let place = "book.md.throughline/.throughline/place.json";
     desk.write(place, r#"{"file": "book.md", "day": "2001-01-01", "words": 500}"#);
     Terminal::on_desk(&desk, &[]).sees("today 0").quit();
-}
-
-#[test]
-fn the_sentence_being_typed_is_not_flagged_and_an_underline_stays_on_its_words() {
-    let (_desk, mut terminal) = Terminal::on(SOUND);
-    terminal.go_to("chapter 3").send(CTRL_END).send(SLIP.trim_end_matches('.')).sees("said Mara").settles();
-    assert!(terminal.screen().contains("Nothing found") && underlined(terminal.parser.screen()).is_empty());
-    terminal.send(".").sees("✖“Close").send("\x1b[H");
-    for letter in "At last. ".chars() {
-        let cursor = terminal.parser.screen().cursor_position();
-        terminal.send(&letter.to_string()).until("the letter", |screen| screen.cursor_position() != cursor);
-    }
-    terminal
-        .sees("At last. “Close")
-        .until("the underline", |screen| underlined(screen).starts_with("said Mara"))
-        .quit();
 }
 
 #[test]

@@ -81,3 +81,29 @@ fn each_folder_imports_only_from_those_declared_before_it() {
         assert!(may_do_io || !source.contains("std::fs"), "{module} does I/O");
     }
 }
+
+#[test]
+fn no_files_of_a_front_end_import_each_other_in_a_circle() {
+    let modules = modules();
+    let owner = |path: &str| {
+        let owners = modules.keys().filter(|module| format!("{path}::").starts_with(&format!("{module}::")));
+        owners.max_by_key(|module| module.len())
+    };
+    let mut left: BTreeMap<&String, BTreeSet<&String>> = BTreeMap::new();
+    for (module, source) in &modules {
+        // The table's paths are only looked up where it is expanded.
+        if (module.starts_with("tui") || module.starts_with("cli")) && module != "tui::actions::table" {
+            let owners = imports(module, source).into_iter().filter_map(|path| owner(&path));
+            left.insert(module, owners.filter(|it| *it != module).collect());
+        }
+    }
+    assert!(left.len() > 50);
+    // Whatever cannot be peeled off from the bottom is in a circle, or rests on one.
+    while let Some(&bottom) = left.keys().find(|module| left[*module].iter().all(|it| !left.contains_key(it))) {
+        left.remove(bottom);
+    }
+    let circles = left
+        .iter()
+        .map(|(module, imports)| (module, Vec::from_iter(imports.iter().filter(|it| left.contains_key(*it)))));
+    assert!(left.is_empty(), "{:#?}", BTreeMap::from_iter(circles));
+}

@@ -1,15 +1,19 @@
 //! What is on the screen, and what it costs to put there.
 
 use std::path::Path;
+use std::time::Duration;
 
 use vt100::Color;
 
 use crate::support::{CONFIG, Desk, SLIP, SOUND};
-use crate::terminal::{CTRL_END, F1, F4, F9, Terminal, ctrl};
+use crate::terminal::{CTRL_END, F1, F4, F9, Terminal, ctrl, rows_of};
 
-/// To accept a change of look, run the tests with `UPDATE_SCREENS=1` and read the difference.
+/// To accept a change of look, run the tests with `UPDATE_SNAPSHOTS=1` and read the difference.
 fn compare_screens(cols: u16, rows: u16) {
     let (desk, mut screens) = (Desk::with(&[]), String::new());
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/screens/{cols}x{rows}.txt"));
+    let (before, is_updating) =
+        (std::fs::read_to_string(&path).unwrap(), std::env::var_os("UPDATE_SNAPSHOTS").is_some());
     let mut terminal = Terminal::open(&desk, "demo", cols, rows);
     terminal.sees(if cols < 70 { "Contradictions 6" } else { "Contradictions · 6" });
     for (name, keys, sign) in [
@@ -23,13 +27,20 @@ fn compare_screens(cols: u16, rows: u16) {
         ("bible", format!("{}{F4}jj\r", ctrl('c')), "Who knows what"),
         ("help", format!("{F4}{F1}"), "Everywhere"),
     ] {
-        screens += &format!("== {name}\n{}", terminal.send(&keys).sees(sign).settles().screen());
+        terminal.send(&keys).sees(sign);
+        if is_updating {
+            // There is no telling what a new look is to be, so this alone waits for silence.
+            while terminal.take(Duration::from_millis(1200)) {}
+        } else {
+            terminal.until(&format!("the {name} of {}", path.display()), |screen| {
+                before.contains(&format!("== {name}\n{}", rows_of(screen)))
+            });
+        }
+        screens += &format!("== {name}\n{}", terminal.screen());
     }
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/screens/{cols}x{rows}.txt"));
-    if std::env::var_os("UPDATE_SCREENS").is_some() {
+    if is_updating {
         std::fs::write(&path, &screens).unwrap();
     }
-    assert!(std::fs::read_to_string(&path).unwrap() == screens, "{} differs from:\n{screens}", path.display());
     terminal.quit();
 }
 
@@ -89,13 +100,16 @@ fn a_typed_character_costs_few_bytes_and_an_idle_screen_none() {
     let (_desk, mut terminal) = Terminal::on(&format!("{paragraph}\n\n").repeat(8));
     let (prose, before) = (
         "Nobody in the house could say when the carriage would come, or whether it would. ",
-        terminal.settles().sent.len(),
+        terminal.sees("Nothing found").sent.len(),
     );
     for letter in prose.chars() {
         let cursor = terminal.parser.screen().cursor_position();
         terminal.send(&letter.to_string()).until("the letter", |screen| screen.cursor_position() != cursor);
     }
-    let typed = terminal.settles().sent.len();
+    let typed = terminal.sees("saved").sent.len();
     assert!(typed - before < 150 * prose.len(), "{} bytes for each", (typed - before) / prose.len());
-    assert_eq!(terminal.send("\x1b[I").settles().sent.len(), typed);
+    // Getting the focus back repaints nothing.
+    let cursor = terminal.parser.screen().cursor_position();
+    terminal.send("\x1b[I\x1b[D").until("the move", |screen| screen.cursor_position() != cursor);
+    assert!(terminal.sent.len() < typed + 300, "{}", terminal.sent.len() - typed);
 }

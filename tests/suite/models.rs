@@ -331,13 +331,13 @@ mod workstation {
                 Server::start(reading(vec![claim("Mara", "want", "", "a new boat", "saved her coins")], Vec::new()));
             let desk = server.desk(MAGIC, &format!("[models]\nreading = \"{setting}\""));
             let mut terminal = Terminal::on_desk(&desk, &[]);
-            terminal.send(CTRL_END).send(" Mara saved her coins.").sees("coins.").settles();
+            terminal.send(CTRL_END).send(" Mara saved her coins.").sees("coins.").sees("saved");
             assert!(server.everything().is_empty());
             terminal.go_to("Chapter 3").sees("with a thought");
             if requests > 0 {
                 terminal.sees("wants a new boat").send(&ctrl('z')).sees("Undid: Typing");
             }
-            terminal.settles().quit();
+            terminal.quit();
             assert_eq!(server.sent().len(), requests);
         }
     }

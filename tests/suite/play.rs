@@ -299,9 +299,9 @@ mod at_the_keyboard {
         let mut terminal = open(&desk);
         terminal.sees("Sera Quill: your captain").command("audit the five").sees("Audit, 1 of");
         terminal.send("2").sees("Fix the entry").send(&format!("{}Sera is a smuggler\r", ctrl('u')));
-        terminal.sees("Sera is a smuggler").send(ESC).settles();
+        terminal.sees("The audit is done").sees("Sera is a smuggler");
         terminal.command("set your persona").sees("Persona").send("\tA tired ferryman\r").loses("Persona");
-        terminal.send(ESC).settles().mouse(0, "Eels guard").settles().send("p").sees("◆").send(ESC).settles();
+        terminal.mouse(0, "Eels guard").send("p").sees("◆").send(ESC).sees("do/say/direct");
         terminal.send(&ctrl('o')).sees("Branches").send("hail\r").sees("What you left is in the tree");
         terminal.send("row\r").sees("Wave 2").quit();
         let sent = last_scene(&server);

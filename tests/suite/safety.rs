@@ -110,9 +110,33 @@ fn a_failed_save_offers_another_place() {
     let (desk, mut terminal) = Terminal::on(SOUND);
     block_saving(&desk);
     terminal.send("Precious. ").send(&ctrl('s')).sees("in another folder").send("\rsafe\r").loses("Not saved");
-    terminal.until("the copy", |_| desk.path("safe/book.md").exists()).settles().send("More. ").quit();
+    let is_open = |name: &String| name.ends_with("inbox/reader");
+    terminal
+        .until("the copy", |_| {
+            desk.path("safe").exists() && crate::support::files_in(&desk.path("safe")).keys().any(is_open)
+        })
+        .send("More. ")
+        .quit();
     assert_eq!(desk.read("safe/book.md"), SOUND.replace("Mara Voss", "Precious. More. Mara Voss"));
     assert_eq!(desk.read("book.md"), SOUND);
+}
+
+#[test]
+fn a_decision_or_a_note_from_the_command_line_shows_in_the_open_workstation() {
+    let (desk, mut terminal) = Terminal::on(&format!("{SOUND}\n{SLIP}\n"));
+    terminal.sees("Contradictions · 1").send("Dawn. ").until("the save", |_| desk.read("book.md").contains("Dawn."));
+    let id = desk.json("check book.md")["findings"][0]["id"].as_str().unwrap().to_owned();
+    for args in [
+        &format!("bible book.md resolve {id} intended"),
+        "snapshot book.md one",
+        "journal book.md --add Tom~fears~gulls",
+    ] {
+        let ran = desk.run(args);
+        assert_eq!(ran.code, 0, "{args}: {}", ran.err);
+    }
+    terminal.sees("Contradictions · 0").sees("Tom fears gulls").send(&ctrl('z')).sees("Undid: Write a journal note");
+    terminal.loses("Tom fears gulls").quit();
+    assert!(desk.run("history book.md").out.contains("Mark a finding as intended"));
 }
 
 #[test]

@@ -93,22 +93,15 @@ impl Terminal {
         self
     }
 
-    fn take(&mut self, within: Duration) -> bool {
+    pub fn take(&mut self, within: Duration) -> bool {
         let Ok(bytes) = self.output.recv_timeout(within) else { return false };
         self.parser.process(&bytes);
         self.sent.extend(bytes);
         true
     }
 
-    /// Waits until nothing has been sent for a while, so that an absence means something.
-    pub fn settles(&mut self) -> &mut Terminal {
-        while self.take(Duration::from_millis(1200)) {}
-        self
-    }
-
     pub fn screen(&self) -> String {
-        let screen = self.parser.screen();
-        screen.rows(0, screen.size().1.get()).map(|row| format!("{}\n", row.trim_end())).collect()
+        rows_of(self.parser.screen())
     }
 
     pub fn has_sent(&self, text: &str) -> bool {
@@ -209,6 +202,10 @@ impl Drop for Terminal {
             let _ = self.child.kill();
         }
     }
+}
+
+pub fn rows_of(screen: &vt100::Screen) -> String {
+    screen.rows(0, screen.size().1.get()).map(|row| format!("{}\n", row.trim_end())).collect()
 }
 
 pub fn underlined(screen: &vt100::Screen) -> String {

@@ -25,7 +25,7 @@ pub enum Target {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Command {
+pub enum ViCommand {
     Unfinished,
     Unknown,
     Go(Target),
@@ -42,10 +42,10 @@ fn counted(keys: &str) -> (usize, &str) {
     (count.unwrap_or(LARGEST_COUNT).min(LARGEST_COUNT), rest)
 }
 
-fn target(keys: &[char], takes_object: bool) -> Result<Target, Command> {
+fn target(keys: &[char], takes_object: bool) -> Result<Target, ViCommand> {
     let motion = match *keys {
-        [] | ['g' | 'f' | 'F' | 't' | 'T'] => return Err(Command::Unfinished),
-        ['i' | 'a'] if takes_object => return Err(Command::Unfinished),
+        [] | ['g' | 'f' | 'F' | 't' | 'T'] => return Err(ViCommand::Unfinished),
+        ['i' | 'a'] if takes_object => return Err(ViCommand::Unfinished),
         [side @ ('i' | 'a'), kind] => return Ok(Target::Object { around: side == 'a', kind }),
         [way @ ('f' | 'F' | 't' | 'T'), sought] => return Ok(Target::Seek(way, sought)),
         [key @ ('w' | 'b' | 'e' | 'W' | 'B' | 'E')] => return Ok(Target::Word(key)),
@@ -63,13 +63,13 @@ fn target(keys: &[char], takes_object: bool) -> Result<Target, Command> {
         ['}' | '+'] => Motion::ParagraphOn,
         ['g', 'g'] => Motion::Start,
         ['G'] => Motion::End,
-        _ => return Err(Command::Unknown),
+        _ => return Err(ViCommand::Unknown),
     };
     Ok(Target::Move(motion))
 }
 
 /// The command that some keys make, and its count.
-pub fn parse(keys: &str, is_selecting: bool) -> (usize, Command) {
+pub fn parse(keys: &str, is_selecting: bool) -> (usize, ViCommand) {
     let (count, keys) = counted(keys);
     let keys = match keys {
         "x" | "X" | "D" if is_selecting => "d",
@@ -85,22 +85,22 @@ pub fn parse(keys: &str, is_selecting: bool) -> (usize, Command) {
         keys => keys,
     };
     let command = match keys.chars().collect::<Vec<_>>()[..] {
-        [operator @ ('d' | 'c' | 'y' | '~')] if is_selecting => Command::Operate(operator, Target::Selection),
+        [operator @ ('d' | 'c' | 'y' | '~')] if is_selecting => ViCommand::Operate(operator, Target::Selection),
         [operator @ ('d' | 'c' | 'y' | '~'), ..] => {
             let (times, rest) = counted(&keys[1..]);
             let rest: Vec<char> = rest.chars().collect();
             let target = if rest == [operator] { Ok(Target::Paragraphs) } else { target(&rest, true) };
             return (
                 (count * times).min(LARGEST_COUNT),
-                target.map_or_else(|it| it, |it| Command::Operate(operator, it)),
+                target.map_or_else(|it| it, |it| ViCommand::Operate(operator, it)),
             );
         }
-        ['r' | 'Z'] => Command::Unfinished,
-        ['r', with] => Command::Overwrite(with),
-        ['Z', 'Z'] => Command::Plain('Z'),
+        ['r' | 'Z'] => ViCommand::Unfinished,
+        ['r', with] => ViCommand::Overwrite(with),
+        ['Z', 'Z'] => ViCommand::Plain('Z'),
         ref keys => match (target(keys, is_selecting), keys) {
-            (Err(Command::Unknown), &[key]) => Command::Plain(key),
-            (target, _) => target.map_or_else(|it| it, Command::Go),
+            (Err(ViCommand::Unknown), &[key]) => ViCommand::Plain(key),
+            (target, _) => target.map_or_else(|it| it, ViCommand::Go),
         },
     };
     (count, command)

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, poll, read};
 
-use crate::tui::jobs::{Event, Events};
+use crate::tui::event::{Event, Events};
 
 /// How long an Esc is held in case it is the start of another key.
 const SPLIT_WITHIN: Duration = Duration::from_millis(100);

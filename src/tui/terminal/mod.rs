@@ -14,9 +14,9 @@ use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use ratatui::layout::Rect;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use super::jobs::{Event, Events};
+use super::canvas::Canvas;
+use super::event::{Event, Events};
 use super::theme::{Theme, Tone};
-use super::view::Canvas;
 use input::Keyboard;
 use output::FrameWriter;
 use painter::Painter;

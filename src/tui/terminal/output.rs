@@ -5,7 +5,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::tui::jobs::{Event, Events};
+use crate::tui::event::{Event, Events};
 
 const PATIENCE: Duration = Duration::from_secs(2);
 

@@ -1,0 +1,135 @@
+//! Drawing the list of findings, and both passages of the selected one.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use crate::check::Finding;
+use crate::engine::{Analysis, CANNOT_SEE, NOT_ENGLISH};
+use crate::ledger::Passage;
+use crate::manuscript::{Manuscript, capitalise, counted};
+use crate::tui::actions::{Action, Pane};
+use crate::tui::canvas::{Canvas, Region};
+use crate::tui::context::Context;
+use crate::tui::text::{cut, first_shown, wrapped};
+use crate::tui::theme::{self, Theme, Tone};
+
+pub fn draw(canvas: &mut Canvas, cx: &Context, area: Rect) {
+    match (cx.session.analysis(), cx.findings.finding()) {
+        (Some(analysis), Some(finding)) => list(canvas, cx, analysis, finding, area),
+        (Some(analysis), None) => canvas.advise(nothing_found(cx, analysis), area),
+        (None, _) => canvas.advise("Reading the story… You can write meanwhile.".into(), area),
+    }
+}
+
+fn nothing_found(cx: &Context, analysis: &Analysis) -> String {
+    if !analysis.record.is_english {
+        return NOT_ENGLISH.into();
+    }
+    if !cx.findings.filter.is_empty() {
+        return format!(
+            "No finding has “{}”. {} here changes the filter.",
+            cx.findings.filter,
+            cx.key_for(Action::Filter)
+        );
+    }
+    let next = if analysis.findings.iter().any(|finding| !finding.stands()) {
+        format!("Write on, or press {} here for the doubtful and intended.", cx.key_for(Action::ShowAll))
+    } else {
+        "Write on: each sentence is checked as it ends.".into()
+    };
+    let rules = counted(analysis.rules_run().len(), "offline rule");
+    if analysis.work.models.judgements.is_empty() {
+        format!("Nothing found by {rules}. {next} {CANNOT_SEE}")
+    } else {
+        format!(
+            "Nothing found by {rules}, or in what a model has judged. {next} {} judges what has changed.",
+            cx.key_for(Action::DeepCheck)
+        )
+    }
+}
+
+fn list(canvas: &mut Canvas, cx: &Context, analysis: &Analysis, selected: &Finding, area: Rect) {
+    let (width, height, theme) = (usize::from(area.width), usize::from(area.height), canvas.theme);
+    let (book, focused) = (&analysis.book, cx.focus.pane == Pane::CONTRADICTIONS);
+    let mut detail = canvas.wrap(&[(selected.message(), Tone::Strong)], width, 0, 4);
+    if height >= 10 || focused {
+        let rows = (height.saturating_sub(detail.len() + 2 + cx.findings.listed.len().min(3)) / 2).clamp(1, 10);
+        detail.extend(quotation(book, selected.passage, &theme, theme::severity(selected.severity).1, width, rows));
+        detail.extend(
+            selected.evidence.iter().take(1).flat_map(|&it| quotation(book, it, &theme, Tone::Accent, width, rows)),
+        );
+    }
+    detail.extend(
+        selected.earlier_book().into_iter().flat_map(|quote| canvas.wrap(&[(quote, Tone::Accent)], width, 2, 3)),
+    );
+    if selected.rule.is_judged() {
+        let rows = height.saturating_sub(detail.len() + 2 + cx.findings.listed.len().min(3)).min(6);
+        detail.extend(
+            canvas
+                .wrap(&[(format!("The model: {}", selected.argument), Tone::Quiet)], width, 2, rows)
+                .into_iter()
+                .take(rows),
+        );
+    }
+    if !selected.further.is_empty() {
+        let (more, key) = (counted(selected.further.len(), "more passage"), cx.key_for(Action::Passages));
+        detail.push(Line::styled(format!("And {more} ({key} lists them)"), theme[Tone::Quiet]));
+    }
+    let rows = height.saturating_sub(detail.len() + 1).clamp(1, cx.findings.listed.len());
+    let row = |(at, &index): (usize, &usize)| {
+        let finding = &analysis.findings[index];
+        let (symbol, tone) = theme::severity(finding.severity);
+        let standing = if finding.decision.is_some() {
+            "(intended) "
+        } else if finding.is_doubtful {
+            "(doubtful) "
+        } else if cx.findings.is_new(&finding.id) {
+            "(new) "
+        } else {
+            ""
+        };
+        let label = capitalise(&book.chapter_of(finding.passage.quote.paragraph).label).replace("Chapter ", "Ch ");
+        let text = cut(&format!("{standing}{label}: {}", finding.summary), width.saturating_sub(2));
+        let highlight = match at == cx.findings.selected {
+            true if focused => Tone::Selected,
+            true => Tone::Strong,
+            false => Tone::Text,
+        };
+        Line::from(vec![Span::styled(format!("{symbol} "), theme[tone]), Span::styled(text, theme[highlight])])
+    };
+    let shown = cx.findings.listed.iter().enumerate().skip(first_shown(cx.findings.selected, rows)).take(rows);
+    canvas
+        .regions
+        .extend(area.rows().zip(shown.clone()).map(|(row, (at, _))| (row, Region::Row(Pane::CONTRADICTIONS, at))));
+    let mut lines: Vec<Line> = shown.map(row).collect();
+    lines.resize(rows, Line::default());
+    lines.push(Line::styled("─".repeat(width), theme[Tone::Border]));
+    canvas.lines(lines.into_iter().chain(detail), area);
+}
+
+/// A passage with the words that matter underlined. If it is too long for its rows, its start gives way.
+fn quotation(
+    book: &Manuscript,
+    passage: Passage,
+    theme: &Theme,
+    accent: Tone,
+    width: usize,
+    rows: usize,
+) -> Vec<Line<'static>> {
+    let (text, Passage { quote, focus }) = (book.text(passage.quote.paragraph), passage);
+    let piece = |from: u32, to: u32| {
+        text[from as usize..to as usize].lines().map(str::trim_start).collect::<Vec<_>>().join(" ")
+    };
+    let label = format!("{}: ", capitalise(&book.chapter_of(quote.paragraph).label));
+    let (mut before, matter) = (piece(quote.start, focus.start), piece(focus.start, focus.end));
+    let room = (width.saturating_sub(8) * rows).saturating_sub(label.len() + matter.len());
+    if before.len() > room {
+        let kept = &before[before.ceil_char_boundary(before.len() - room * 2 / 3)..];
+        before = format!("…{}", kept.split_once(' ').map_or("", |(_, words)| words));
+    }
+    let gap = if text[focus.end as usize..quote.end as usize].starts_with([' ', '\t']) { " " } else { "" };
+    let (after, plain) = (format!("{gap}{}", piece(focus.end, quote.end)), theme[Tone::Text]);
+    let pieces =
+        [(&*label, theme[Tone::Quiet]), (&before, plain), (&matter, theme[accent].underlined()), (&after, plain)];
+    wrapped(&pieces, width, 2, rows)
+}
