@@ -129,5 +129,5 @@ fn the_claims_of_the_bundled_stories_are_as_they_were() {
         std::fs::write(&path, &text).unwrap();
     }
     let before = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(before == text, "{}", similar::TextDiff::from_lines(&before, &text).unified_diff());
+    assert!(before == text, "{:#?}", before.lines().zip(text.lines()).find(|(old, new)| old != new));
 }

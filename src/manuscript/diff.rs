@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Edit;
@@ -42,12 +43,20 @@ pub fn shared_ends(old: &[u8], new: &[u8]) -> (usize, usize) {
     (head, tail + old.iter().rev().skip(tail).zip(new.iter().rev().skip(tail)).take_while(same).count())
 }
 
+/// The steps from one list of pieces to another. All are compared as bytes, so that the algorithm is compiled once.
+pub fn steps<T: AsRef<[u8]>>(old: &[T], new: &[T], deadline: Option<Instant>) -> Vec<DiffOp> {
+    let [old, new] = [old, new].map(|pieces| pieces.iter().map(T::as_ref).collect::<Vec<_>>());
+    let mut steps = Compact::new(Replace::new(Capture::new()), &old[..], &new[..]);
+    let Ok(()) = myers::diff_deadline(&mut steps, &old[..], 0..old.len(), &new[..], 0..new.len(), deadline);
+    steps.into_inner().into_inner().into_ops()
+}
+
 /// The bytes of each run of pieces that differs, in the old text and in the new.
 fn differing(old: &[&str], new: &[&str], deadline: Instant) -> Vec<(Range<usize>, Range<usize>)> {
     let length = |pieces: &[&str]| pieces.iter().map(|piece| piece.len()).sum::<usize>();
     let (mut runs, mut ends): (Vec<(Range<usize>, Range<usize>)>, _) = (Vec::new(), (0, 0));
     let mut joined = false;
-    for step in capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline)) {
+    for step in steps(old, new, Some(deadline)) {
         let starts = ends;
         ends = (ends.0 + length(&old[step.old_range()]), ends.1 + length(&new[step.new_range()]));
         match (step.tag(), runs.last_mut()) {

@@ -80,7 +80,7 @@ fn hunks(old: &[u8], new: &[u8]) -> Vec<Hunk> {
     let [old, new] = [old, new].map(|bytes| bytes.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
     let deadline = Some(Instant::now() + Duration::from_millis(300));
     let (mut hunks, mut kept) = (Vec::new(), head as u64);
-    for step in similar::capture_diff_slices_deadline(similar::Algorithm::Myers, &old, &new, deadline) {
+    for step in crate::manuscript::diff::steps(&old, &new, deadline) {
         let removed = old[step.old_range()].concat();
         if step.tag() == similar::DiffTag::Equal {
             kept += removed.len() as u64;

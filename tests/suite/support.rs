@@ -138,6 +138,5 @@ pub fn compare_snapshot(name: &str, now: &str) {
         std::fs::write(&path, now).unwrap();
     }
     let before = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-    let difference = similar::TextDiff::from_lines(before.as_str(), now).unified_diff().context_radius(1).to_string();
-    assert!(difference.is_empty(), "{name} has changed:\n{difference}");
+    assert!(before == now, "{name} has changed: {:#?}", before.lines().zip(now.lines()).find(|(old, new)| old != new));
 }

@@ -1,9 +1,9 @@
 //! A paragraph that one side moved and the other reworded. Merged as they stand, it would be in the book twice.
 
 use rustc_hash::FxHashMap;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
-use crate::manuscript::likeness;
+use crate::manuscript::{diff, likeness};
 
 pub(super) const SAME_PARAGRAPH: f32 = 0.6;
 
@@ -29,7 +29,7 @@ fn rewordings(all: &[Versions], side: usize) -> FxHashMap<String, String> {
     let mut found = FxHashMap::default();
     for (base, own) in all.iter().filter_map(|it| Some((it.base.as_ref()?, &it.sides[side]))) {
         let [old, new] = [base, own].map(|it| it.lines().collect::<Vec<_>>());
-        for (tag, gone, come) in capture_diff_slices(Algorithm::Myers, &old, &new).iter().map(|it| it.as_tag_tuple()) {
+        for (tag, gone, come) in diff::steps(&old, &new, None).iter().map(|it| it.as_tag_tuple()) {
             let pairs = old[gone.clone()].iter().zip(&new[come.clone()]);
             let pairs = pairs.filter(|_| tag == DiffTag::Replace && gone.len() == come.len());
             let pairs =

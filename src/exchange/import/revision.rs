@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::Imported;
 use super::decisions::keep_decisions;
@@ -121,7 +121,7 @@ fn rewriting(book: &Manuscript, marked_up: &MarkedUp, section: &Section, merged:
     let new: Vec<String> = merged.lines().filter(|it| !it.trim().is_empty()).map(Into::into).collect();
     let (ending, gap) = (line_ending(text), paragraph_gap(&prose.text, layout));
     let mut edits = Vec::new();
-    for step in capture_diff_slices(Algorithm::Myers, &old, &new).into_iter().filter(|it| it.tag() != DiffTag::Equal) {
+    for step in diff::steps(&old, &new, None).into_iter().filter(|it| it.tag() != DiffTag::Equal) {
         let (gone, mut come) = (step.old_range(), new[step.new_range()].iter());
         for (at, piece) in gone.clone().zip(&pieces[gone.clone()]) {
             // Of several paragraphs, one that is like this one may be further on, or none may be.
