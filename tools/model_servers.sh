@@ -65,5 +65,5 @@ for server in "$@"; do
     exit 2
     ;;
   esac
-  cargo test --locked --test suite "real_servers::$server" -- --ignored --test-threads 1
+  cargo test --locked --all-features --test suite "real_servers::$server" -- --ignored --test-threads 1
 done

@@ -1,4 +1,4 @@
-//! What the story claims, and what is true at any point of it. No I/O, and no knowledge of English.
+//! What the story claims, and what is true at any point of it. It does no I/O, and reads no prose.
 
 mod bible;
 mod canon;

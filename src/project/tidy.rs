@@ -1,4 +1,6 @@
 //! Forgiving what word processors and habit do to TOML.
+//!
+//! This is a second TOML lexer, so it is frozen: what it accepts must go on loading, and nothing is added to it.
 
 use std::borrow::Cow;
 
