@@ -1,9 +1,11 @@
 //! The bible's pages that run through the chapters: the log, a character's state, secrets, threads and decisions.
 
+use rustc_hash::FxHashMap;
+
 use super::View;
 use super::pages::{Row, Target, fact_row};
 use crate::engine::Analysis;
-use crate::ledger::{Assertion, Category, EntityId, Fact, Moment, Passage, Placed, Verdict};
+use crate::ledger::{Anchor, Assertion, Category, EntityId, Fact, Moment, Passage, Placed, Verdict};
 use crate::manuscript::{capitalise, counted};
 
 /// The most columns in the grid. In a longer book each stands for several chapters.
@@ -156,8 +158,11 @@ pub(super) fn threads(analysis: &Analysis) -> Vec<Row> {
 /// The newest of each kind first.
 pub(super) fn decisions(analysis: &Analysis) -> Vec<Row> {
     let (book, canon) = (&analysis.book, &analysis.work.canon);
-    let row = |id: &String, label: String, kind: &str, anchor: Option<&crate::ledger::Anchor>| {
-        let found = anchor.and_then(|anchor| anchor.find(book)).map(Passage::whole);
+    let mut anchors: Vec<&Anchor> = canon.decisions.iter().map(|it| &it.anchor).collect();
+    anchors.extend(canon.corrections.iter().filter_map(|it| it.at.as_ref()));
+    let places: FxHashMap<_, _> = anchors.iter().copied().zip(Anchor::find_all(&anchors, book)).collect();
+    let row = |id: &String, label: String, kind: &str, anchor: Option<&Anchor>| {
+        let found = anchor.and_then(|it| places.get(it).copied().unwrap_or_else(|| it.find(book))).map(Passage::whole);
         let lost = anchor.filter(|_| found.is_none()).map(|it| format!("No longer in the text: {}", it.quote));
         let aside = if lost.is_some() { "lost" } else { kind };
         Row { detail: Vec::from_iter(lost), ..Row::new(label, aside, Target::Entry(id.clone())) }

@@ -8,6 +8,7 @@ mod story;
 mod taxonomy;
 mod voice;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -54,6 +55,7 @@ pub fn run(story: &Story, settings: &Settings, canon: &Canon, judgements: &[Arc<
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
     let mutes: Vec<_> =
         canon.mutes.iter().map(|mute| (mute, mute.entity.as_ref().map(|name| record.find(name)))).collect();
+    let places = LazyCell::new(|| Anchor::find_all(&Vec::from_iter(canon.decisions.iter().map(|it| &it.anchor)), book));
     for finding in &mut findings {
         let quoted = |span| one_line(book.quote(span));
         let id = stable_id(&[
@@ -64,24 +66,26 @@ pub fn run(story: &Story, settings: &Settings, canon: &Canon, judgements: &[Arc<
         let count = repeats.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
         finding.id = if *count == 1 { id } else { format!("{id}-{count}") };
         // A judge who is asked again may file the same fault under another subtype, and a rule may come to find it too.
-        let is_of_its_kind = |it: &&Decision| {
+        let is_of_its_kind = |it: &Decision| {
             it.rule == finding.rule.name
                 || finding.rule.is_judged()
                 || Rule::named(&it.rule).is_some_and(Rule::is_judged)
         };
-        let mut on_rule = canon.decisions.iter().filter(|it| it.about == finding.about).filter(is_of_its_kind);
-        let decision = on_rule.find(|it| {
+        let anchor = Anchor::of(book, finding.passage.quote);
+        let mut on_rule =
+            canon.decisions.iter().enumerate().filter(|(_, it)| it.about == finding.about && is_of_its_kind(it));
+        let decision = on_rule.find(|&(index, it)| {
             if it.rule == finding.rule.name && !finding.rule.is_judged() {
-                it.anchor.matches(&Anchor::of(book, finding.passage.quote))
+                it.anchor.matches(&anchor)
             } else {
-                it.anchor.find(book).is_some_and(|at| at.overlaps(finding.passage.focus))
+                places[index].is_some_and(|at| at.overlaps(finding.passage.focus))
             }
         });
         let mute = mutes.iter().find(|(mute, subjects)| {
             mute.rule.as_ref().is_none_or(|rule| rule == finding.rule.name)
                 && subjects.as_ref().map_or(mute.rule.is_some(), |subjects| subjects.contains(&finding.subject))
         });
-        finding.decision = decision.map(|it| it.id.clone()).or(mute.map(|(it, _)| it.id.clone()));
+        finding.decision = decision.map(|(_, it)| it.id.clone()).or(mute.map(|(it, _)| it.id.clone()));
     }
     findings
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Result, anyhow};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::brief::{self, Card};
 use crate::check::{self, Finding, RULES, Rule};
@@ -104,15 +104,11 @@ impl Analysis {
 
     /// Faults in the record, and decisions whose passage has left the text. Those are kept, in case it comes back.
     pub fn problems(&self) -> Vec<String> {
-        let applies =
-            |decision: &Decision| self.findings.iter().any(|finding| finding.decision.as_ref() == Some(&decision.id));
-        let lost = self
-            .work
-            .canon
-            .decisions
-            .iter()
-            .filter(|it| !applies(it) && self.book.find_quote(&it.anchor.quote).is_empty());
-        let lost = lost.map(|it| {
+        let applied: FxHashSet<&String> = self.findings.iter().filter_map(|it| it.decision.as_ref()).collect();
+        let unused: Vec<&Decision> = self.work.canon.decisions.iter().filter(|it| !applied.contains(&it.id)).collect();
+        let quotes: Vec<&str> = unused.iter().map(|it| it.anchor.quote.as_str()).collect();
+        let lost = unused.iter().zip(self.book.find_quotes(&quotes)).filter(|(_, found)| found.is_empty());
+        let lost = lost.map(|(it, _)| {
             format!(
                 "story/decisions.toml: the passage of decision {} is no longer in the text: {}",
                 it.id, it.anchor.quote

@@ -2,8 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
@@ -11,10 +11,11 @@ use anyhow::{Result, anyhow, bail};
 use super::jobs::{Answer, Awaited, JobReport, Reporter, SaveFailure, Store, WriteJob};
 use super::panics;
 use crate::log;
-use crate::project::{Change, Contents, Error, Folder, ModelWorkStamp, Outcome, Request, Writer};
+use crate::project::{Change, Contents, Error, Folder, InboxWatch, ModelWorkStamp, Outcome, Request, Writer};
 
 /// Each may hold a whole book, so later ones are joined to the last.
 const MOST_UNSAVED: usize = 50;
+/// How often to look where the system will not tell.
 const INBOX_EVERY: Duration = Duration::from_millis(200);
 
 pub struct Saver {
@@ -33,6 +34,9 @@ pub struct Saver {
     model_work: Option<ModelWorkStamp>,
     /// The last change made for another process, until the session has it.
     handed_over: Option<String>,
+    inbox: Option<InboxWatch>,
+    /// Its own queue. It is weak, so that the thread still ends when every other sender has gone.
+    queue: Weak<Sender<WriteJob>>,
     report: Reporter,
 }
 
@@ -49,20 +53,24 @@ impl Saver {
             is_rescued,
             model_work: None,
             handed_over: None,
+            inbox: None,
+            queue: Weak::new(),
             report,
         }
     }
 
-    pub fn run(mut self, jobs: &Receiver<WriteJob>) -> Result<()> {
+    pub fn run(mut self, jobs: &Receiver<WriteJob>, queue: Weak<Sender<WriteJob>>) -> Result<()> {
+        self.queue = queue;
         self.start();
         loop {
-            match jobs.recv_timeout(if self.writer.is_some() { INBOX_EVERY } else { Duration::MAX }) {
+            if self.writer.is_some() {
+                self.serve_inbox();
+            }
+            let must_look = self.writer.is_some() && self.inbox.is_none();
+            match jobs.recv_timeout(if must_look { INBOX_EVERY } else { Duration::MAX }) {
                 Ok(WriteJob::Close) | Err(RecvTimeoutError::Disconnected) => break,
                 Ok(job) => self.attend(job),
                 Err(RecvTimeoutError::Timeout) => {}
-            }
-            if self.writer.is_some() {
-                self.serve_inbox();
             }
         }
         self.close()
@@ -122,7 +130,15 @@ impl Saver {
     fn open_writer(&mut self) -> Result<&mut Writer> {
         let writer = match self.writer.take() {
             Some(writer) => writer,
-            None => Writer::open(&self.folder, &self.seen).inspect(|_| self.folder.open_inbox())?,
+            None => {
+                let (writer, queue) = (Writer::open(&self.folder, &self.seen)?, self.queue.clone());
+                self.inbox = self.folder.open_inbox(move || {
+                    if let Some(queue) = queue.upgrade() {
+                        let _ = queue.send(WriteJob::Poll);
+                    }
+                });
+                writer
+            }
         };
         Ok(self.writer.insert(writer))
     }

@@ -14,7 +14,7 @@ use crate::project::{Contents, Folder, Watch};
 
 pub struct Workers {
     reads: Sender<ReadJob>,
-    writes: Sender<WriteJob>,
+    writes: Arc<Sender<WriteJob>>,
     /// The revision last asked for, which cancels any other reading.
     latest: Arc<AtomicU64>,
     saver: JoinHandle<Result<()>>,
@@ -32,7 +32,9 @@ impl Workers {
     pub fn start(folder: Folder, seen: Contents, is_read_only: bool, report: Reporter) -> Result<Workers> {
         let ((reads, to_read), (writes, to_write), latest) = (channel(), channel(), Arc::new(AtomicU64::new(0)));
         let saver = Saver::new(folder.clone(), seen, is_read_only, report.clone());
-        let saver = Builder::new().spawn(move || saver.run(&to_write));
+        let writes = Arc::new(writes);
+        let queue = Arc::downgrade(&writes);
+        let saver = Builder::new().spawn(move || saver.run(&to_write, queue));
         let saver = saver.context("cannot start the thread that saves. Close some programs, or raise `ulimit -u`")?;
         let (for_reader, wanted) = (report.clone(), latest.clone());
         // Without it, each reading is refused as it is asked for.

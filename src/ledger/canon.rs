@@ -118,7 +118,7 @@ pub struct Decision {
 }
 
 /// A place in the prose, held by its words so that it survives edits elsewhere and reordering.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Anchor {
     pub quote: String,
     #[serde(default)]

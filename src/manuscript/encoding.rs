@@ -62,7 +62,10 @@ pub fn decode_as(bytes: &[u8], named: Option<Charset>) -> Result<(String, Encodi
         (None, None) => (named.unwrap_or_else(|| detected(bytes)), 0),
     };
     let (text, is_broken) = charset.decode_without_bom_handling(&bytes[mark..]);
-    let controls = text.bytes().filter(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31)).count();
+    let is_control = |byte: &u8| (*byte < 32) & (*byte != 27) & !(9..=13).contains(byte);
+    // Sums that fit a byte are done many at a time, and a long book waits for this before it is shown.
+    let among = |bytes: &[u8]| usize::from(bytes.iter().map(|byte| u8::from(is_control(byte))).sum::<u8>());
+    let controls: usize = text.as_bytes().chunks(128).map(among).sum();
     let has_no_words = zero.is_some() && mark == 0 && (is_broken || !text.contains([' ', '\n']) || text.contains('\0'));
     if has_no_words || controls > 2 && controls * 50 > text.len() {
         let sound = bytes.split(|byte| matches!(byte, 0..=8 | 14..=31)).next().unwrap_or_default();

@@ -5,6 +5,8 @@ use aho_corasick::AhoCorasick;
 use super::{Manuscript, Query, Span, one_line};
 
 const LONGEST_SIDE: usize = 200;
+/// Up to this many, a search for each is quicker than one pass that flattens every paragraph.
+const FEW_QUOTES: usize = 16;
 
 /// Where each sentence ends that another follows, told by its punctuation alone, and where that one starts.
 pub fn sentence_ends(text: &str, within: std::ops::Range<usize>) -> impl Iterator<Item = (usize, usize)> {
@@ -55,8 +57,9 @@ impl Manuscript {
     /// The same for many, in one pass over the book.
     pub fn find_quotes(&self, quotes: &[&str]) -> Vec<Vec<Span>> {
         let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let Ok(finder) = AhoCorasick::new(quotes.iter().map(|quote| flat(quote))) else {
-            return quotes.iter().map(|quote| self.find_quote(quote)).collect();
+        let finder = match AhoCorasick::new(quotes.iter().map(|quote| flat(quote))) {
+            Ok(finder) if quotes.len() > FEW_QUOTES => finder,
+            _ => return quotes.iter().map(|quote| self.find_quote(quote)).collect(),
         };
         let mut holders = vec![Vec::new(); quotes.len()];
         for paragraph in &self.paragraphs {

@@ -163,3 +163,13 @@ fn a_rights_notice_is_no_chapter_whatever_it_is_headed() {
     assert_eq!(chapters("This book is under a Creative\nCommons licence. Pass it on."), 2);
     assert_eq!(chapters("They took her licence on a Monday."), 3);
 }
+
+#[test]
+fn many_quotes_are_found_where_each_would_be_alone() {
+    let book = book("# One\n\nThe tide  went out.  It came *back* in.\n\nPROSE\n\n# Two\n\nThe tide went out.");
+    let kinds = ["The tide went out.", "out. It went", "out. It came", "in. The tide", "tide", "the moon", ""];
+    let quotes = kinds.repeat(10);
+    let found = book.find_quotes(&quotes);
+    assert_eq!(found.iter().map(Vec::len).take(2).collect::<Vec<_>>(), [2, 0]);
+    assert_eq!(found, quotes.iter().map(|quote| book.find_quote(quote)).collect::<Vec<_>>());
+}

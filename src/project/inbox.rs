@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use notify::{Event, RecursiveMode, Watcher};
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Contents, Error, Folder, Holder, Result, unwritable};
@@ -30,6 +31,8 @@ pub struct Replacement {
     pub expected: Option<String>,
     pub new: Option<String>,
 }
+
+pub type InboxWatch = notify::RecommendedWatcher;
 
 /// A request that has been taken, and waits for its answer.
 pub struct Ticket(PathBuf);
@@ -66,11 +69,22 @@ impl Folder {
     }
 
     /// For the holder. Whatever was left from before is thrown away, since nobody is waiting for it.
-    pub fn open_inbox(&self) {
+    ///
+    /// `arrived` is called for each request while the result is kept. With `None`, the holder must keep looking.
+    pub fn open_inbox(&self, arrived: impl Fn() + Send + 'static) -> Option<InboxWatch> {
         let inbox = self.inbox();
         let _ = fs::remove_dir_all(&inbox);
         // Without an inbox, other processes are told that the story is held.
-        let _ = fs::create_dir(&inbox).and_then(|()| fs::write(inbox.join(READER), std::process::id().to_string()));
+        fs::create_dir(&inbox).and_then(|()| fs::write(inbox.join(READER), std::process::id().to_string())).ok()?;
+        let is_request = |path: &PathBuf| path.extension().is_some_and(|it| it == "request");
+        let hear = move |event: notify::Result<Event>| {
+            if event.is_ok_and(|it| it.paths.iter().any(is_request)) {
+                arrived();
+            }
+        };
+        let mut watcher = notify::recommended_watcher(hear).ok()?;
+        watcher.watch(&inbox, RecursiveMode::NonRecursive).ok()?;
+        Some(watcher)
     }
 
     pub fn take_requests(&self) -> Vec<(Ticket, Request)> {

@@ -39,7 +39,7 @@ pub use contents::{Contents, EarlierBook, Splice, Text, Work};
 pub use exchanged::{Exchange, Exchanged};
 pub use folder::{Converted, Folder, name_encoding};
 pub use history::{Actor, Step, Summary};
-pub use inbox::Request;
+pub use inbox::{InboxWatch, Request};
 pub use lock::Holder;
 pub use model_settings::{ModelSettings, ROLES};
 pub use model_work::{ModelOutput, ModelWorkStamp};

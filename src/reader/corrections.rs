@@ -1,15 +1,17 @@
 //! The author's corrections, applied to the claims that they name before anything is built on those.
 
 use super::authored::{entity, typed};
-use crate::ledger::{Assertion, Claim, Correction, EntityId, Frame, Record, Verdict, Voice};
+use crate::ledger::{Anchor, Assertion, Claim, Correction, EntityId, Frame, Record, Verdict, Voice};
 use crate::manuscript::{Manuscript, Span};
 use crate::reader::Given;
 
 pub fn apply(record: &mut Record, book: &Manuscript, given: &Given) {
     let mut gone = vec![false; record.claims.len()];
     let mut causes: Vec<(usize, Claim)> = Vec::new();
+    let anchors: Vec<&Anchor> = given.corrections.iter().filter_map(|it| it.at.as_ref()).collect();
+    let mut places = Anchor::find_all(&anchors, book).into_iter();
     for correction in given.corrections {
-        let quote = correction.at.as_ref().map(|anchor| anchor.find(book).ok_or(&anchor.quote)).transpose();
+        let quote = correction.at.as_ref().map(|anchor| places.next().flatten().ok_or(&anchor.quote)).transpose();
         let Ok(quote) = quote.map_err(|quote| {
             record
                 .plot
