@@ -137,8 +137,8 @@ mod tests {
     fn every_default_key_is_plain_and_leads_to_its_own_action() {
         let keymap = Keymap::new(&BTreeMap::new(), &mut Vec::new());
         for (binding, key) in BINDINGS.iter().flat_map(|it| it.keys.split_whitespace().map(move |key| (it, key))) {
-            assert!(!key.contains("Alt") && !key.contains("Ctrl+Shift"), "{key}");
-            assert_eq!(keymap.action(parse(key).unwrap(), binding.scope), Some(binding.action), "{key}");
+            assert!(!key.contains("Alt") && !key.contains("Ctrl+Shift"), "not every terminal can send {key}");
+            assert_eq!(keymap.action(parse(key).unwrap(), binding.scope), Some(binding.action), "{key} is taken");
         }
     }
 }
