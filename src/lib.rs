@@ -42,6 +42,9 @@ mod doctor;
 
 mod bench;
 
+#[cfg(feature = "training")]
+mod training;
+
 mod tui;
 
 mod cli;

@@ -1,6 +1,7 @@
 //! The story bible: what can be looked at, and what can be changed. The command line and the workstation share both.
 
 mod cast;
+mod character;
 mod decide;
 mod entries;
 mod facts;
@@ -19,7 +20,7 @@ use crate::project::Contents;
 
 pub use decide::{mark_intended, note_for};
 pub use pages::{Row, Target, page};
-pub use resolve::fixes;
+pub use resolve::{Side, fixes, misread_side};
 pub use review::reviews;
 
 #[derive(Clone, Debug, PartialEq, Subcommand)]
@@ -29,7 +30,7 @@ pub enum View {
     Index,
     /// List the characters, places and things
     Cast,
-    /// Show the facts about one of them
+    /// Show one of them: facts, descriptions, scenes, and where last seen
     About { entity: String },
     /// Show every fact, or those of one category
     Facts { category: Option<String> },
@@ -119,6 +120,9 @@ pub enum Amendment {
         /// It is the evidence that was misread, and not the later passage
         #[arg(long)]
         evidence: bool,
+        /// It is the later passage that was misread, whichever seems likelier
+        #[arg(long, conflicts_with = "evidence")]
+        passage: bool,
     },
     /// Hide the findings of a rule, about an entity, or both
     #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
@@ -242,7 +246,11 @@ impl Amendment {
             Amendment::Rename { entity, to } => amender.rename(entity, to)?,
             Amendment::Confirm { id, value, replace } => amender.confirm(id, value, *replace)?,
             Amendment::Dismiss { ids } => amender.dismiss(ids)?,
-            Amendment::Resolve { id, how, text, evidence } => amender.resolve(id, *how, text, *evidence)?,
+            Amendment::Resolve { id, how, text, evidence, passage } => {
+                let is_open = *how == Resolution::Misread && !passage;
+                let blames_evidence = is_open && misread_side(analysis, amender.finding(id)?) == Some(Side::Evidence);
+                amender.resolve(id, *how, text, *evidence || blames_evidence)?
+            }
             Amendment::Mute { rule, entity } => amender.mute(rule.as_deref(), entity.as_deref())?,
             Amendment::Scene { .. } | Amendment::Secret { .. } | Amendment::Thread { .. } => {
                 amender.amend_plot(self)?

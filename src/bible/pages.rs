@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{View, plot_pages, reviews};
+use super::{View, character, plot_pages, reviews};
 use crate::engine::Analysis;
 use crate::ledger::{Assertion, CONFIDENT, Category, Claim, EntityId, EntityKind, Fact, Moment, Passage};
 use crate::manuscript::{capitalise, counted, one_line};
@@ -20,6 +20,8 @@ pub struct Row {
     pub aside: String,
     /// Shown for the selected row: its history, its quote.
     pub detail: Vec<String>,
+    /// What made the reader as sure as it is.
+    pub why: Option<String>,
     pub passage: Option<Passage>,
     /// The words of its quotes that matter.
     pub focuses: Vec<String>,
@@ -90,9 +92,15 @@ impl Row {
 
 /// "allies in chapters 1 to 8, enemies from 9".
 fn history(analysis: &Analysis, fact: &Fact) -> Option<String> {
+    // A prologue has a place in the book, but no number.
+    let written_number = |paragraph: u32| {
+        let chapters = &analysis.book.chapters[..analysis.book.chapter_number(paragraph) as usize];
+        let numbered = chapters.iter().filter(|it| it.label.contains("chapter")).count() as u32;
+        chapters.last().and_then(|it| it.label.strip_prefix("chapter ")?.parse().ok()).unwrap_or(numbered)
+    };
     let start = |claim: &Claim| match claim.paragraph() {
         Some(told) if claim.time.at == 0 && told > 0 => 0,
-        told => told.map_or(1, |_| analysis.book.chapter_number(claim.time.at)),
+        told => told.map_or(1, |_| written_number(claim.time.at)),
     };
     let values: Vec<(&String, u32)> = fact
         .history
@@ -120,7 +128,7 @@ pub(super) fn fact_row(analysis: &Analysis, fact: &Fact) -> Row {
         Target::Fact { entity, attribute: fact.attribute.clone(), value: fact.value.clone(), locked: claim.locked };
     let mut row = Row::new(capitalise(&format!("{owner}{}: {}", fact.label(), fact.value)), standing, target);
     row.detail.extend(history(analysis, fact).map(|it| capitalise(&it)));
-    let is_unchecked = matches!(claim.assertion, Assertion::Stated { .. });
+    let is_unchecked = matches!(claim.assertion, Assertion::Stated { .. }) && !claim.is_read();
     if is_unchecked {
         row.detail.push("No rule reads this attribute or value.".into());
     }
@@ -133,7 +141,11 @@ pub(super) fn fact_row(analysis: &Analysis, fact: &Fact) -> Row {
     if claim.passage.is_none() {
         row.detail.push(format!("From {}{cited}", analysis.source(claim)));
     }
-    row.quoting(analysis, claim.passage)
+    let mut row = row.quoting(analysis, claim.passage);
+    let reasons =
+        crate::brief::reasons(claim).into_iter().take(3).map(|(feature, weight)| format!("{feature} ({weight:+.1})"));
+    row.why = claim.is_read().then(|| format!("Why: {}", reasons.collect::<Vec<_>>().join("; ")));
+    row
 }
 
 /// The larger a subject is in the book, the earlier it comes. What is said of "the door" comes last.
@@ -310,9 +322,7 @@ pub fn page(analysis: &Analysis, view: &View) -> Result<Page> {
     let (title, advice, rows) = match view {
         View::Index => ("Story bible".into(), "", index(analysis)),
         View::Cast => ("Cast".into(), "Nobody is named yet. Write on, or add a fact about someone.", cast(analysis)),
-        View::About { entity } => {
-            name(entity).map(|(id, name)| (name, NO_FACTS, facts(analysis, |it| it.claim.subject == id)))?
-        }
+        View::About { entity } => name(entity).map(|(id, name)| (name, NO_FACTS, character::rows(analysis, id)))?,
         View::Facts { category: None } => ("Facts".into(), NO_FACTS, facts(analysis, |_| true)),
         View::Facts { category: Some(key) } => {
             let Some((category, key)) =

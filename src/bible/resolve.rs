@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow, bail};
 use super::{Amender, Amendment, Resolution, mark_intended};
 use crate::check::{Basis, Finding, Fixing};
 use crate::engine::Analysis;
-use crate::ledger::{Anchor, Assertion, Claim, Correction, Passage, Verdict, stable_id};
+use crate::ledger::{Anchor, Assertion, Claim, Correction, Passage, Verdict, Voice, stable_id};
 use crate::manuscript::{Edit, Query, Span, diff};
 
 /// The claim that one side of a finding rests on. Findings about names and threads have none.
@@ -15,6 +15,33 @@ fn claim_at<'a>(analysis: &'a Analysis, finding: &Finding, passage: Passage) -> 
     }
     let near = analysis.record.claims_in(passage.quote.paragraph..passage.quote.paragraph + 1);
     near.iter().filter(|it| it.passage == Some(passage)).min_by_key(|it| it.subject != finding.subject)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Passage,
+    Evidence,
+}
+
+/// One of two claims is blamed if it is this many times likelier to be wrong than the other.
+const CLEARLY: f32 = 4.0;
+
+/// Which side of a finding the reader got wrong, if one did and it can be told.
+pub fn misread_side(analysis: &Analysis, finding: &Finding) -> Option<Side> {
+    let evidence = finding.evidence.first().and_then(|&it| claim_at(analysis, finding, it));
+    let (Some(earlier), Some(later)) =
+        (evidence.filter(|it| it.voice != Voice::Author), claim_at(analysis, finding, finding.passage))
+    else {
+        return Some(Side::Passage);
+    };
+    // For the evidence to be right, every passage against it would have to be misread.
+    let against = finding.further.iter().filter_map(|&it| claim_at(analysis, finding, it)).chain([later]);
+    let (doubt, doubt_against) = (1.0 - earlier.confidence, against.map(|it| 1.0 - it.confidence).product::<f32>());
+    if doubt > CLEARLY * doubt_against {
+        Some(Side::Evidence)
+    } else {
+        (doubt_against > CLEARLY * doubt).then_some(Side::Passage)
+    }
 }
 
 /// The changes to the prose that would clear a finding, where it is plain what they are.

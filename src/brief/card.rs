@@ -1,7 +1,8 @@
 //! The state card: who is in the scene and what holds, on one screen.
 
+use super::scene::{self, distinct};
 use super::wording::Known;
-use crate::ledger::{Assertion, Category, EntityId, EntityKind, Entry, EntryKind, Record};
+use crate::ledger::{Category, EntityId, EntityKind, Entry, EntryKind, Record};
 use crate::manuscript::{Manuscript, capitalise, one_line};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,33 +39,21 @@ impl Card {
             scene_start.max(paragraph.saturating_sub(SCENE_MEMORY))
         };
         let scene = first..paragraph + 1;
-        let claims = record.claims_in(scene.clone());
-        let mentioned = record.mentions_in(scene).iter().rev();
-        let acting = claims
-            .iter()
-            .rev()
-            .filter(|it| matches!(it.assertion, Assertion::Acts { .. }) && it.is_present() && it.confidence > 0.3)
-            .map(|it| it.subject);
-        let is_named = |kind| {
-            move |id: &EntityId| {
-                record.entity(*id).kind == kind && (record.entity(*id).is_named || *id == record.narrator)
-            }
-        };
-        let present = distinct(acting.filter(is_named(EntityKind::Character)));
-        let spoken_of = distinct(
-            mentioned
-                .clone()
-                .map(|it| it.entity)
-                .filter(is_named(EntityKind::Character))
-                .filter(|id| !present.contains(id)),
-        );
-        let places =
-            distinct(mentioned.filter(|it| !it.in_speech).map(|it| it.entity).filter(is_named(EntityKind::Place)));
-        let things = distinct(
-            claims.iter().rev().map(|it| it.subject).filter(|&id| record.entity(id).kind == EntityKind::Object),
-        );
-        let items = |ids: Vec<EntityId>| {
-            ids.into_iter().map(|id| (capitalise(record.name(id)), known.details(id).join("; "))).collect::<Vec<_>>()
+        let mut present = scene::present(record, scene.clone());
+        // The dead are there only in a memory, or in a slip, which is for a finding to say.
+        present.retain(|&id| !known.is_dead(id) || book.options().card_spans_scenes);
+        let of_kind = |kind| move |id: &EntityId| record.entity(*id).kind == kind;
+        let mentioned = record.mentions_in(scene.clone()).iter().rev().map(|it| it.entity);
+        let spoken_of =
+            distinct(mentioned.clone().filter(of_kind(EntityKind::Character)).filter(|id| !present.contains(id)));
+        let place = scene::place(record, scene_start.min(first)..paragraph + 1, &present).or_else(|| {
+            mentioned.clone().find(of_kind(EntityKind::Place)).filter(|_| book.options().card_spans_scenes)
+        });
+        let subjects = record.claims_in(scene).iter().rev().map(|it| it.subject);
+        let things = distinct(subjects.filter(of_kind(EntityKind::Object)).filter(|&id| known.matters(id)));
+        let items = |ids: &[EntityId]| {
+            let item = |&id: &EntityId| (capitalise(record.name(id)), known.details_among(id, &present).join("; "));
+            ids.iter().map(item).collect::<Vec<_>>()
         };
         let with_details = |mut items: Vec<(String, String)>| {
             items.retain(|(_, details)| !details.is_empty());
@@ -88,18 +77,17 @@ impl Card {
             (!names.is_empty()).then(|| (names.join(", "), secret.name.clone()))
         });
         let hidden = hidden.collect();
+        let marked = record.plot.scene_at(paragraph).map(|scene| super::when(book, scene));
+        let time = marked.or_else(|| scene::time(book, record, scene_start..paragraph + 1));
         let mut sections = vec![
-            ("In the scene", items(present)),
-            (
-                "When",
-                record.plot.scene_at(paragraph).map(|scene| plain(super::when(book, scene))).into_iter().collect(),
-            ),
+            ("In the scene", items(&present)),
+            ("When", Vec::from_iter(time.map(plain))),
             ("Does not know yet", hidden),
-            ("Place", items(places.into_iter().take(2).collect())),
+            ("Place", items(place.as_slice())),
             ("Rules in force", rules.filter(kept).map(plain).collect()),
             ("Open promises", entries(|entry| entry.kind == EntryKind::Promise)),
-            ("Spoken of", with_details(items(spoken_of))),
-            ("Things", with_details(items(things))),
+            ("Spoken of", with_details(items(&spoken_of))),
+            ("Things", with_details(items(&things))),
             ("Your notes", entries(|entry| entry.by_author && entry.kind != EntryKind::Promise)),
         ];
         sections.retain(|(_, items)| !items.is_empty());
@@ -141,9 +129,4 @@ impl Card {
         }
         lines
     }
-}
-
-fn distinct(ids: impl Iterator<Item = EntityId>) -> Vec<EntityId> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    ids.filter(|id| seen.insert(*id)).collect()
 }

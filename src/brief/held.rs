@@ -86,7 +86,8 @@ pub fn entities_in(book: &Manuscript, record: &Record, paragraphs: std::ops::Ran
 pub(super) fn is_worth_holding(record: &Record, claim: &Claim) -> bool {
     let is_scenery = record.entity(claim.subject).is_nobodys() && claim.confidence < 0.85;
     let is_loose_date = matches!(&claim.assertion, Assertion::Dated { topic, .. } if !topic.is_empty());
-    !matches!(claim.assertion, Assertion::Settles(_)) && (claim.voice == Voice::Model || !is_scenery && !is_loose_date)
+    !matches!(claim.assertion, Assertion::Settles(_) | Assertion::Ends { .. })
+        && (claim.voice == Voice::Model || !is_scenery && !is_loose_date)
 }
 
 /// As of just before the chunk, in the order of telling, with those under one heading together.

@@ -1,13 +1,26 @@
 //! The journal as of a paragraph: one line for each character, place, fact, promise and open thread.
 
+use super::trusted::SURE;
 use super::wording::Known;
 use crate::ledger::{
-    Assertion, Claim, EntityId, EntityKind, Entry, EntryKind, Fate, Note, Passage, Placed, PlacedThread, Record, Status,
+    Assertion, Claim, EntityId, EntityKind, Entry, EntryKind, Fate, Mention, Note, Passage, Placed, PlacedThread,
+    Record, Status,
 };
-use crate::manuscript::{Manuscript, capitalise, one_line};
+use crate::manuscript::{Manuscript, Span, capitalise, one_line};
 
 /// What befalls "the parcel" or "the man" is worth a line only if it is told this surely.
 const PLAINLY_TOLD: f32 = 0.85;
+
+/// Someone who is named once in this many paragraphs has an entry, if a sentence even so likely describes them.
+const MAJOR_EVERY: u32 = 120;
+const DESCRIBES: f32 = 0.55;
+/// Someone who is named this often has one in any case: the first narration of this many bytes that names them.
+const LEADING_EVERY: u32 = 25;
+const SHORTEST_ENTRANCE: u32 = 70;
+/// In paragraphs.
+const FIRST_PAGES: u32 = 60;
+/// In bytes.
+const LONGEST_EXCERPT: usize = 140;
 
 /// By kind; within a kind the author's notes come first, then whatever came up most recently.
 pub fn journal(book: &Manuscript, record: &Record, notes: &[Note], paragraph: u32) -> Vec<Entry> {
@@ -17,9 +30,9 @@ pub fn journal(book: &Manuscript, record: &Record, notes: &[Note], paragraph: u3
         record.moment(paragraph),
         &Vec::from_iter(notes.iter().map(|it| it.text.as_str())),
     );
-    let mut derived = named(&known, paragraph);
+    let mut derived = named(&known, notes, paragraph);
     derived.extend(threads(&known, paragraph));
-    derived.extend(happenings(&known));
+    derived.extend(happenings(&known, paragraph));
     derived.retain(|entry| !notes.iter().any(|note| note.replaces.as_ref() == Some(&entry.id)));
     let own = notes.iter().filter(|note| !note.text.trim().is_empty());
     let own = own.map(Entry::of_note);
@@ -34,11 +47,23 @@ fn entry(known: &Known, kind: EntryKind, subject: EntityId, key: &str, text: &st
     Entry { id: known.record.entry_id(subject, key), kind, text: one_line(text), keys, source, by_author: false }
 }
 
-fn named(known: &Known, paragraph: u32) -> Vec<Entry> {
+fn named(known: &Known, notes: &[Note], paragraph: u32) -> Vec<Entry> {
     let record = known.record;
     let mut seen: Vec<Option<(Passage, u32)>> = vec![None; record.entities.len()];
+    let mut presented: Vec<Option<Passage>> = vec![None; record.entities.len()];
+    let mut entrances = presented.clone();
     for mention in record.mentions_in(0..paragraph.saturating_add(1)) {
         seen[mention.entity.index()].get_or_insert((mention.passage, 0)).1 = mention.passage.quote.paragraph;
+        if mention.introduces {
+            presented[mention.entity.index()].get_or_insert(mention.passage);
+        }
+        let Span { paragraph, start, end } = mention.passage.quote;
+        if entrances[mention.entity.index()].is_none() && end - start >= SHORTEST_ENTRANCE {
+            let is_spoken = record.speech[record.speech.partition_point(|it| it.span.paragraph < paragraph)..]
+                .first()
+                .is_some_and(|it| it.span.paragraph == paragraph);
+            entrances[mention.entity.index()] = Some(mention.passage).filter(|_| !is_spoken);
+        }
     }
     // In play an entry leads to where it last changed, and whoever only a model has noticed has one too.
     for passage in known
@@ -56,6 +81,21 @@ fn named(known: &Known, paragraph: u32) -> Vec<Entry> {
         .filter_map(|(at, it)| it.map(|(first, last)| (EntityId::new(at), first, last)))
         .collect();
     met.sort_by_key(|(_, _, last)| std::cmp::Reverse(*last));
+    let mut introductions: Vec<Option<&Claim>> = vec![None; record.entities.len()];
+    for claim in record.claims_in(0..paragraph.saturating_add(1)) {
+        let known = &mut introductions[claim.subject.index()];
+        // The first description stands, unless a later one is much more surely one.
+        let is_better =
+            known.map_or(claim.confidence >= DESCRIBES, |it| 1.0 - claim.confidence < (1.0 - it.confidence) / 2.0);
+        let names =
+            |it: &Mention| it.entity == claim.subject && Some(it.passage.quote) == claim.passage.map(|it| it.quote);
+        if claim.assertion == Assertion::Describes
+            && is_better
+            && record.mentions_in(claim.told()..claim.told() + 1).iter().any(names)
+        {
+            *known = Some(claim);
+        }
+    }
     let line = |(id, first, _): (EntityId, Passage, u32)| {
         let (entity, details) = (record.entity(id), known.details(id));
         let kind = match entity.kind {
@@ -64,14 +104,37 @@ fn named(known: &Known, paragraph: u32) -> Vec<Entry> {
             EntityKind::Place => EntryKind::Place,
             _ => return None,
         };
-        let about = if details.is_empty() {
-            format!("first in {}", known.book.chapter_of(first.quote.paragraph).label)
-        } else {
-            details.join("; ")
-        };
-        Some(entry(known, kind, id, "", &format!("{}: {about}", entity.name), Some(first)))
+        if !details.is_empty() {
+            return Some(entry(known, kind, id, "", &format!("{}: {}", entity.name, details.join("; ")), Some(first)));
+        }
+        // The sentence might say the very thing that the player's note corrects.
+        let is_noted = |note: &Note| entity.names().any(|name| note.text.contains(name));
+        if known.book.options().notes_overrule && notes.iter().any(is_noted) {
+            return None;
+        }
+        let least = if entity.mentions * MAJOR_EVERY >= record.paragraphs { DESCRIBES } else { SURE };
+        let described = introductions[id.index()].filter(|it| it.confidence >= least).and_then(|it| it.passage);
+        // A narrator has to be reminded of everyone, and a story's first page has told no more than their names.
+        let needs_entry = known.book.options().journal_is_memory || record.paragraphs < FIRST_PAGES;
+        let leads = kind == EntryKind::Character && entity.mentions * LEADING_EVERY >= record.paragraphs;
+        let words = described
+            .or(Some(presented[id.index()].unwrap_or(first)).filter(|_| needs_entry))
+            .or(entrances[id.index()].filter(|_| leads))?;
+        Some(entry(known, kind, id, "", &format!("{}: “{}”", entity.name, excerpt(known.book, words)), Some(words)))
     };
     met.into_iter().filter_map(line).collect()
+}
+
+/// A sentence, or as much of it as fits from a little before the words that matter.
+fn excerpt(book: &Manuscript, Passage { quote, focus }: Passage) -> String {
+    let (text, lead) = (book.quote(quote), (focus.start - quote.start) as usize);
+    let word_start =
+        |from: usize| text[text.floor_char_boundary(from)..].find(' ').map(|at| text.floor_char_boundary(from) + at);
+    let start =
+        if text.len() > LONGEST_EXCERPT && lead > 50 { word_start(lead - 50).unwrap_or(0).min(lead) } else { 0 };
+    let end = word_start(start + LONGEST_EXCERPT).unwrap_or(text.len());
+    let words = one_line(&text[start..end].replace(['“', '”', '"', '*', '_'], ""));
+    format!("{}{words}{}", if start > 0 { "…" } else { "" }, if end < text.len() { "…" } else { "" })
 }
 
 /// Those still open, the soonest due first.
@@ -99,8 +162,9 @@ fn threads(known: &Known, paragraph: u32) -> Vec<Entry> {
     open.into_iter().map(line).collect()
 }
 
-fn happenings(known: &Known) -> Vec<Entry> {
+fn happenings(known: &Known, paragraph: u32) -> Vec<Entry> {
     let mut entries = Vec::new();
+    let chapter = |paragraph: u32| known.book.paragraphs.get(paragraph as usize).map(|it| it.chapter);
     let is_scenery = |claim: &Claim| known.record.entity(claim.subject).is_nobodys() && claim.confidence < PLAINLY_TOLD;
     for fact in known.facts.iter().rev().filter(|fact| !is_scenery(fact.claim)) {
         let (claim, name) = (fact.claim, capitalise(known.record.name(fact.claim.subject)));
@@ -124,6 +188,7 @@ fn happenings(known: &Known) -> Vec<Entry> {
             {
                 (EntryKind::Fact, format!("{name} {}: {matter}", if *knows { "learnt" } else { "has not learnt" }))
             }
+            Assertion::Dated { .. } if claim.is_read() && chapter(claim.told()) != chapter(paragraph) => continue,
             Assertion::Dated { topic, .. } if topic.is_empty() => {
                 (EntryKind::Fact, format!("It is {}{when}", fact.value))
             }

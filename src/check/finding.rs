@@ -23,9 +23,15 @@ pub struct Conflict {
     pub about: Option<String>,
 }
 
+/// A claim's part in a conflict's confidence. In a short story two doubtful readings seldom clash by chance, so a clash
+/// is itself a sign that both were read rightly.
+fn weight(story: &Story, claim: &Claim) -> f32 {
+    if claim.is_read() { claim.confidence.powf(1.15 - 0.85 * story.shortness()) } else { claim.confidence }
+}
+
 impl Conflict {
     /// `None` if the later claim is the author's, which cannot be the one at fault.
-    pub fn between(earlier: &Claim, later: &Claim, message: String) -> Option<Conflict> {
+    pub fn between(story: &Story, earlier: &Claim, later: &Claim, message: String) -> Option<Conflict> {
         // A model lists few facts, so it may well have passed over a release or a handing back. The judge decides those.
         let ends_unremarked = matches!(
             earlier.assertion,
@@ -33,13 +39,16 @@ impl Conflict {
         );
         let is_partial =
             ends_unremarked && !earlier.locked && [earlier, later].iter().any(|it| it.voice == Voice::Model);
+        let is_hedged = matches!(later.assertion, Assertion::Acts { is_hedged: true, .. });
         Some(Conflict {
             subject: later.subject,
             passage: later.passage?,
             evidence: Vec::from_iter(earlier.passage),
             further: Vec::new(),
             message,
-            confidence: earlier.confidence * later.confidence * if is_partial { 0.5 } else { 1.0 },
+            confidence: weight(story, earlier)
+                * weight(story, later)
+                * if is_partial || is_hedged { 0.45 } else { 1.0 },
             breaks_lock: earlier.locked,
             cited: earlier.cited.clone(),
             about: None,

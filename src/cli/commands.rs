@@ -29,13 +29,18 @@ macro_rules! commands {
     ($($name:ident($args:ty),)*) => {
         #[derive(Subcommand)]
         pub enum Command {
-            $($name($args)),*
+            $($name($args),)*
+            #[cfg(feature = "training")]
+            #[command(hide = true)]
+            Train(crate::training::TrainArgs),
         }
 
         impl Command {
             pub fn run(&self) -> Result<Output> {
                 match self {
-                    $(Command::$name(args) => args.run()),*
+                    $(Command::$name(args) => args.run(),)*
+                    #[cfg(feature = "training")]
+                    Command::Train(args) => args.train(Path::new(".")).map(|()| String::new().into()),
                 }
             }
         }
@@ -171,7 +176,9 @@ mod tests {
             assert!(Args::try_parse_from(["throughline"].into_iter().chain(words)).is_ok(), "{example}");
         }
         let top = documented();
-        for command in top.get_subcommands().flat_map(|it| it.get_subcommands().chain([it])) {
+        for command in
+            top.get_subcommands().filter(|it| !it.is_hide_set()).flat_map(|it| it.get_subcommands().chain([it]))
+        {
             let help = command.get_after_help().unwrap().to_string();
             assert!(help.contains("\n  throughline "), "{} has no example", command.get_name());
         }

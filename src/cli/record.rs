@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::output::{Format, Output, Run, safe, versioned};
 use super::story::analyse;
-use crate::brief::CardLine;
+use crate::brief::{self, CardLine};
 use crate::engine::{self, Analysis};
 use crate::exchange;
 use crate::insight::report::rounded;
@@ -33,12 +33,15 @@ pub struct FactsArgs {
     /// Show the borderline facts that were kept out of the record
     #[arg(long)]
     borderline: bool,
+    /// Show each fact's passage, and the features that made it more or less sure
+    #[arg(long)]
+    why: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 impl Run for FactsArgs {
-    const EXAMPLES: &[&str] = &["facts my-novel --entity Mara --at 7"];
+    const EXAMPLES: &[&str] = &["facts my-novel --entity Mara --at 7", "facts my-novel --entity Mara --why"];
 
     fn run(&self) -> Result<Output> {
         let (_, analysis) = analyse(&self.path)?;
@@ -52,7 +55,9 @@ impl Run for FactsArgs {
         facts.retain(|fact| self.category.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(fact.category.key())));
         facts.sort_by_key(|fact| fact.claim.subject);
         if self.format == Format::Json {
-            return versioned(&Facts { facts: facts.iter().map(|fact| shown_fact(analysis, fact)).collect() });
+            return versioned(&Facts {
+                facts: facts.iter().map(|fact| shown_fact(analysis, fact, self.why)).collect(),
+            });
         }
         let source = |claim: &Claim| analysis.source(claim);
         let mut text = String::new();
@@ -71,10 +76,23 @@ impl Run for FactsArgs {
                         .take(3)
                         .map(|(value, claim)| format!("    was {} ({})\n", one_line(value), source(claim))),
                 );
+                if self.why {
+                    text += &explanation(analysis, fact.claim);
+                }
             }
         }
         Ok(if text.is_empty() { "No facts match.\n".into() } else { text }.into())
     }
+}
+
+fn explanation(analysis: &Analysis, claim: &Claim) -> String {
+    let Some(passage) = claim.passage else { return String::new() };
+    let mut text =
+        format!("    {:.0}% sure: {}\n", claim.confidence * 100.0, safe(&one_line(analysis.book.quote(passage.quote))));
+    for (feature, weight) in brief::reasons(claim) {
+        text += &format!("    {weight:+5.1}  {feature}\n");
+    }
+    text
 }
 
 /// Print the state card
@@ -167,7 +185,7 @@ fn end_of(analysis: &Analysis, chapter: Option<&str>) -> Result<u32> {
     Ok(end.unwrap_or(analysis.book.paragraphs.len() as u32).saturating_sub(1))
 }
 
-fn shown_fact<'a>(analysis: &'a Analysis, fact: &'a Fact) -> ShownFact<'a> {
+fn shown_fact<'a>(analysis: &'a Analysis, fact: &'a Fact, why: bool) -> ShownFact<'a> {
     let (book, record, claim) = (&analysis.book, &analysis.record, fact.claim);
     let source = |claim: &Claim| {
         claim.passage.map(|it| book.locate(it.quote)).or_else(|| claim.cited.as_ref()?.location.clone())
@@ -197,6 +215,12 @@ fn shown_fact<'a>(analysis: &'a Analysis, fact: &'a Fact) -> ShownFact<'a> {
             chapter: it.chapter + 1,
             paragraph: it.number,
             earlier: claim.time.earlier,
+        }),
+        why: why.then(|| {
+            brief::reasons(claim)
+                .into_iter()
+                .map(|(feature, it)| ShownReason { feature, weight: rounded(it.into()) })
+                .collect()
         }),
     }
 }
@@ -259,6 +283,14 @@ struct ShownFact<'a> {
     speaker: Option<&'a str>,
     known_by: Vec<&'a str>,
     story_time: Option<ShownTime>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<Vec<ShownReason>>,
+}
+
+#[derive(Serialize)]
+struct ShownReason {
+    feature: String,
+    weight: f64,
 }
 
 #[derive(Serialize)]

@@ -29,7 +29,8 @@ fn any_amendment(analysis: &Analysis, random: &mut fastrand::Rng) -> Option<Amen
             Amendment::Confirm { id, value: String::new(), replace: true },
         ],
         Target::Finding { id, .. } => {
-            let resolve = |&how| Amendment::Resolve { id: id.clone(), how, text: other.clone(), evidence: false };
+            let resolve =
+                |&how| Amendment::Resolve { id: id.clone(), how, text: other.clone(), evidence: false, passage: true };
             <Resolution as clap::ValueEnum>::value_variants().iter().map(resolve).collect()
         }
         Target::Entity(entity) => vec![

@@ -40,12 +40,34 @@ pub struct Claim {
     /// The characters who said, heard or witnessed it.
     pub known_by: Vec<EntityId>,
     pub confidence: f32,
+    /// The features that the reader's confidence came from.
+    pub why: Option<Arc<Vec<Reason>>>,
+    /// Its subject was only guessed at, from a noun such as "her sister" or from whose turn it was to listen.
+    pub is_guessed: bool,
     pub locked: bool,
     /// Where a note, lore or an earlier book of the series has it.
     pub cited: Option<Arc<Citation>>,
 }
 
+/// One feature of a claim, and how far it moved the log of the odds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reason {
+    pub feature: &'static str,
+    pub weight: f32,
+}
+
 impl Claim {
+    /// Whether it was read from the prose with no model.
+    pub fn is_read(&self) -> bool {
+        matches!(self.voice, Voice::Narration | Voice::Speaker(_))
+    }
+
+    /// Whether its sentence says who its subject is, or how they look.
+    pub fn describes(&self) -> bool {
+        matches!(self.assertion, Assertion::Describes | Assertion::Looks { .. } | Assertion::Age(_))
+            || matches!(self.assertion, Assertion::Stated { category: Category::Appearance, .. })
+    }
+
     pub fn paragraph(&self) -> Option<u32> {
         self.passage.map(|passage| passage.quote.paragraph)
     }
@@ -106,6 +128,8 @@ pub enum Assertion {
     Acts {
         act: Act,
         in_prison: bool,
+        /// A memory, letter or recording is close by, or the subject is only "she". That matters if they are gone.
+        is_hedged: bool,
     },
     /// `shades` are the plain values that `word` can stand for; two looks agree if they share one.
     Looks {
@@ -133,6 +157,10 @@ pub enum Assertion {
     /// The subject, known by description, goes by the name of this entity.
     Called(EntityId),
     Fate(Fate),
+    /// Another thing of the subject's kind comes into the story.
+    Another,
+    /// The sentence says who or what the subject is, or how they look.
+    Describes,
     /// An object is handled or is plainly there.
     Used {
         by: Option<EntityId>,
@@ -175,6 +203,11 @@ pub enum Assertion {
     Promise(String),
     /// The promise with these words is kept, broken or answered.
     Settles(String),
+    /// The subject keeps or breaks a promise. Its words are empty if the text does not show which.
+    Ends {
+        promise: String,
+        is_kept: bool,
+    },
     Rule(String),
     /// The subject learns of something or, if not `knows`, is said not to know of it.
     Knows {
@@ -191,7 +224,7 @@ pub enum Assertion {
         attribute: String,
         value: String,
     },
-    /// A fact of a kind that no rule reads.
+    /// A fact of a kind that no rule reads, such as an occupation.
     Stated {
         category: Category,
         attribute: String,
@@ -235,6 +268,8 @@ impl Status {
 pub enum Act {
     Speaks,
     Acts,
+    /// Goes out of the scene.
+    Leaves,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

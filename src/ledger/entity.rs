@@ -56,6 +56,8 @@ pub struct Entity {
     pub kind: EntityKind,
     pub gender: Option<Gender>,
     pub mentions: u32,
+    /// For one with no name, how often the book uses its noun.
+    pub uses: u32,
     /// False for "his ivory horn" and "her father".
     pub is_named: bool,
     pub is_plural: bool,
@@ -108,4 +110,6 @@ pub struct Speech {
     /// Without the quotation marks.
     pub span: Span,
     pub speaker: Option<EntityId>,
+    /// That the speaker is right.
+    pub confidence: f32,
 }

@@ -34,6 +34,12 @@ impl Category {
     }
 }
 
+/// A wrong tie of kin is a false line for two people.
+const SURE_OF_TIE: f32 = 0.7;
+const DOUBTFUL: f32 = 0.8;
+/// A thing that is spoken of this often is more than scenery.
+const RECURS: u32 = 3;
+
 /// The two clocks of a query.
 #[derive(Clone, Copy, Debug)]
 pub struct Moment {
@@ -71,7 +77,7 @@ impl Fact<'_> {
     pub fn label(&self) -> String {
         match self.claim.assertion {
             Assertion::Rule(_) => "rule".into(),
-            Assertion::Promise(_) | Assertion::Settles(_) => "promise".into(),
+            Assertion::Promise(_) | Assertion::Settles(_) | Assertion::Ends { .. } => "promise".into(),
             _ => self.attribute.replace('_', " "),
         }
     }
@@ -84,7 +90,25 @@ impl Record {
     }
 
     pub fn facts_where(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
-        self.fold(self.in_story_order(), |claim| claim.confidence >= CONFIDENT && admit(claim))
+        self.fold(self.in_story_order().chain(&self.inferred), |claim| self.is_recorded(claim) && admit(claim))
+    }
+
+    /// Whether a claim is sure enough, and matters enough, to be a fact.
+    pub fn is_recorded(&self, claim: &Claim) -> bool {
+        let is_tie = claim.is_read() && matches!(claim.assertion, Assertion::Kin { .. });
+        let least = if is_tie { SURE_OF_TIE } else { CONFIDENT };
+        claim.confidence >= least && !(claim.is_read() && self.is_incidental(claim))
+    }
+
+    /// The date of some event, a thing learnt, or the colour of a thing that is nobody's and does not come back.
+    fn is_incidental(&self, claim: &Claim) -> bool {
+        let subject = self.entity(claim.subject);
+        match &claim.assertion {
+            Assertion::Dated { topic, .. } => !topic.is_empty(),
+            Assertion::Knows { .. } => true,
+            Assertion::Fate(_) => subject.is_nobodys() && subject.uses < 2,
+            _ => subject.is_nobodys() && subject.uses < RECURS,
+        }
     }
 
     /// For many moments at once: the claims about an entity are picked out a single time.
@@ -95,7 +119,7 @@ impl Record {
     ) -> impl Fn(Moment) -> Vec<Fact<'a>> + use<'a> {
         let is_wanted = |claim: &&Claim| {
             claim.subject == subject
-                && claim.confidence >= CONFIDENT
+                && self.is_recorded(claim)
                 && self.describe(claim).is_some_and(|(_, attribute, _)| attributes.contains(&attribute.as_str()))
         };
         let own: Vec<&Claim> = self.in_story_order().filter(is_wanted).collect();
@@ -119,7 +143,7 @@ impl Record {
     }
 
     pub fn borderline_facts_where(&self, admit: impl Fn(&Claim) -> bool) -> Vec<Fact<'_>> {
-        self.fold(self.in_story_order(), |claim| claim.confidence < CONFIDENT && admit(claim))
+        self.fold(self.in_story_order(), |claim| !self.is_recorded(claim) && admit(claim))
     }
 
     fn fold<'a>(
@@ -129,10 +153,11 @@ impl Record {
     ) -> Vec<Fact<'a>> {
         let groups = Record::group(claims, |claim| {
             let (category, attribute, _) = admit(claim).then(|| self.describe(claim))??;
-            Some((claim.subject, category, attribute))
+            // An occupation is one fact, wherever a sheet or a model has filed it.
+            Some((claim.subject, Some(category).filter(|_| !TRAITS.contains(&attribute.as_str())), attribute))
         });
         let mut facts = Vec::new();
-        for ((_, category, attribute), claims) in groups {
+        for ((.., attribute), claims) in groups {
             let mut fact: Option<Fact> = None;
             let mut explained = false;
             for claim in claims {
@@ -140,10 +165,22 @@ impl Record {
                     explained = true;
                     continue;
                 }
-                let Some((_, _, value)) = self.describe(claim) else { continue };
+                let Some((category, _, value)) = self.describe(claim) else { continue };
                 match &mut fact {
                     None => {
                         fact = Some(Fact { category, attribute: attribute.clone(), value, claim, history: Vec::new() })
+                    }
+                    // Of two readings of one trait the surer is shown, and the other is no earlier value.
+                    Some(fact)
+                        if is_trait(fact.claim) && !fact.claim.locked && (is_trait(claim) || !claim.is_read()) =>
+                    {
+                        if !claim.is_read() || self.merit(claim) > self.merit(fact.claim) {
+                            (fact.category, fact.value, fact.claim) = (category, value, claim);
+                        }
+                    }
+                    Some(_) if is_trait(claim) => continue,
+                    Some(fact) if !explained && overrules(claim, fact.claim) => {
+                        (fact.value, fact.claim) = (value, claim)
                     }
                     Some(fact) if supersedes(claim, fact.claim, explained) && value != fact.value => {
                         fact.history.push((std::mem::replace(&mut fact.value, value), fact.claim));
@@ -162,6 +199,17 @@ impl Record {
         facts
     }
 
+    /// Of Dr Holt, "psychologist" says more than "doctor".
+    fn merit(&self, claim: &Claim) -> (bool, f32) {
+        let is_title =
+            |value: &str| self.names.iter().any(|it| it.entity == claim.subject && it.title.as_deref() == Some(value));
+        let says_more = match &claim.assertion {
+            Assertion::Stated { attribute, value, .. } => attribute != "occupation" || !is_title(value),
+            _ => true,
+        };
+        (says_more, claim.confidence)
+    }
+
     /// The category, attribute and value that a claim sets, if it is of a kind that lasts.
     pub fn describe(&self, claim: &Claim) -> Option<(Category, String, String)> {
         let name = |id: &EntityId| self.name(*id).to_owned();
@@ -175,6 +223,7 @@ impl Record {
             Assertion::Looks { feature: Feature::Handedness, word, .. } => {
                 (Category::Personality, Feature::Handedness.key(), word.to_string())
             }
+            Assertion::Looks { word, .. } if word == "bald" => (looks, "hair_length".into(), word.to_string()),
             Assertion::Looks { feature, word, .. } => (looks, feature.key(), word.to_string()),
             Assertion::Changes(feature) => (looks, feature.key(), String::new()),
             Assertion::Restates { category, attribute } => (*category, attribute.clone(), String::new()),
@@ -207,6 +256,10 @@ impl Record {
             Assertion::Settles(text) => {
                 (Category::Timeline, format!("promise {}", super::stable_id(&[text])), format!("settled: {text}"))
             }
+            Assertion::Ends { promise, is_kept } if !promise.is_empty() => {
+                let value = format!("{}: {promise}", if *is_kept { "kept" } else { "broken" });
+                (Category::Timeline, format!("promise {}", super::stable_id(&[promise])), value)
+            }
             Assertion::Knows { matter, knows } => {
                 (Category::Status, format!("knows of {matter}"), if *knows { "yes" } else { "no" }.into())
             }
@@ -220,6 +273,24 @@ pub fn compass(degrees: u16) -> &'static str {
     const POINTS: [&str; 8] =
         ["north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west"];
     POINTS[usize::from(degrees / 45) % 8]
+}
+
+const TRAITS: [&str; 8] = ["occupation", "rank", "species", "home", "age", "vehicle", "weapon", "pet"];
+
+/// Whether it is the reader's own wording of who someone is.
+fn is_trait(claim: &Claim) -> bool {
+    claim.is_read() && matches!(claim.assertion, Assertion::Stated { .. })
+}
+
+/// A doubtful first reading of a look or a tie gives way to a much surer one, and is no earlier value.
+fn overrules(new: &Claim, old: &Claim) -> bool {
+    let lasts = matches!(old.assertion, Assertion::Looks { .. } | Assertion::Kin { .. });
+    lasts
+        && old.is_read()
+        && new.is_read()
+        && !old.locked
+        && old.confidence < DOUBTFUL
+        && 1.0 - new.confidence < (1.0 - old.confidence) / 2.0
 }
 
 /// A lasting trait keeps its first value until the story explains a change, so a slip never becomes the record.

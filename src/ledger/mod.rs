@@ -19,8 +19,8 @@ pub use bible::{
 };
 pub use canon::{Anchor, Canon, CanonEntity, CanonFact, Citation, Decision, stable_id};
 pub use claim::{
-    Act, Assertion, CONFIDENT, Claim, Date, Fate, Feature, Frame, Kinship, Measure, Passage, Person, Status, StoryTime,
-    Tense, Term, Topic, Voice,
+    Act, Assertion, CONFIDENT, Claim, Date, Fate, Feature, Frame, Kinship, Measure, Passage, Person, Reason, Status,
+    StoryTime, Tense, Term, Topic, Voice,
 };
 pub use entity::{Entity, EntityId, EntityKind, Gender, Mention, Name, Speech};
 pub use fact::{Category, Fact, Moment, compass};
@@ -44,11 +44,15 @@ pub struct Record {
     pub mentions: Vec<Mention>,
     /// The author's claims come first.
     pub claims: Vec<Claim>,
+    /// Ties of kin that no one sentence states. They are facts, but no rule holds the prose to them.
+    pub inferred: Vec<Claim>,
     pub speech: Vec<Speech>,
     /// How many paragraphs use each word of a topic.
     pub spread: FxHashMap<Term, u32>,
     /// Whoever the narration calls "I", or "you".
     pub narrator: EntityId,
+    /// The same for each chapter, since it may change.
+    pub narrators: Vec<EntityId>,
     pub plot: Plot,
     pub paragraphs: u32,
     pub is_english: bool,

@@ -6,13 +6,18 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cast::Cast;
+use super::lexicon::{self, Class};
 use super::references::{Being, Description, Who};
+use super::scorer::{Question, Scorer, Site};
 use super::things::{self, Usage};
 use super::unit::{Unit, UnitReading};
-use crate::ledger::{Assertion, Claim, Entity, EntityId, EntityKind, Fate, Name, Passage, Record, Speech, Term};
+use crate::ledger::{
+    Assertion, CONFIDENT, Claim, Entity, EntityId, EntityKind, Fate, Name, Passage, Record, Speech, Term,
+};
 use crate::reader::Given;
 
-struct Linker {
+struct Linker<'a> {
+    scorer: &'a Scorer,
     usage: Usage,
     entities: Vec<Entity>,
     known: FxHashMap<Description, EntityId>,
@@ -22,13 +27,15 @@ struct Linker {
     makes: FxHashMap<Term, EntityId>,
     /// Descriptions that the story gives one name to: "her mare" is Juniper.
     named: FxHashMap<Description, Option<EntityId>>,
+    /// Where each unnamed thing was last the subject of a claim.
+    seen: FxHashMap<EntityId, Passage>,
 }
 
-impl Linker {
-    fn link(&mut self, who: &Who, claim: Option<&Assertion>) -> (EntityId, f32) {
+impl Linker<'_> {
+    fn link(&mut self, who: &Who, claim: Option<&Assertion>) -> EntityId {
         let keep_description = matches!(claim, Some(Assertion::Called(_)));
         let it = match who {
-            Who::Named(id) => return (*id, 1.0),
+            Who::Named(id) => return *id,
             Who::Described(it) => it,
         };
         // "A Transit van" is "the Transit".
@@ -36,13 +43,13 @@ impl Linker {
             && it.being == Being::Thing
             && !keep_description
         {
-            return (id, 0.9);
+            return id;
         }
-        let (key, confidence) = self.usage.identify(it);
+        let key = self.usage.identify(it);
         if let Some(Some(id)) = self.named.get(&key)
             && !keep_description
         {
-            return (*id, 0.9 * if it.being == Being::Person { 1.0 } else { confidence });
+            return *id;
         }
         // "The guitar" is whichever guitar was last in view, and "her guitar" the one that so far was nobody's.
         let kind = (key.noun.clone(), key.plural);
@@ -53,33 +60,45 @@ impl Linker {
                 && (last.qualifier == key.qualifier || last.qualifier.is_empty() || key.qualifier.is_empty())
         });
         match last {
-            Some((_, id)) if key.owner.is_none() && is_event => return (*id, confidence),
+            Some((_, id)) if key.owner.is_none() && is_event => return *id,
             Some((last, id))
                 if last.owner.is_none()
                     && key.owner.is_some()
                     && !self.known.contains_key(&key)
-                    && confidence > 0.85 =>
+                    && self.usage.has_few(it) =>
             {
                 self.known.insert(key.clone(), *id);
             }
             _ => {}
         }
-        let entities = &mut self.entities;
+        let (entities, uses) = (&mut self.entities, self.usage.mentions(it));
         let id = *self.known.entry(key.clone()).or_insert_with_key(|key| {
-            entities.push(things::entity(key, entities));
+            entities.push(Entity { uses, ..things::entity(key, entities) });
             EntityId::new(entities.len() - 1)
         });
         self.last.insert(kind, (key, id));
-        // "The man" is a different one each time.
-        let anyone = it.being == Being::Person && it.owner.is_none();
-        (id, if anyone { confidence * confidence * 0.95 } else { confidence })
+        id
+    }
+
+    /// How likely the claim is to be about the thing that it has been filed under.
+    fn sameness(&mut self, it: &Description, claim: &Claim) -> f32 {
+        let beside = claim.passage.and_then(|passage| self.seen.insert(claim.subject, passage));
+        let site = claim
+            .passage
+            .filter(|own| beside.is_some_and(|it| it.quote != own.quote))
+            .map(|passage| Site { passage, beside });
+        let mut choice = self.scorer.ask(Question::Thing, site, || it.noun.to_string());
+        self.usage.weigh(&mut choice, it, &self.usage.identify(it));
+        choice.flag("has a name", self.entities[claim.subject.index()].is_named);
+        // That is the chance for a pair of claims, and each of the two bears half of the doubt.
+        choice.weigh().0.sqrt()
     }
 
     fn learn_names(&mut self, claims: &[(Who, Claim)]) {
-        for (who, claim) in claims.iter().filter(|(_, claim)| claim.confidence > 0.7) {
+        for (who, claim) in claims.iter().filter(|(_, claim)| claim.confidence >= CONFIDENT) {
             let (description, name) = match (who, &claim.assertion) {
                 (Who::Described(it), Assertion::Called(name)) if it.being != Being::Person || it.owner.is_some() => {
-                    (self.usage.identify(it).0, *name)
+                    (self.usage.identify(it), *name)
                 }
                 (Who::Named(name), Assertion::Kin { of: Some(of), kinship }) => {
                     let (noun, qualifier) = (kinship.word.clone(), Term::default());
@@ -101,7 +120,7 @@ fn shifted(mut passage: Passage, by: u32) -> Passage {
     passage
 }
 
-pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: &Given) -> Record {
+pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: &Given, scorer: &Scorer) -> Record {
     let is_make = |name: &&Name| name.parts.len() == 1 && cast.entity(name.entity).kind == EntityKind::Object;
     let makes = cast.names.iter().filter(is_make).map(|name| (name.parts[0].clone(), name.entity)).collect();
     let total = |readings: &[Arc<UnitReading>]| {
@@ -112,7 +131,9 @@ pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
         usage
     };
     let mut linker = Linker {
+        scorer,
         makes,
+        seen: FxHashMap::default(),
         last: FxHashMap::default(),
         usage: readings.par_chunks(64).map(total).reduce(Usage::default, |mut usage, more| {
             usage.add(&more);
@@ -134,7 +155,8 @@ pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
     let in_entries = given.facts.iter().filter_map(|fact| fact.entity.as_ref()?.rsplit(' ').next().map(Term::from));
     let fated: FxHashSet<Term> =
         all().filter(|(_, claim)| is_fateful(claim)).filter_map(|(who, _)| noun(who)).chain(in_entries).collect();
-    let mut record = Record { names: cast.names, narrator: cast.narrator, ..Record::default() };
+    let mut record =
+        Record { names: cast.names, narrator: cast.narrator, narrators: cast.narrators, ..Record::default() };
     record.claims.reserve(all().count());
     record.mentions.reserve(readings.iter().map(|reading| reading.mentions.len()).sum());
     for (unit, reading) in units.iter().zip(readings) {
@@ -145,15 +167,18 @@ pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
                 Assertion::Used { .. }
                     | Assertion::Acts { .. }
                     | Assertion::Fate(Fate::Restored)
+                    | Assertion::Another
                     | Assertion::At { .. }
             );
             if incidental && noun(who).is_some_and(|noun| !fated.contains(&noun)) {
                 continue;
             }
-            let (subject, confidence) = linker.link(who, Some(&claim.assertion));
-            let mut claim = Claim { subject, confidence: claim.confidence * confidence, ..claim.clone() };
+            let mut claim = Claim { subject: linker.link(who, Some(&claim.assertion)), ..claim.clone() };
             claim.passage = claim.passage.map(|passage| shifted(passage, unit.first));
             claim.time.at += unit.first;
+            if let Who::Described(it) = who {
+                claim.confidence *= linker.sameness(it, &claim);
+            }
             record.claims.push(claim);
         }
         for mention in &reading.mentions {
@@ -161,13 +186,20 @@ pub fn record(cast: Cast, units: &[Unit], readings: &[Arc<UnitReading>], given: 
             record.mentions.push(crate::ledger::Mention { passage: shifted(mention.passage, unit.first), ..*mention });
         }
         for (span, speaker) in &reading.speech {
-            let speaker = speaker.as_ref().map(|who| linker.link(who, None).0);
-            for at in speaker.into_iter().map(EntityId::index) {
-                linker.entities[at].mentions += u32::from(!linker.entities[at].is_named);
+            let confidence = speaker.as_ref().map_or(0.0, |it| it.confidence);
+            // Someone with no name joins the cast by speaking, but "the man" is another in each scene.
+            let is_someone = speaker.as_ref().is_some_and(|it| match &it.who {
+                Who::Named(id) => !linker.entities[id.index()].is_named,
+                Who::Described(it) => it.owner.is_some() || lexicon::value(Class::GenericPerson, &it.noun).is_none(),
+            });
+            let speaker = speaker.as_ref().map(|it| linker.link(&it.who, None));
+            if let Some(id) = speaker {
+                linker.entities[id.index()].mentions += u32::from(is_someone);
             }
             record.speech.push(Speech {
                 span: crate::manuscript::Span { paragraph: span.paragraph + unit.first, ..*span },
                 speaker,
+                confidence,
             });
         }
     }

@@ -73,6 +73,8 @@ fn claim(record: &mut Record, fact: &CanonFact) -> Claim {
         time: StoryTime::default(),
         known_by: Vec::new(),
         confidence: 1.0,
+        why: None,
+        is_guessed: false,
         locked: fact.locked,
         cited: fact.cited.clone(),
     }

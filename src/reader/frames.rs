@@ -2,7 +2,8 @@
 
 use super::lexicon::{Class, Idiom, Tag};
 use super::parse::{Link, Parse, Segment, Token};
-use super::unit::Line;
+use super::references::{By, Reference};
+use super::unit::{Context, Line};
 use crate::ledger::EntityId;
 
 #[derive(Clone, Debug, Default)]
@@ -19,14 +20,19 @@ pub struct Setting {
     pub in_prison: bool,
     /// The paragraph before asks how old someone is.
     pub answers_age: bool,
+    /// Whose stat block this would be a line of: the last "Name:" just before, or else the narrator's.
+    pub sheet_of: Option<Reference>,
 }
 
 /// How many paragraphs a cue's effect outlasts it.
 const DREAM_LINGERS: usize = 3;
 const RECORDING_LINGERS: usize = 2;
 const PRISON_LINGERS: usize = 10;
+const SHEET_LINGERS: usize = 10;
 
-pub fn set(lines: &mut [Line]) {
+pub fn set(lines: &mut [Line], context: &Context) {
+    let narrator = Reference { by: By::Narrator, ..Reference::to(context.narrator, context.cast) };
+    let (mut sheet_of, mut sheet_lingers) = (None, 0usize);
     let (mut flashback, mut opening, mut asked_age) = (false, false, false);
     let (mut remembered, mut lingers): (Vec<EntityId>, usize) = (Vec::new(), 0);
     let (mut recording_lingers, mut prison_lingers) = (0usize, 0usize);
@@ -62,7 +68,15 @@ pub fn set(lines: &mut [Line]) {
                     || it.is(Class::Spectre)
             });
         let prison = narrates(|it| it.is_noun(Class::Prison) || it.is_noun(Class::PrisonCue));
+        let is_entered = |&phrase: &usize| parse.reads(parse.phrases[phrase].start.wrapping_sub(2), "name :");
+        if let Some(phrase) = (0..parse.phrases.len()).find(is_entered) {
+            (sheet_of, sheet_lingers) = (line.references[phrase].clone(), SHEET_LINGERS);
+        } else if sheet_lingers == 0 {
+            sheet_of = Some(narrator.clone());
+        }
+        sheet_lingers = sheet_lingers.saturating_sub(1);
         line.setting = Setting {
+            sheet_of: sheet_of.clone(),
             other_time_from: if flashback || line.source.text.starts_with('>') {
                 Some(0)
             } else {

@@ -33,6 +33,8 @@ classes! {
     Fragment "fragment" Novelty "novelty"
     TimeUnit "time_unit" DistanceUnit "distance_unit" MeasureUnit "measure_unit" Direction "direction" Vague "vague"
     DayPart "day_part" EventWord "event_word" Light "light" Abstract "abstract" Recording "recording" Particled "particled" Aspect "aspect" Surface "surface" Made "made" KnownName "known_name" Player "player" Wielding "wielding" Nameable "nameable"
+    Job "job" JobPrefix "job_prefix" Rank "rank" Species "species" Weapon "weapon" Pet "pet" Ride "ride" Make "make" Dwelling "dwelling"
+    Decade "decade" Deathly "deathly" Hairstyle "hairstyle" Trait "trait" Field "field" Workplace "workplace"
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +47,18 @@ impl Classes {
 
     pub fn with(self, class: Class) -> Classes {
         Classes(self.0 | 1 << class as u8)
+    }
+
+    pub fn union(self, other: Classes) -> Classes {
+        Classes(self.0 | other.0)
+    }
+
+    pub fn meets(self, other: Classes) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        CLASS_NAMES.iter().filter(move |(_, class)| self.has(*class)).map(|(name, _)| *name)
     }
 }
 
@@ -151,19 +165,13 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::load);
 /// A heading in the list of turns of phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Idiom {
-    Death,
-    Disappearance,
-    Sentence,
     NotReallyDead,
     ForGood,
     Decree,
     LookingBack,
 }
 
-const IDIOM_NAMES: [(&str, Idiom); 7] = [
-    ("death", Idiom::Death),
-    ("disappearance", Idiom::Disappearance),
-    ("sentence", Idiom::Sentence),
+const IDIOM_NAMES: [(&str, Idiom); 4] = [
     ("not_really_dead", Idiom::NotReallyDead),
     ("for_good", Idiom::ForGood),
     ("decree", Idiom::Decree),
@@ -242,7 +250,8 @@ impl Lexicon {
                 lexicon.entries.entry(word).or_default().closed = Some(tag);
             }
         }
-        for (heading, words) in sections(include_str!("words/classes.txt")) {
+        let lists = [include_str!("words/classes.txt"), include_str!("words/people.txt")];
+        for (heading, words) in lists.into_iter().flat_map(sections) {
             let class = named(CLASS_NAMES, heading);
             for word in words {
                 lexicon.add_to_class(class, word);
@@ -280,7 +289,10 @@ impl Lexicon {
             }
             _ => {}
         }
-        if class == Class::Kin {
+        if matches!(class, Class::Job | Class::Decade) {
+            at_least(0, Odds::Usual);
+        }
+        if matches!(class, Class::Kin | Class::Job) {
             entry.classes = entry.classes.with(Class::Human);
         }
         self.values.insert((class, word), value);
@@ -365,13 +377,19 @@ pub fn look_up(word: &str) -> Senses {
     let regular = || (entry.odds[1] == Odds::Never).then(|| lexicon.uninflect(word, 1, &VERB_ENDINGS))?;
     senses.verb = irregular.or_else(regular).unwrap_or(senses.verb);
     let plural = lexicon.plurals.get(word).and_then(|lemma| lexicon.sense(lemma, 0, Form::S));
-    let regular =
-        || (!word.ends_with("ss") && entry.closed.is_none()).then(|| lexicon.uninflect(word, 0, &PLURAL_ENDINGS))?;
+    let regular = || {
+        (!word.ends_with("ss") && entry.closed.is_none() && !entry.classes.has(Class::Decade))
+            .then(|| lexicon.uninflect(word, 0, &PLURAL_ENDINGS))?
+    };
     senses.noun = plural.or_else(|| regular().filter(|it| it.lemma.len() > 2 && word != "news")).unwrap_or(senses.noun);
     if !senses.is_ordinary_word() && lexicon.uninflect(word, 2, &DEGREE_ENDINGS).is_some() {
         senses.adjective = Odds::First;
     }
     senses
+}
+
+pub fn class_named(name: &str) -> Class {
+    named(CLASS_NAMES, name)
 }
 
 /// A word's value in a class: the word itself, unless the list gives another.

@@ -9,19 +9,24 @@ mod authored;
 mod cast;
 mod claims;
 mod corrections;
-mod fates;
+mod family;
 mod frames;
 mod given;
 mod lexicon;
 mod modelled;
 mod parse;
 mod parsed;
+pub mod patterns;
 mod played;
 mod plotting;
+mod promises;
 mod references;
+pub mod scorer;
 mod speakers;
+pub mod statement;
 mod things;
 mod unit;
+mod whole_book;
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
@@ -37,6 +42,7 @@ use cast::Cast;
 pub use given::Given;
 use lexicon::{Class, Tag};
 use parsed::Parsed;
+use scorer::Scorer;
 use unit::{Unit, UnitReading};
 
 /// Keeps what the last reading worked out, so that the next one does only what changed.
@@ -50,6 +56,8 @@ pub struct Reader {
     units: FxHashMap<u64, Arc<UnitReading>>,
     cast: Cast,
     quoted: modelled::Quoted,
+    /// In place of the built-in one.
+    scorer: Option<Arc<Scorer>>,
 }
 
 /// How much a reading may cut short.
@@ -83,6 +91,12 @@ const LONG_BOOK: usize = 800;
 const SAMPLE_EVERY: usize = 8;
 
 impl Reader {
+    /// Reads from now on with other weights. Only the parses are kept.
+    #[cfg(feature = "training")]
+    pub fn score_with(&mut self, scorer: Scorer) {
+        (self.scorer, self.units, self.cast) = (Some(Arc::new(scorer)), FxHashMap::default(), Cast::default());
+    }
+
     pub fn read(&mut self, book: &Manuscript, given: &Given, options: ReadOptions) -> Option<Record> {
         let text = |at: usize| {
             if book.options().has_moves {
@@ -118,26 +132,32 @@ impl Reader {
             parsed[..within_limit(&parsed)].iter().map(Arc::as_ref).filter(|_| is_english).collect();
         options.check_cancelled()?;
         let units = Unit::divide(book, &paragraphs);
-        let keys: Vec<u64> = units.iter().map(|unit| self.hasher.hash_one(unit)).collect();
-        let edited: Vec<&Unit> =
-            units.iter().zip(&keys).filter(|(_, key)| !self.units.contains_key(key)).map(|it| it.0).collect();
+        let scorer = &*self.scorer.clone().unwrap_or_else(Scorer::built_in);
+        let texts: Vec<u64> = units.iter().map(|unit| self.hasher.hash_one(unit)).collect();
+        let keys_under = |cast: &Cast| -> Vec<u64> {
+            let key = |(unit, text): (&Unit, &u64)| self.hasher.hash_one((text, cast.narrator_of(unit.chapter)));
+            units.iter().zip(&texts).map(key).collect()
+        };
+        let is_edited = |(_, key): &(&Unit, u64)| !self.units.contains_key(key);
+        let edited: Vec<&Unit> = units.iter().zip(keys_under(&self.cast)).filter(is_edited).map(|it| it.0).collect();
         let is_nearby = options.nearby && paragraphs.len() >= LONG_BOOK && (1..=MOST_NEARBY).contains(&edited.len());
         let cast = if is_nearby {
             let is_sampled = |at: &usize| at.is_multiple_of(SAMPLE_EVERY) || edited.iter().any(|unit| unit.holds(*at));
             let sample: Vec<&Parsed> = (0..paragraphs.len()).filter(is_sampled).map(|at| paragraphs[at]).collect();
-            self.cast.with_names_from(&Cast::gather(&sample, given))
+            self.cast.with_names_from(&Cast::gather(&sample, given, scorer))
         } else {
-            Cast::gather(&paragraphs, given)
+            Cast::gather(&paragraphs, given, scorer).with_narrators(book, &paragraphs, scorer)
         };
+        let keys = keys_under(&cast);
         let same_cast = cast.fingerprint == self.cast.fingerprint;
         let nothing = FxHashMap::default();
         let known = if same_cast || is_nearby { &self.units } else { &nothing };
-        let readings = fetch(known, &keys, |at| options.check_cancelled().map(|()| units[at].read(&cast)))?;
+        let readings = fetch(known, &keys, |at| options.check_cancelled().map(|()| units[at].read(&cast, scorer)))?;
         if !is_nearby {
             (self.units, self.cast) = (keys.into_iter().zip(readings.iter().cloned()).collect(), cast.clone());
         }
         options.check_cancelled()?;
-        let mut record = assemble::record(cast, &units, &readings, given);
+        let mut record = assemble::record(cast, &units, &readings, given, scorer);
         (record.paragraphs, record.is_english) = (book.paragraphs.len() as u32, is_english);
         record.is_settled = !is_nearby;
         let too_long = paragraphs.iter().position(|it| it.text.len() > parsed::LONGEST_PARAGRAPH);
@@ -147,11 +167,13 @@ impl Reader {
             played::adapt(&mut record, book);
         }
         record.index_names();
+        promises::settle(&mut record);
         modelled::overlay(&mut record, book, given.readings, &mut self.quoted);
         authored::overlay(&mut record, book, given);
         corrections::apply(&mut record, book, given);
         plotting::overlay(&mut record, book, given);
-        fates::weigh(&mut record, book, given.draft);
+        whole_book::weigh(&mut record, book, given.draft, scorer);
+        family::infer(&mut record, book, given, scorer);
         Some(record)
     }
 }

@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::authored::typed;
 use crate::ledger::{
-    Assertion, CONFIDENT, Category, Claim, ClaimKind, Dependency, Entity, EntityId, EntityKind, Fate, Frame,
-    ModelClaim, Novelty, Passage, Reading, Record, Status, StoryTime, Voice, covering,
+    Assertion, Category, Claim, ClaimKind, Dependency, Entity, EntityId, EntityKind, Fate, Frame, ModelClaim, Novelty,
+    Passage, Reading, Record, Status, StoryTime, Voice, covering,
 };
 use crate::manuscript::{Chunk, Manuscript, Proof, Span, likeness, one_line};
 
@@ -94,6 +94,8 @@ pub fn overlay(record: &mut Record, book: &Manuscript, readings: &[Arc<Reading>]
             time: StoryTime { at: focus.paragraph, earlier: said.frame == Frame::OtherTime },
             known_by: Vec::new(),
             confidence: if said.confidence.is_nan() { 0.0 } else { said.confidence.clamp(0.0, 0.95) as f32 },
+            why: None,
+            is_guessed: false,
             locked: false,
             cited: None,
         };
@@ -115,12 +117,16 @@ pub fn overlay(record: &mut Record, book: &Manuscript, readings: &[Arc<Reading>]
             _ => None,
         };
         let says_the_same =
-            |it: &Claim| it.subject == subject && it.confidence >= CONFIDENT && record.describe(it) == described;
-        let is_known =
-            described.is_some() && record.claims_in(focus.paragraph..focus.paragraph + 1).iter().any(says_the_same);
+            |it: &Claim| it.subject == subject && record.is_recorded(it) && record.describe(it) == described;
+        let first = record.claims.partition_point(|it| it.told() < focus.paragraph);
+        let known = record.claims_in(focus.paragraph..focus.paragraph + 1).iter().position(says_the_same);
         claims.extend(cause.map(|assertion| Claim { assertion, ..claim.clone() }));
-        if !is_known {
-            claims.push(claim);
+        match known.filter(|_| described.is_some()) {
+            // Two readings that agree are as sure as the surer.
+            Some(at) => {
+                record.claims[first + at].confidence = claim.confidence.max(record.claims[first + at].confidence)
+            }
+            None => claims.push(claim),
         }
     }
     record.claims.extend(claims);

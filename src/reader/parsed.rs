@@ -10,7 +10,7 @@ use super::parse::Parse;
 pub(super) const LONGEST_PARAGRAPH: usize = 1 << 20;
 
 #[derive(Debug)]
-pub(super) struct Parsed {
+pub struct Parsed {
     pub text: Box<str>,
     pub hash: u64,
     pub is_heading: bool,

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::claims::topic_word;
 use super::lexicon::{self, Class};
 use super::references::{Being, Description, Who};
+use super::scorer::Choice;
 use super::unit::Line;
 use crate::ledger::{Entity, EntityId, EntityKind, Term};
 
@@ -76,19 +77,27 @@ impl Usage {
         }
     }
 
-    /// The description that stands for every mention of the same thing, and how sure that identity is.
-    pub fn identify(&self, it: &Description) -> (Description, f32) {
-        let unknown = NounUse::default();
-        let noun = self.nouns.get(&(it.noun.clone(), it.plural)).unwrap_or(&unknown);
-        let others = noun.introductions.saturating_sub(1)
-            + noun.owners.len().saturating_sub(1) as u32
-            + noun.qualifiers.len().saturating_sub(1) as u32;
-        let mut key = it.clone();
+    fn of(&self, it: &Description) -> &NounUse {
+        static UNUSED: NounUse = NounUse { mentions: 0, introductions: 0, owners: Vec::new(), qualifiers: Vec::new() };
+        self.nouns.get(&(it.noun.clone(), it.plural)).unwrap_or(&UNUSED)
+    }
+
+    pub fn mentions(&self, it: &Description) -> u32 {
+        self.of(it).mentions
+    }
+
+    pub fn has_few(&self, it: &Description) -> bool {
+        self.of(it).others() <= 3
+    }
+
+    /// The description that stands for every mention of the same thing.
+    pub fn identify(&self, it: &Description) -> Description {
+        let (noun, mut key) = (self.of(it), it.clone());
         if it.being != Being::Person {
-            if let ([only], true) = (&noun.qualifiers[..], others <= 1) {
+            if let ([only], true) = (&noun.qualifiers[..], noun.others() <= 1) {
                 key.qualifier = only.clone();
             }
-            if let ([only], true) = (&noun.owners[..], others <= 3) {
+            if let ([only], true) = (&noun.owners[..], noun.others() <= 3) {
                 key.owner = Some(*only);
             }
         }
@@ -99,12 +108,46 @@ impl Usage {
             && noun.mentions <= 12
             && !lexicon::look_up(&it.noun).noun.classes.has(Class::Garment);
         if is_heirloom {
-            return (Description { owner: noun.owners.first().copied(), ..key }, 0.88);
+            key.owner = noun.owners.first().copied();
         }
-        // An owner or a qualifier picks one out of many; bare "the door" does not.
-        let pins = u32::from(it.owner.is_some()) + u32::from(!it.qualifier.is_empty());
-        let doubt = (others as f32 + noun.mentions as f32 / 30.0) / (1 + 3 * pins) as f32;
-        (key, 1.0 / (1.0 + 0.16 * doubt))
+        key
+    }
+
+    /// The features of whether two uses of a description mean one thing. An owner picks one out of many.
+    pub fn weigh(&self, choice: &mut Choice, it: &Description, key: &Description) {
+        let noun = self.of(it);
+        choice.option(["person", "animal", "thing"][it.being as usize], || vec!["yes".into()]);
+        let pins = match (it.owner.is_some(), !it.qualifier.is_empty()) {
+            (true, _) => "owned",
+            (false, true) => "qualified",
+            (false, false) => "bare",
+        };
+        choice.word("is", pins);
+        choice.add("uses", pins, (noun.mentions as f32).ln_1p() / 2.0);
+        choice.add("others of the kind", pins, (noun.others() as f32).ln_1p());
+        choice.count("introductions", noun.introductions as usize);
+        choice.flag("is taken to have an owner", key.owner != it.owner);
+        choice.flag("plural", it.plural);
+        let classes = lexicon::look_up(&it.noun).noun.classes;
+        let sorts = [
+            ("garment", Class::Garment),
+            ("vehicle", Class::Vehicle),
+            ("building", Class::Building),
+            ("kin", Class::Kin),
+            ("anyone", Class::GenericPerson),
+        ];
+        for (sort, _) in sorts.into_iter().filter(|(_, class)| classes.has(*class)) {
+            choice.pair("sort", sort, pins);
+        }
+    }
+}
+
+impl NounUse {
+    /// How many signs there are of more than one.
+    fn others(&self) -> usize {
+        self.introductions.saturating_sub(1) as usize
+            + self.owners.len().saturating_sub(1)
+            + self.qualifiers.len().saturating_sub(1)
     }
 }
 

@@ -130,15 +130,10 @@ fn the_review_queue_takes_one_key_for_each_and_proposes_threads_and_secrets() {
 
 #[test]
 fn a_borderline_fact_is_confirmed_or_modified_and_then_counts() {
-    let desk = Desk::with(&[]);
-    let demo = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/demo/chapters");
-    desk.write(
-        "book.md",
-        (1..6).map(|it| std::fs::read_to_string(format!("{demo}/0{it}.md")).unwrap() + "\n").collect::<String>(),
-    );
+    let desk = desk("“Well,” said Judith.\n\nJudith looked at the photograph, all teeth and red hair.\n");
     let id = desk.id("review", "hair");
     desk.bible(&format!("confirm {id} --value black --replace"));
-    assert!(desk.bible("about Judith").contains("hair color: black (yours)") && !desk.bible("review").contains(&id));
+    assert!(desk.bible("facts").contains("hair color: black (yours)") && !desk.bible("review").contains(&id));
 }
 
 #[test]
@@ -187,7 +182,11 @@ fn findings_are_filtered_dismissed_together_muted_and_marked_when_new() {
     let mut terminal = Terminal::on_desk(&desk, &[]);
     terminal
         .sees("Contradictions · 4")
-        .send("\txr8")
+        .send("\tx")
+        .sees("Which was misread?")
+        .send("2")
+        .sees("Contradictions · 3")
+        .send("r8")
         .sees("Contradictions · 2")
         .send("/dora\r")
         .sees("1 with “dora”")

@@ -26,6 +26,7 @@ mod models;
 mod play;
 mod providers;
 mod real_servers;
+mod record;
 mod released;
 mod rules;
 #[cfg(unix)]

@@ -51,7 +51,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                     found.extend(Conflict::merge(std::mem::take(&mut conflicts)));
                     absence = None;
                 }
-                (Assertion::Acts { act, in_prison }, Some((known, status)))
+                (Assertion::Acts { act, in_prison, .. }, Some((known, status)))
                     if claim.is_present() && !story.same_scene(known, claim) =>
                 {
                     if *in_prison && status == Status::Imprisoned || story.days_between(known, claim) >= 365 {
@@ -68,7 +68,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                     let long_after = story.distance(known, claim) > 300
                         || known.frame == crate::ledger::Frame::OtherTime && status == Status::Imprisoned;
                     conflicts.extend(
-                        Conflict::between(known, claim, message)
+                        Conflict::between(story, known, claim, message)
                             .map(|it| it.scaled(if long_after { 0.75 } else { 1.05 })),
                     );
                 }

@@ -43,7 +43,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                 now > then && (story.distance(known, claim) > 300 || years > 0 && !is_exact(story, known, claim));
             let another_age = (now - then).abs() > 25;
             conflicts.extend(
-                Conflict::between(known, claim, message)
+                Conflict::between(story, known, claim, message)
                     .map(|it| it.scaled(if may_be_unsaid || another_age { 0.55 } else { 1.0 })),
             );
         }

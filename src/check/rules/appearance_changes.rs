@@ -1,6 +1,6 @@
 use super::{Conflict, Fixing, Rule, Severity, Story, Subtype};
 use crate::check::finding::attestation;
-use crate::ledger::{Assertion, Claim, Feature, Frame, Term};
+use crate::ledger::{Assertion, Claim, EntityKind, Feature, Frame, Term};
 
 pub static RULE: Rule = Rule {
     name: "appearance-changes",
@@ -67,7 +67,7 @@ fn changes(story: &Story, feature: &Feature, claims: &[&Claim]) -> Vec<Conflict>
                         + u32::from(known.passage.map(|it| it.quote) != claim.passage.map(|it| it.quote))
                         > 0 =>
             {
-                let conflict = Conflict::between(known, claim, message(story, feature, known, claim))
+                let conflict = Conflict::between(story, known, claim, message(story, feature, known, claim))
                     .map(|it| it.scaled(attested(known) * steadiness(story, feature, known, claim)));
                 match slips.iter_mut().find(|(first, _)| agree(first, claim)) {
                     Some((_, conflicts)) => conflicts.extend(conflict),
@@ -91,10 +91,13 @@ fn changes(story: &Story, feature: &Feature, claims: &[&Claim]) -> Vec<Conflict>
 fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) -> f32 {
     let years_pass =
         story.days_between(earlier, later) >= 365 || [earlier.frame, later.frame].contains(&Frame::OtherTime);
+    let subject = story.record.entity(later.subject);
     let far = story.distance(earlier, later) > 400;
     let greys = |claim: &Claim| look(claim).1.iter().any(|shade| shade == "grey" || shade == "white");
     match feature {
         _ if earlier.locked => 1.0,
+        // "The man" is a different one each time.
+        _ if subject.is_nobodys() && subject.kind == EntityKind::Character => 0.5,
         Feature::Color(part) if part == "hair" || part == "beard" => {
             if years_pass && greys(later) || !later.is_present() && greys(earlier) {
                 0.4
@@ -108,7 +111,7 @@ fn steadiness(story: &Story, feature: &Feature, earlier: &Claim, later: &Claim) 
         Feature::Side { mark, .. } if mark == "injury" && far => 0.6,
         // Of things with no name, a long book has many that look alike.
         Feature::Color(_) | Feature::Material if far && !story.record.entity(later.subject).is_named => {
-            if story.record.entity(later.subject).is_nobodys() { 0.75 } else { 0.95 }
+            if story.record.entity(later.subject).is_nobodys() { 0.6 } else { 0.9 }
         }
         _ => 1.0,
     }

@@ -60,7 +60,7 @@ fn check(story: &Story) -> Vec<Conflict> {
             story.source(earlier.claim, later.claim)
         );
         found.extend(
-            Conflict::between(earlier.claim, later.claim, message)
+            Conflict::between(story, earlier.claim, later.claim, message)
                 .map(|it| Conflict { confidence: score.min(0.9), ..it }),
         );
     }

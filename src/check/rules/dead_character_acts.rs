@@ -68,11 +68,11 @@ fn check(story: &Story) -> Vec<Conflict> {
                     // Straight after a death, the narration often goes back over the last moments.
                     // In a long book, a doubtful death and a passing act are too often a tale told afterwards.
                     let hearsay =
-                        if *act == Act::Acts && known.confidence < 0.8 { 0.6 + 0.4 * story.shortness() } else { 1.0 };
+                        if *act != Act::Speaks && known.confidence < 0.8 { 0.6 + 0.4 * story.shortness() } else { 1.0 };
                     let retold =
-                        *act == Act::Acts && story.distance(known, claim) <= 2 && story.same_scene(known, claim);
+                        *act != Act::Speaks && story.distance(known, claim) <= 2 && story.same_scene(known, claim);
                     conflicts.extend(
-                        Conflict::between(known, claim, message)
+                        Conflict::between(story, known, claim, message)
                             .map(|it| it.scaled(if retold { 0.65 } else { 1.0 } * hearsay)),
                     );
                 }

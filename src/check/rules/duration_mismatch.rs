@@ -71,7 +71,8 @@ fn miscounted_days(story: &Story) -> Vec<Conflict> {
                             name(expected)
                         );
                         found.extend(
-                            Conflict::between(known, claim, message).map(|it| Conflict { confidence: 0.7, ..it }),
+                            Conflict::between(story, known, claim, message)
+                                .map(|it| Conflict { confidence: 0.7, ..it }),
                         );
                     }
                 }

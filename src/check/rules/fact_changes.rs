@@ -31,7 +31,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         let (earlier, (.., held)) = values.find(|(_, (_, own, _))| plain(own) == plain(attribute))?;
         let (name, source) = (story.name(later.subject), story.source(earlier, later));
         let message = format!("{name}, {attribute}: here it is “{value}”, but {source} it is “{held}”");
-        let conflict = Conflict::between(earlier, later, message)?;
+        let conflict = Conflict::between(story, earlier, later, message)?;
         if plain(&held) == plain(value) {
             return None;
         }

@@ -72,7 +72,7 @@ fn moved(story: &Story, earlier: &Claim, later: &Claim) -> Option<Conflict> {
     let origin = from.map_or(String::new(), |from| format!(" from {}", story.name(from)));
     let message =
         format!("{} lies {now}{origin}, but lay {then} {}", story.name(later.subject), story.source(earlier, later));
-    Some(Conflict::between(earlier, later, message)?.scaled(if anchored {
+    Some(Conflict::between(story, earlier, later, message)?.scaled(if anchored {
         1.1
     } else {
         unanchored * story.shortness()

@@ -1,5 +1,5 @@
 use super::{Conflict, Rule, Severity, Story, Subtype};
-use crate::ledger::{Assertion, CONFIDENT, Claim, Fate};
+use crate::ledger::{Assertion, Claim, Fate};
 
 pub static RULE: Rule = Rule {
     name: "gone-object-used",
@@ -24,7 +24,8 @@ and another thing of the same kind. The more things of that kind the book has, t
 
 fn check(story: &Story) -> Vec<Conflict> {
     let things = story.record.grouped(|claim| {
-        matches!(claim.assertion, Assertion::Fate(_) | Assertion::Used { .. }).then_some(claim.subject)
+        matches!(claim.assertion, Assertion::Fate(_) | Assertion::Another | Assertion::Used { .. })
+            .then_some(claim.subject)
     });
     let mut found = Vec::new();
     for (thing, claims) in things {
@@ -33,7 +34,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         for claim in claims {
             match (&claim.assertion, gone) {
                 // Another of the kind comes into the story, which may or may not be the one used later.
-                (Assertion::Fate(Fate::Restored), Some((known, _))) if claim.confidence < CONFIDENT => {
+                (Assertion::Another, Some((known, _))) => {
                     others += i32::from(story.distance(known, claim) > 0 && claim.is_present());
                 }
                 (Assertion::Fate(Fate::Restored), Some((known, _)))
@@ -59,7 +60,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                     );
                     let aftermath = story.distance(known, claim) <= 3 && story.same_scene(known, claim);
                     conflicts.extend(
-                        Conflict::between(known, claim, message)
+                        Conflict::between(story, known, claim, message)
                             .map(|it| it.scaled(if aftermath { 0.55 } else { 0.62f32.powi(others) })),
                     );
                 }

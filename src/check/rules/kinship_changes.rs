@@ -25,8 +25,9 @@ for less.",
 };
 
 /// Ties that one pair of people can have at once, or in this order.
-const COMPATIBLE: [(&str, &str); 14] = [
+const COMPATIBLE: [(&str, &str); 15] = [
     ("betrothed", "spouse"),
+    ("spouse", "betrothed"),
     ("cousin", "spouse"),
     ("cousin", "betrothed"),
     ("spouse", "cousin"),
@@ -51,7 +52,10 @@ fn check(story: &Story) -> Vec<Conflict> {
 }
 
 fn kin(claim: &Claim) -> Option<(Option<EntityId>, &Kinship)> {
-    if let Assertion::Kin { of, kinship } = &claim.assertion { Some((*of, kinship)) } else { None }
+    match &claim.assertion {
+        Assertion::Kin { of, kinship } if !claim.is_guessed => Some((*of, kinship)),
+        _ => None,
+    }
 }
 
 fn fit_together(before: &str, now: &str) -> bool {
@@ -79,7 +83,7 @@ fn unclear_ties(story: &Story) -> Vec<Conflict> {
         let alone = !in_name && others.next().is_none() && (of.is_none() || was_of.is_none());
         let message =
             format!("{} is called {}, but was {} {}", story.name(who), now.word, was.word, story.source(first, other));
-        Conflict::between(first, other, message).filter(|_| alone).map(|it| it.scaled(0.9 * story.shortness()))
+        Conflict::between(story, first, other, message).filter(|_| alone).map(|it| it.scaled(0.9 * story.shortness()))
     };
     // A model gives the other person, so its ties say nothing of one that the reader left unclear.
     story
@@ -120,7 +124,9 @@ fn changed_ties(story: &Story) -> Vec<Conflict> {
             let agreeing = claims.iter().take(200).filter(|it| kin(it).is_some_and(|(_, it)| it.tie == was.tie));
             let attested = attestation(known, agreeing.copied());
             conflicts.entry(now.tie.as_str().min(&now.inverse)).or_default().extend(
-                Conflict::between(known, claim, message).filter(|_| !before_marriage).map(|it| it.scaled(attested)),
+                Conflict::between(story, known, claim, message)
+                    .filter(|_| !before_marriage)
+                    .map(|it| it.scaled(attested)),
             );
         }
         found.extend(conflicts.into_values().filter_map(Conflict::merge));
@@ -154,7 +160,7 @@ fn denied_relations(story: &Story) -> Vec<Conflict> {
                     && (story.days_between(denial, claim) > 200
                         || story.distance(denial, claim) > 200
                         || tie == "parent");
-                Some(Conflict::between(denial, claim, message)?.scaled(if can_change { 0.5 } else { 1.0 }))
+                Some(Conflict::between(story, denial, claim, message)?.scaled(if can_change { 0.5 } else { 1.0 }))
             });
         found.extend(Conflict::merge(conflicts.collect()));
     }
@@ -208,7 +214,7 @@ fn unnamed_relations(story: &Story) -> Vec<Conflict> {
                 was.word,
                 story.source(known, claim)
             );
-            found.extend(Conflict::between(known, claim, message).map(|it| it.scaled(0.85 * story.shortness())));
+            found.extend(Conflict::between(story, known, claim, message).map(|it| it.scaled(0.85 * story.shortness())));
         }
     }
     found

@@ -40,6 +40,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         let conflict = |claim: &Claim| {
             let value = described(claim).map(|(_, value)| value).filter(|value| *value != held)?;
             Conflict::between(
+                story,
                 lock,
                 claim,
                 format!("{subject}'s {attribute} is now {value}, but you locked it as {held}"),

@@ -96,8 +96,9 @@ pub fn compare(story: &Story, durations: bool, sameness: fn(&Story, &Pair) -> f3
             };
             let message = format!("“{}” here, but “{}” {}", later.text, earlier.text, story.source(known, claim));
             let adjacent = story.distance(known, claim) <= 2 && story.same_scene(known, claim);
-            let conflict = Conflict::between(known, claim, message).map(|it| {
-                Conflict { confidence: it.confidence.sqrt(), ..it }
+            let conflict = Conflict::between(story, known, claim, message).map(|it| {
+                // Coins and feet count nothing in particular.
+                Conflict { confidence: it.confidence.sqrt() * if later.unit { 0.7 } else { 0.9 }, ..it }
                     .scaled((score - crowding - 0.05).min(1.05) * if adjacent { 0.7 } else { 1.0 })
             });
             if conflict.as_ref().is_some_and(|it| it.confidence > 0.5) {

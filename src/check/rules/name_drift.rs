@@ -39,8 +39,8 @@ struct Spelling<'a> {
 }
 
 /// Endings that make another word from a name: a family, a pet name, a people.
-const ENDINGS: [&str; 16] =
-    ["s", "es", "y", "ie", "ey", "a", "n", "an", "ian", "ish", "ese", "er", "ers", "ans", "i", "ic"];
+const ENDINGS: [&str; 17] =
+    ["s", "es", "ies", "y", "ie", "ey", "a", "n", "an", "ian", "ish", "ese", "er", "ers", "ans", "i", "ic"];
 
 fn check(story: &Story) -> Vec<Conflict> {
     let spellings = spellings(story);

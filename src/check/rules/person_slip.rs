@@ -42,10 +42,11 @@ fn check(story: &Story) -> Vec<Conflict> {
         .filter(|&it| count(it) * 6 >= sentences.len() && count(it) > 3)
         .max_by_key(|&it| count(it))
         .unwrap_or(Person::Third);
-    let narrator = story.record.narrator;
+    let narrator =
+        |claim: &Claim| story.record.narrators.get(story.book.paragraphs[claim.told() as usize].chapter as usize);
     let is_stray = |claim: &&&Claim| match told(claim) {
         Some((Person::Third, _)) => {
-            usual != Person::Third && claim.subject == narrator && claim.subject != EntityId::WORLD
+            usual != Person::Third && Some(&claim.subject) == narrator(claim) && claim.subject != EntityId::WORLD
         }
         Some((person, _)) => person != usual && (person == Person::First || usual == Person::Third),
         None => false,
@@ -82,7 +83,7 @@ fn check(story: &Story) -> Vec<Conflict> {
         } else {
             0.1 + 0.72 * story.shortness()
         };
-        Conflict::between(example, slip, message).map(|it| Conflict { confidence: confidence.min(0.8), ..it })
+        Conflict::between(story, example, slip, message).map(|it| Conflict { confidence: confidence.min(0.8), ..it })
     };
     let of_person = |run: &&[&Claim], other: &&[&Claim]| told(run[0]).map(|it| it.0) == told(other[0]).map(|it| it.0);
     let rare = |run: &&&[&Claim]| paragraphs.iter().filter(|other| of_person(run, other)).nth(MOST_SLIPS).is_none();

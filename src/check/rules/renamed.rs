@@ -129,7 +129,7 @@ fn by_role(story: &Story) -> Vec<Conflict> {
         let message =
             format!("{what} is called {}, but was {} {}", story.name(new), story.name(old), story.source(first, other));
         let strength = if one_only { 0.5 + 0.45 * story.shortness() } else { 0.75 * story.shortness() };
-        found.extend(Conflict::between(first, other, message).map(|it| it.scaled(strength)));
+        found.extend(Conflict::between(story, first, other, message).map(|it| it.scaled(strength)));
     }
     found
 }

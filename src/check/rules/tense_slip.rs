@@ -68,7 +68,11 @@ fn check(story: &Story) -> Vec<Conflict> {
         let confidence = factors.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>()
             * (0.5 + 0.42 * story.shortness());
         let further = run[1..].iter().filter_map(|claim| claim.passage).collect();
-        found.extend(Conflict::between(neighbour, run[0], message).map(|it| Conflict { confidence, further, ..it }));
+        found.extend(Conflict::between(story, neighbour, run[0], message).map(|it| Conflict {
+            confidence,
+            further,
+            ..it
+        }));
     }
     found
 }

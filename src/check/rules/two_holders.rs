@@ -44,7 +44,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                         story.name(holder),
                         story.source(known, claim)
                     );
-                    conflicts.extend(Conflict::between(known, claim, message));
+                    conflicts.extend(Conflict::between(story, known, claim, message));
                 }
                 _ => {}
             }

@@ -40,7 +40,7 @@ fn check(story: &Story) -> Vec<Conflict> {
             story.source(first, other)
         );
         let same_week = story.days_between(first, other) < 7 && (1..300).contains(&story.distance(first, other));
-        Conflict::between(first, other, message).filter(|_| same_week)
+        Conflict::between(story, first, other, message).filter(|_| same_week)
     };
     occasions.into_iter().filter_map(conflict).collect()
 }

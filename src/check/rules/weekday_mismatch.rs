@@ -58,7 +58,7 @@ fn check(story: &Story) -> Vec<Conflict> {
                     name(expected)
                 );
                 let confidence = if other.day == date.day { 0.85 } else { 0.4 + 0.35 * story.shortness() };
-                found.extend(Conflict::between(known, claim, message).map(|it| Conflict { confidence, ..it }));
+                found.extend(Conflict::between(story, known, claim, message).map(|it| Conflict { confidence, ..it }));
             }
             None if earlier.len() < 400 => earlier.push((claim, date)),
             None => {}

@@ -2,95 +2,132 @@
 
 mod families;
 mod forms;
+mod kinds;
+mod likeness;
+mod narrators;
 mod sighting;
 
+use std::cmp::Reverse;
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-pub use sighting::{Sighting, sightings};
+pub use sighting::{Cue, Sighting, sightings};
 
 use super::Parsed;
 use super::lexicon::{self, Class};
+use super::scorer::Scorer;
 use crate::ledger::{Entity, EntityId, EntityKind, Name, Term};
+use crate::manuscript::Manuscript;
 use crate::reader::Given;
-use families::Bearer;
+use families::{Bearer, Meaning};
 use forms::NameForm;
 
 #[derive(Clone, Debug, Default)]
 pub struct Cast {
     pub entities: Vec<Entity>,
     pub names: Vec<Name>,
-    /// For each entity, the titles it goes by: "doctor", "captain".
-    pub titles: Vec<Vec<&'static str>>,
-    /// For each entity, the hash of the paragraph that first names it.
-    pub debuts: Vec<u64>,
-    /// Whoever the narration calls "I", or "you".
+    /// One for each entity.
+    pub profiles: Vec<Profile>,
+    /// Whoever the narration calls "I", or "you". Where that changes, it is someone with no name.
     pub narrator: EntityId,
+    /// Who that is in each chapter.
+    pub narrators: Vec<EntityId>,
     pub told_as_you: bool,
-    /// Changes whenever anything that resolving depends on does.
+    /// Changes whenever anything that resolving depends on does, but for who tells which chapter.
     pub fingerprint: u64,
     /// A sighting's key gives its place in `names`, and everyone it could mean, likeliest first.
     meanings: FxHashMap<Term, (u32, Vec<EntityId>)>,
 }
 
+/// What the whole book knows of an entity that helps to tell when it is meant.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Profile {
+    /// "Doctor", "captain".
+    pub titles: Vec<&'static str>,
+    /// What sentences that name them call them: "surgeon", "girl".
+    pub nouns: Vec<&'static str>,
+    /// The hashes of the paragraph that first names it, and of the first whose narration does.
+    pub debuts: [u64; 2],
+}
+
+/// A name that is less surely someone's than this is not shown among theirs.
+const SURELY_THEIRS: f32 = 0.7;
+
 impl Cast {
-    pub fn gather(paragraphs: &[&Parsed], given: &Given) -> Cast {
-        let forms = forms::tally(paragraphs, given);
-        let (bearers, meanings) = families::group(&forms, given);
-        let world = Entity {
-            name: "The story".into(),
-            short_name: "the story".into(),
-            kind: EntityKind::Other,
-            ..Entity::default()
-        };
-        let mut cast = Cast { entities: vec![world], titles: vec![Vec::new()], debuts: vec![0], ..Cast::default() };
+    pub fn gather(paragraphs: &[&Parsed], given: &Given, scorer: &Scorer) -> Cast {
+        let mut forms = forms::tally(paragraphs, given);
+        kinds::weigh(&mut forms, paragraphs.len(), scorer);
+        let (bearers, meanings) = families::group(&forms, given, scorer);
+        let mut cast = Cast { told_as_you: narrators::is_told_as_you(paragraphs), ..Cast::default() };
+        cast.add_unnamed("The story", EntityKind::Other);
         // Order of first appearance keeps ids steady while the author types.
         let mut order: Vec<usize> = (0..bearers.len()).collect();
         order.sort_by_key(|&at| bearers[at].forms.iter().min().copied());
         let mut ids = vec![EntityId::WORLD; bearers.len()];
         for &at in &order {
             ids[at] = EntityId::new(cast.entities.len());
-            cast.entities.push(entity(&bearers[at], &forms, given));
-            cast.debuts.push(
-                bearers[at]
-                    .forms
-                    .iter()
-                    .filter_map(|&form| forms[form].debut)
-                    .min()
-                    .map_or(0, |first| paragraphs[first].hash),
-            );
-            cast.titles.push(bearers[at].forms.iter().filter_map(|&form| forms[form].title).collect());
+            cast.entities.push(entity(&bearers[at], &forms, &meanings, given));
+            cast.profiles.push(profile(&bearers[at], &forms, paragraphs));
         }
         let mut hasher = FxHasher::default();
-        for (form, meaning) in forms.iter().zip(meanings).filter(|(_, meaning)| !meaning.is_empty()) {
-            let meaning: Vec<EntityId> = meaning.into_iter().map(|at| ids[at]).collect();
+        for (form, meaning) in forms.iter().zip(&meanings).filter(|(_, meaning)| !meaning.is_empty()) {
+            let meaning: Vec<EntityId> = meaning.iter().map(|it| ids[it.0]).collect();
             (&form.key, &meaning).hash(&mut hasher);
             cast.names.push(name(form, meaning[0]));
             cast.meanings.insert(form.key.clone(), (cast.names.len() as u32 - 1, meaning));
         }
-        cast.find_narrator(paragraphs, order.iter().map(|&at| (ids[at], &bearers[at])), &forms);
+        // "Jeez Bertram" is no name, but it holds one.
+        for form in forms.iter().filter(|it| it.parts.len() > 1 && it.title.is_none()) {
+            let rest = || sighting::key_of(&form.parts[1..].join(" ")).0;
+            if !cast.meanings.contains_key(&form.key)
+                && form.share(Cue::Initial) > 0.5
+                && let Some(meaning) = cast.meanings.get(&rest()).cloned()
+            {
+                (&form.key, &meaning).hash(&mut hasher);
+                cast.meanings.insert(form.key.clone(), meaning);
+            }
+        }
         for entity in &cast.entities {
             (entity.kind, entity.gender).hash(&mut hasher);
         }
-        (cast.narrator, cast.told_as_you, &cast.titles, &cast.debuts).hash(&mut hasher);
+        (cast.told_as_you, &cast.profiles).hash(&mut hasher);
         cast.fingerprint = hasher.finish();
         cast
+    }
+
+    pub fn with_narrators(mut self, book: &Manuscript, paragraphs: &[&Parsed], scorer: &Scorer) -> Cast {
+        let found = narrators::find(&self, book, paragraphs, scorer);
+        let only = found.first().copied().flatten().filter(|first| found.iter().all(|it| *it == Some(*first)));
+        let unknown = only.unwrap_or_else(|| self.add_unnamed("Narrator", EntityKind::Character));
+        self.narrator = unknown;
+        self.narrators = found.into_iter().map(|id| id.unwrap_or(unknown)).collect();
+        self
+    }
+
+    pub fn narrator_of(&self, chapter: u32) -> EntityId {
+        self.narrators.get(chapter as usize).copied().unwrap_or(self.narrator)
+    }
+
+    fn add_unnamed(&mut self, name: &str, kind: EntityKind) -> EntityId {
+        let short_name = format!("the {}", name.trim_start_matches("The ").to_lowercase());
+        self.entities.push(Entity { name: name.into(), short_name, kind, ..Entity::default() });
+        self.profiles.push(Profile::default());
+        EntityId::new(self.entities.len() - 1)
     }
 
     /// This cast with its ids as they are, and after them whatever names only the newer one has.
     pub fn with_names_from(&self, newer: &Cast) -> Cast {
         let mut cast = self.clone();
         let mut added: Vec<_> = newer.meanings.iter().filter(|(key, _)| !self.meanings.contains_key(*key)).collect();
-        added.sort_by_key(|(_, (name, _))| *name);
+        added.sort_by_key(|(key, (name, _))| (*name, *key));
         for (key, (name, meaning)) in added {
             let (at, entity) = (meaning[0].index(), newer.entity(meaning[0]));
             let known = cast.entities.iter().position(|it| entity.names().any(|name| name == it.name));
             let id = EntityId::new(known.unwrap_or(cast.entities.len()));
             if known.is_none() {
                 cast.entities.push(entity.clone());
-                cast.titles.push(newer.titles[at].clone());
-                cast.debuts.push(newer.debuts[at]);
+                cast.profiles.push(newer.profiles[at].clone());
             }
             cast.meanings.insert(key.clone(), (cast.names.len() as u32, vec![id]));
             cast.names.push(Name { entity: id, ..newer.names[*name as usize].clone() });
@@ -102,94 +139,85 @@ impl Cast {
         self.meanings.get(&sighting.key).map(|(name, entities)| (*name, entities.as_slice()))
     }
 
+    /// Whoever these words most likely name.
+    pub fn named(&self, words: &str) -> Option<EntityId> {
+        self.meanings.get(&sighting::key_of(words).0).map(|(_, entities)| entities[0])
+    }
+
     pub fn entity(&self, id: EntityId) -> &Entity {
         &self.entities[id.index()]
     }
 
-    /// A first-person narrator is the one whom others call by name and the narration does not.
-    fn find_narrator<'a>(
-        &mut self,
-        paragraphs: &[&Parsed],
-        bearers: impl Iterator<Item = (EntityId, &'a Bearer)>,
-        forms: &[NameForm],
-    ) {
-        let share =
-            |uses: fn(&Parsed) -> bool| paragraphs.iter().filter(|it| uses(it)).count() * 100 / paragraphs.len().max(1);
-        let (first, second) = (share(|it| it.narrates_as_i), share(|it| it.narrates_as_you));
-        self.told_as_you = second >= 20 && second > first;
-        let score = |bearer: &Bearer| {
-            let sum =
-                |count: fn(&NameForm) -> u32| bearer.forms.iter().map(|&form| count(&forms[form])).sum::<u32>() as i32;
-            // One paragraph that names the narrator may be the very slip to be caught.
-            let narrated: usize =
-                bearer.forms.iter().map(|&form| forms[form].sentences.chunk_by(|a, b| a.0 == b.0).count()).sum();
-            2 * sum(|it| it.called) + 2 * sum(|it| it.answered_by_narrator) + 8 * sum(|it| it.self_named)
-                - 2 * narrated.saturating_sub(1) as i32
-                - 6 * sum(|it| it.called_by_narrator)
-                - 4 * sum(|it| it.speaks)
-        };
-        let bearers: Vec<(EntityId, &Bearer)> = bearers.collect();
-        let is_unnarrated = |bearer: &Bearer| bearer.forms.iter().all(|&form| forms[form].narrated == 0);
-        let unnarrated: Vec<EntityId> =
-            bearers.iter().filter(|(_, bearer)| is_unnarrated(bearer)).map(|(id, _)| *id).collect();
-        let people = bearers.into_iter().filter(|(id, _)| self.entity(*id).kind == EntityKind::Character);
-        let named = people
-            .map(|(id, bearer)| (score(bearer), id))
-            .max()
-            .filter(|(score, id)| *score > 2 || *score > 0 && unnarrated.contains(id));
-        self.narrator = match named.filter(|_| first >= 10 || self.told_as_you) {
-            Some((_, id)) => id,
-            None => {
-                self.entities.push(Entity {
-                    name: "Narrator".into(),
-                    short_name: "the narrator".into(),
-                    ..Entity::default()
-                });
-                self.titles.push(Vec::new());
-                self.debuts.push(0);
-                EntityId::new(self.entities.len() - 1)
-            }
-        };
+    /// The ways in which a label may name an entity.
+    pub fn answers(&self, id: EntityId) -> Vec<String> {
+        let parts = self.names.iter().filter(|it| it.entity == id).flat_map(|it| &it.parts).map(Term::as_str);
+        self.entity(id).names().chain(parts).map(str::to_owned).collect()
     }
 }
 
-fn entity(bearer: &Bearer, forms: &[NameForm], given: &Given) -> Entity {
+fn profile(bearer: &Bearer, forms: &[NameForm], paragraphs: &[&Parsed]) -> Profile {
+    let own = || bearer.forms.iter().map(|&form| &forms[form]);
+    let debuts = [
+        own().filter_map(|form| form.sentences.first()).map(|first| first.0).min(),
+        own().filter_map(|form| form.narrated.first()).map(|first| first.0).min(),
+    ];
+    let mut profile = Profile {
+        titles: own().filter_map(|form| form.title).collect(),
+        nouns: own().flat_map(|form| form.nouns.iter().copied()).collect(),
+        debuts: debuts.map(|first| first.map_or(0, |at| paragraphs[at as usize].hash)),
+    };
+    for words in [&mut profile.titles, &mut profile.nouns] {
+        words.sort_unstable();
+        words.dedup();
+    }
+    profile
+}
+
+fn entity(bearer: &Bearer, forms: &[NameForm], meanings: &[Meaning], given: &Given) -> Entity {
     let mut own: Vec<&NameForm> = bearer.forms.iter().map(|&form| &forms[form]).collect();
-    own.sort_by_key(|form| std::cmp::Reverse(form.count));
+    own.sort_by_key(|form| Reverse(form.count));
     let fullness = |form: &&&NameForm| {
         (
             if form.parts.iter().any(|it| it == "of") { 3 } else { form.parts.len().min(2) },
+            form.parts.first().is_none_or(|it| !crate::reader::is_ordinary_word(it)),
             form.title.is_some() == (form.parts.len() < 2) && form.count * 10 >= own[0].count,
             form.count,
-            std::cmp::Reverse(form.text.len()),
+            Reverse(form.text.len()),
         )
     };
     // "Wise Scarecrow" or "Messrs. Lestrade", said once, is not the name.
     let is_chance = |form: &&&NameForm| {
         form.count * 20 < own[0].count
             && form.count < 3
-            && (form.articles > 0
+            && (form.share(Cue::The) + form.share(Cue::A) > 0.0
                 || form.parts.len() > 2
+                || form.text.split(' ').any(|word| word.len() > 2 && !word.contains(char::is_lowercase))
                 || lexicon::look_up(form.parts.first().map_or("", |it| it)).is_ordinary_word()
                     && !form.given_name_is(Class::FemaleName)
                     && !form.given_name_is(Class::MaleName)
-                || form.parts.first().is_some_and(|it| {
-                    forms::is(Class::NotName, it) || lexicon::look_up(it).plain.classes.has(Class::KnownName)
-                }))
+                || form.parts.first().is_some_and(|it| forms::is(Class::NotName, it)))
     };
-    let fullest = own.iter().rev().filter(|form| !is_chance(form)).max_by_key(fullness).map_or("", |form| &form.text);
+    let probability = |form: &NameForm| {
+        bearer.forms.iter().find(|&&at| forms[at].key == form.key).map_or(1.0, |&at| meanings[at][0].1)
+    };
+    let is_shared =
+        |form: &NameForm| bearer.forms.iter().any(|&at| forms[at].key == form.key && meanings[at].len() > 1);
+    let is_theirs =
+        |form: &&&NameForm| form.key == own[0].key || !is_shared(form) || probability(form) >= SURELY_THEIRS;
+    let is_attested = |form: &&&NameForm| form.count >= own[0].count.min(3) || probability(own[0]) >= SURELY_THEIRS;
+    let is_worthy = |form: &&&NameForm| !is_chance(form) && form.is_sound() && is_theirs(form) && is_attested(form);
+    let fullest = &own.iter().rev().filter(is_worthy).max_by_key(fullness).unwrap_or(&own[0]).text;
     let declared = bearer.declared.map(|at| &given.entities[at]);
     let name = declared.map_or(fullest, |it| &it.name).to_owned();
     Entity {
         short_name: own[0].text.clone(),
-        aliases: own.iter().map(|form| form.text.clone()).filter(|text| *text != name).collect(),
+        aliases: own.iter().filter(is_theirs).map(|form| form.text.clone()).filter(|text| *text != name).collect(),
         name,
-        kind: declared.map_or_else(|| forms::kind(&own), |it| it.kind),
+        kind: declared.map_or_else(|| kinds::of_bearer(&own), |it| it.kind),
         gender: declared.and_then(|it| it.gender).or(bearer.gender(forms)),
-        mentions: 0,
         is_named: true,
-        is_plural: false,
         lasting_id: declared.and_then(|it| it.id.clone()),
+        ..Entity::default()
     }
 }
 

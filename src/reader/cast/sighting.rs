@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::ledger::Term;
-use crate::reader::lexicon::{Class, Tag};
-use crate::reader::parse::{Parse, Segment, Shape, Token, is_calendar_word};
+use crate::reader::lexicon::{self, Class, Form, Tag};
+use crate::reader::parse::{Clause, Parse, Segment, Shape, Token, is_calendar_word};
 
 #[derive(Clone, Debug, Default)]
 pub struct Sighting {
@@ -18,20 +18,36 @@ pub struct Sighting {
     /// Its capitals cannot be due to starting a sentence.
     pub certain: bool,
     pub in_speech: bool,
-    pub called: bool,
-    pub self_named: bool,
-    pub has_article: bool,
-    pub italic: bool,
-    /// It speaks, is spoken to, or has a body or a family.
-    pub surely_person: bool,
-    pub speaks: bool,
-    /// Something is physically done to it, as to a sword or a horn.
-    pub handled: bool,
-    /// Weights of evidence.
-    pub person: u8,
-    pub place: u8,
+    /// A bit for each `Cue` that holds.
+    pub cues: u64,
+    /// What the sentence calls its bearer: "Holt, the *surgeon*".
+    pub noun: &'static str,
     /// Above zero for female, below for male.
     pub gender: i8,
+}
+
+impl Sighting {
+    pub fn has(&self, cue: Cue) -> bool {
+        self.cues >> cue as u8 & 1 == 1
+    }
+}
+
+macro_rules! cues {
+    ($($variant:ident $name:literal)*) => {
+        /// Something about the sentence that a name is in.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Cue { $($variant),* }
+        pub const CUE_NAMES: &[&str] = &[$($name),*];
+    };
+}
+
+cues! {
+    Speaks "speaks" Acts "acts" Thinks "thinks" Is "is" PluralVerb "plural verb" Object "object" Told "told"
+    Reached "reached" Handled "handled" Driven "driven" Owns "owns" OwnsBody "owns a body" IsBeing "is a being"
+    IsThing "is a thing" IsPlace "is a place" Called "called" Exclaimed "exclaimed" Christened "christened"
+    PresentsSelf "presents self" The "the" A "a" Owned "owned" Italic "italic" Capitals "capitals" Initial "initial"
+    InSpeech "in speech" In "in" At "at" To "to" From "from" Of "of" With "with" On "on" For "for" Near "near"
+    Aboard "aboard" Who "who" Where "where" BeforeNoun "before a noun" Joined "joined" Pronoun "he or she"
 }
 
 pub fn sightings(parse: &Parse) -> Vec<Sighting> {
@@ -60,7 +76,16 @@ pub fn key_of(name: &str) -> (Term, Option<&'static str>) {
 }
 
 fn key(words: &[&Token]) -> (Term, Option<&'static str>) {
-    let title_of = |token: &Token| crate::reader::lexicon::value(Class::Title, &token.word);
+    // "Farmer Holt" and "Pilot Holt" are styled by their trades, but Mason Holt is not.
+    let trade_of = |token: &Token| {
+        let leads = words.len() > 1 && token.start == words[0].start && words[1].word != "of";
+        let is_name = token.is(Class::FemaleName)
+            || token.is(Class::MaleName)
+            || words.get(1).is_some_and(|it| it.is(Class::PlaceWord));
+        lexicon::value(Class::Job, &token.word).filter(|_| leads && !is_name)
+    };
+    let title_of =
+        |token: &Token| lexicon::value(Class::Title, token.word.rsplit('-').next()?).or_else(|| trade_of(token));
     let titles = words.iter().take_while(|token| title_of(token).is_some()).count();
     // In "Mr King" and "Mrs Bishop" the last word is the surname.
     let titles = if titles == words.len() && titles > 1 && words[0].is(Class::Honorific) { titles - 1 } else { titles };
@@ -69,7 +94,12 @@ fn key(words: &[&Token]) -> (Term, Option<&'static str>) {
     let mut key = Term::new(title.unwrap_or_default());
     key.push('|');
     let is_initial = |token: &Token| {
-        (token.word.len() == 1 || token.is(Class::Particle) && !token.capitalised) && words.len() > titles + 1
+        (token.word.len() == 1
+            || token.is(Class::Particle)
+                && (!token.capitalised
+                    || token.word.starts_with('v') && words.last().is_some_and(|it| it.start > token.start)))
+            && words.len() > titles + 1
+            && words[titles..].iter().any(|it| it.word.len() > 1)
     };
     for (place, token) in words[titles..].iter().filter(|token| !is_initial(token)).enumerate() {
         key.push_str(if place == 0 { "" } else { " " });
@@ -96,7 +126,11 @@ fn sight(parse: &Parse, segment: &Segment, index: usize) -> Option<Sighting> {
         return None;
     }
     // "The Witch of the West", "the Duke of York".
-    let takes_of = head.is(Class::Title) || phrase.determiner.is_some() && head.ordinary;
+    let takes_of = head.is(Class::Title)
+        || head.ordinary
+            && (phrase.determiner.is_some()
+                || head.is(Class::Group)
+                || lexicon::look_up(&head.word).noun.form == Form::S);
     let complement = parse
         .phrases
         .get(index + 1)
@@ -116,9 +150,6 @@ fn sight(parse: &Parse, segment: &Segment, index: usize) -> Option<Sighting> {
         title,
         certain: phrase.shape == Shape::Name && (!head.initial || !lone),
         in_speech: segment.quote.is_some(),
-        called: phrase.vocative && segment.quote.is_some() && !(head.initial && head.ordinary),
-        has_article: phrase.determiner.is_some() || phrase.owner.is_some(),
-        italic: head.italic && parse.tokens.get(phrase.start.wrapping_sub(1)).is_none_or(|before| !before.italic),
         tokens,
         ..Sighting::default()
     };
@@ -130,72 +161,111 @@ fn weigh(parse: &Parse, segment: &Segment, sighting: &mut Sighting) {
     let (index, phrase, head) = (sighting.phrase, &parse.phrases[sighting.phrase], parse.head(sighting.phrase));
     let clause = parse.clause_led_by(segment, index);
     let verb = clause.map(|clause| parse.verb(clause));
-    let beside_speech = parse.has_speech(segment.sentence);
-    let speaks = verb.is_some_and(|verb| verb.is(Class::Speech)) && beside_speech && segment.quote.is_none();
-    let owned = phrase.is_owner.then(|| parse.phrases.get(index + 1).filter(|it| it.owner == Some(index))).flatten();
-    let owns_body = owned.is_some_and(|it| {
-        [Class::Body, Class::Kin, Class::Garment].into_iter().any(|class| parse.tokens[it.head].is(class))
-    });
+    let done_to =
+        parse.clauses[segment.clauses.clone()].iter().find(|it| it.object == Some(index)).map(|it| parse.verb(it));
+    let speaks =
+        verb.is_some_and(|verb| verb.is(Class::Speech)) && parse.has_speech(segment.sentence) && !sighting.in_speech;
+    let owned = parse.phrases.get(index + 1).filter(|it| it.owner == Some(index)).map(|it| &parse.tokens[it.head]);
+    let owns_body = owned.is_some_and(|it| [Class::Body, Class::Kin, Class::Garment].iter().any(|&class| it.is(class)));
     let restated = phrase
         .restates
         .or_else(|| parse.phrases.get(index + 1).filter(|it| it.restates == Some(index)).map(|_| index + 1));
-    let described = restated.map(|other| parse.head(other));
-    let acts = verb.is_some_and(|verb| !verb.is(Class::Linking) || verb.is(Class::Physical));
-    let is_being = described.is_some_and(|noun| !noun.is(Class::Artifact));
-    sighting.speaks = speaks;
-    sighting.surely_person = speaks || owns_body || is_being || sighting.called;
-    let done_to =
-        parse.clauses[segment.clauses.clone()].iter().find(|it| it.object == Some(index)).map(|it| parse.verb(it));
-    sighting.handled = described.is_some() && !is_being
-        || verb.is_some_and(|verb| verb.is(Class::Destroying) && parse.has(segment.tokens.clone(), Class::Fragment))
-        || done_to
-            .is_some_and(|verb| verb.is(Class::Wielding) || verb.is(Class::Destroying) || verb.is(Class::Selling));
-    sighting.person = 4 * u8::from(speaks)
-        + 2 * u8::from(owns_body)
-        + 3 * u8::from(is_being)
-        + u8::from(acts)
-        + u8::from(phrase.is_owner)
-        + u8::from(sighting.called);
-    sighting.place = phrase.preposition.filter(|_| !phrase.is_owner).map_or(0, |at| match parse.word(at) {
-        "in" | "into" | "near" | "outside" => 3,
-        _ => u8::from(parse.tokens[at].is(Class::Locative) || parse.word(at) == "to"),
-    });
-    let given = head.is(Class::FemaleName) || head.is(Class::MaleName);
-    // An ordinary word that opens a sentence is a name only if it speaks, or acts with no article where one is due.
-    let countable =
-        [Class::Animal, Class::Human, Class::Artifact, Class::Plant].into_iter().any(|class| head.is(class))
-            && !head.is_plural();
-    let stands_as_name = if phrase.shape == Shape::Name {
-        verb.is_some() || phrase.is_owner || given
-    } else {
-        speaks || countable && owns_body
-    };
-    sighting.certain |= stands_as_name;
-    sighting.self_named = segment.quote.is_none()
-        && (parse.reads(phrase.start.wrapping_sub(3), "my name is")
-            || parse.reads(phrase.start.wrapping_sub(2), "call me")
-            || parse.reads(phrase.start.wrapping_sub(2), "i am") && !phrase.is_owner
-            || parse.reads(phrase.start.wrapping_sub(2), "i ,") && parse.word(phrase.end()) == ",");
-    let of_word = |token: &Token| i8::from(token.is(Class::Female)) - i8::from(token.is(Class::Male));
-    sighting.gender = 3 * described.map_or(0, of_word);
-    if clause.is_some() && segment.quote.is_none() {
-        // The next pronoun is likely to be this subject's, unless someone else comes first.
-        let later = parse.tokens.iter().enumerate().skip(sighting.tokens.end).take(30);
-        let narrated = later.filter(|(at, _)| !parse.quotes.iter().any(|quote| quote.tokens.contains(at)));
-        let next = narrated.map(|(_, token)| token).find(|token| {
-            token.tag == Tag::Name
-                || token.is_noun(Class::Human)
-                || of_word(token) != 0
-                    && token.tag != Tag::Noun
-                    && !matches!(token.word.as_str(), "him")
-                    && !(token.word == "her" && token.tag == Tag::Pronoun)
-        });
-        // In "Noreen is his sister", the pronoun is someone else's.
-        let equated =
-            clause.is_some_and(|it| parse.verb(it).lemma == "be" && parse.tag(it.verb + 1) == Some(Tag::Possessive));
-        let vote = next.filter(|token| matches!(token.tag, Tag::Pronoun | Tag::Possessive) && !equated);
-        sighting.gender += vote.map_or(0, |token| {
-            of_word(token) * if token.tag == Tag::Possessive || token.word.ends_with("self") { 2 } else { 1 }
-        });
+    let equated = clause.filter(|it| parse.verb(it).lemma == "be" && it.affirmed()).and_then(|it| it.object);
+    let described = restated.or(equated).map(|other| parse.head(other)).filter(|it| it.tag == Tag::Noun);
+    let preposition = phrase.preposition.filter(|_| !phrase.is_owner).map_or("", |at| parse.word(at));
+    let (before, after) = (phrase.start.wrapping_sub(1), sighting.tokens.end);
+    let is_any = |token: Option<&Token>, classes: &[Class]| token.is_some_and(|it| classes.iter().any(|&c| it.is(c)));
+    let pronoun = clause.filter(|_| !sighting.in_speech).map_or(0, |it| next_pronoun(parse, it, after));
+    let names_self = |words: &str| parse.reads(phrase.start.wrapping_sub(words.split(' ').count()), words);
+    let presents_self = ["my name is", "my name 's", "call me", "i am", "i 'm"].into_iter().any(names_self)
+        && !phrase.is_owner
+        || names_self("i ,") && parse.word(phrase.end()) == ",";
+
+    let cues = [
+        (Cue::Speaks, speaks || labels_message(parse, after)),
+        (Cue::Acts, verb.is_some_and(|it| it.tag == Tag::Verb && !it.is(Class::Linking))),
+        (Cue::Thinks, is_any(verb, &[Class::Believing, Class::Supposing, Class::Recalling, Class::Speech])),
+        (Cue::Is, verb.is_some_and(|it| it.lemma == "be")),
+        (Cue::PluralVerb, clause.is_some_and(|it| matches!(parse.word(it.group), "are" | "were" | "have"))),
+        (Cue::Object, done_to.is_some()),
+        (Cue::Told, is_any(done_to, &[Class::Speech])),
+        (Cue::Reached, is_any(done_to, &[Class::BeingAt])),
+        (Cue::Handled, is_any(done_to, &[Class::Wielding, Class::Destroying, Class::Selling])),
+        (Cue::Driven, done_to.is_some_and(|it| matches!(it.lemma, "drive" | "park" | "board" | "ride" | "sail"))),
+        (Cue::Owns, phrase.is_owner),
+        (Cue::OwnsBody, owns_body),
+        (Cue::IsBeing, is_any(described, &[Class::Human, Class::Animal])),
+        (Cue::IsThing, is_any(described, &[Class::Artifact, Class::Vehicle])),
+        (Cue::IsPlace, is_any(described, &[Class::Place, Class::PlaceWord, Class::Building])),
+        (Cue::Called, phrase.vocative && sighting.in_speech && !(head.initial && head.ordinary)),
+        (Cue::Exclaimed, phrase.vocative && head.initial),
+        (Cue::Christened, is_any(parse.tokens.get(before), &[Class::Naming])),
+        (Cue::PresentsSelf, presents_self),
+        (Cue::The, phrase.determiner.is_some_and(|at| parse.word(at) == "the")),
+        (Cue::A, phrase.determiner.is_some_and(|at| parse.word(at) != "the")),
+        (Cue::Owned, phrase.owner.is_some()),
+        (Cue::Italic, head.italic && parse.tokens.get(before).is_none_or(|it| !it.italic)),
+        (Cue::Capitals, head.all_capitals),
+        (Cue::Initial, parse.tokens[sighting.tokens.start].initial),
+        (Cue::InSpeech, sighting.in_speech),
+        (Cue::In, matches!(preposition, "in" | "into")),
+        (Cue::At, preposition == "at"),
+        (Cue::To, preposition == "to"),
+        (Cue::From, preposition == "from"),
+        (Cue::Of, preposition == "of"),
+        (Cue::With, preposition == "with"),
+        (Cue::On, matches!(preposition, "on" | "onto")),
+        (Cue::For, matches!(preposition, "for" | "by" | "about")),
+        (Cue::Near, matches!(preposition, "near" | "outside" | "through" | "across" | "up" | "down" | "off")),
+        (Cue::Aboard, preposition == "aboard"),
+        (Cue::Who, parse.word(after) == "who" || parse.reads(after, ", who")),
+        (Cue::Where, ["where", ", where", "which", ", which"].iter().any(|words| parse.reads(after, words))),
+        (Cue::BeforeNoun, matches!(parse.tag(after), Some(Tag::Noun | Tag::Adjective))),
+        (Cue::Joined, phrase.joined_to.is_some() || parse.word(after) == "and"),
+        (Cue::Pronoun, pronoun != 0),
+    ];
+    for (cue, holds) in cues {
+        sighting.cues |= u64::from(holds) << cue as u8;
     }
+    sighting.noun = described.filter(|it| it.is(Class::Human) && !it.is(Class::Kin)).map_or("", |it| it.lemma);
+    sighting.gender = 3 * described.map_or(0, gender_vote) + pronoun;
+
+    // An ordinary word that opens a sentence is a name only if it speaks, or acts with no article where one is due.
+    let countable = is_any(Some(head), &[Class::Animal, Class::Human, Class::Artifact, Class::Plant]);
+    sighting.certain |= match phrase.shape {
+        Shape::Name => verb.is_some() || phrase.is_owner || is_any(Some(head), &[Class::FemaleName, Class::MaleName]),
+        _ => speaks || countable && !head.is_plural() && owns_body,
+    };
+}
+
+fn labels_message(parse: &Parse, colon: usize) -> bool {
+    parse.quotes.iter().any(|quote| quote.is_message && quote.tokens.start == colon + 1)
+}
+
+fn gender_vote(token: &Token) -> i8 {
+    i8::from(token.is(Class::Female)) - i8::from(token.is(Class::Male))
+}
+
+/// The next pronoun is likely to be a subject's, unless someone else comes first.
+fn next_pronoun(parse: &Parse, clause: &Clause, from: usize) -> i8 {
+    // In "Noreen is his sister", the pronoun is someone else's.
+    if parse.verb(clause).lemma == "be" && parse.tag(clause.verb + 1) == Some(Tag::Possessive) {
+        return 0;
+    }
+    for (at, token) in parse.tokens.iter().enumerate().skip(from).take(30) {
+        if parse.quotes.iter().any(|quote| quote.tokens.contains(&at)) {
+            continue;
+        }
+        match token.tag {
+            Tag::Name => return 0,
+            Tag::Noun if token.is(Class::Human) => return 0,
+            Tag::Pronoun if matches!(token.word.as_str(), "him" | "her") => {}
+            Tag::Possessive | Tag::Pronoun if gender_vote(token) != 0 => {
+                return gender_vote(token)
+                    * (1 + i8::from(token.tag == Tag::Possessive || token.word.ends_with("self")));
+            }
+            _ => {}
+        }
+    }
+    0
 }

@@ -4,7 +4,6 @@ use super::Scan;
 use crate::ledger::{Assertion, Measure};
 use crate::reader::lexicon::Class;
 use crate::reader::parse::{Clause, Link, Mood, Shape, Token};
-use crate::reader::references::Reference;
 
 pub fn find(scan: &mut Scan) {
     let parse = scan.parse;
@@ -95,7 +94,7 @@ pub fn find(scan: &mut Scan) {
             .filter(|&it| it != index && (duration || verb.is_some_and(|it| it.lemma == "have")));
         let whose = scan
             .reference(owner.or(subject))
-            .filter(|it| it.named().is_some() && it.confidence > 0.8)
+            .filter(|it| it.named().is_some() && it.is_likely())
             .cloned()
             .unwrap_or_else(|| scan.world());
         let end = parse.phrases[counted.max(index)].end().min(if borrowed { phrase.end() } else { usize::MAX });
@@ -125,8 +124,7 @@ pub fn find(scan: &mut Scan) {
                 || matches!(parse.word(end), "later" | "earlier" | "after" | "before") && duration,
             duration,
         };
-        let strength = if head.is(Class::MeasureUnit) { 0.7 } else { 0.9 };
-        scan.presuppose(&Reference { confidence: 1.0, ..whose }, Assertion::Measure(measure), at..end, strength);
+        scan.observe(&whose, Assertion::Measure(measure), at..end);
     }
 }
 

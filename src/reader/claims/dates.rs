@@ -1,6 +1,6 @@
 //! Weekdays, dates and the passing of time.
 
-use super::Scan;
+use super::{Cues, Scan};
 use crate::ledger::{Assertion, Date, Term, Topic};
 use crate::reader::lexicon::{Class, Tag};
 use crate::reader::parse::{Parse, Token};
@@ -123,14 +123,23 @@ fn dated(scan: &mut Scan, date: Date, at: usize, end: usize) {
                 && parse.tag(at - back) == Some(Tag::Determiner)
                 && date.year.is_some()
         });
-    scan.push(
-        crate::reader::parse::Mood::Real,
-        happened,
-        &world,
-        Assertion::Dated { date, topic },
-        at..end,
-        if is_now { 0.9 } else { 0.58 },
-    );
+    if is_now {
+        let cues = Cues::of(if it_is {
+            "it is"
+        } else if clause.is_none() {
+            "a dateline"
+        } else {
+            "for the season"
+        });
+        let cues = cues
+            .when(date.weekday.is_some(), "a weekday")
+            .when(date.year.is_some(), "a year")
+            .when(date.day.is_some(), "a day");
+        scan.presuppose(&world, Assertion::Dated { date, topic }, at..end, cues);
+    } else {
+        scan.observe(&world, Assertion::Dated { date, topic }, at..end);
+    }
+    scan.backdate(happened);
 }
 
 /// "Three days later", "the next morning", "years passed".
@@ -162,11 +171,10 @@ fn passing(scan: &mut Scan, at: usize) {
     let exact = (number.is_some() || !token.is_plural()) && is_real;
     let world = scan.world();
     if unit > 0 && (!scan.in_speech() || token.word == "birthday") {
-        scan.presuppose(
+        scan.observe(
             &world,
             Assertion::Elapsed { days: unit.saturating_mul(count), exact },
             at.saturating_sub(1).max(scan.segment.tokens.start)..at + 1,
-            0.9,
         );
     }
 }

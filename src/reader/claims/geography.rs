@@ -1,6 +1,6 @@
 //! Where places lie from one another.
 
-use super::Scan;
+use super::{Cues, Scan};
 use crate::ledger::{Assertion, Term};
 use crate::reader::lexicon::Class;
 use crate::reader::references::{Being, Reference};
@@ -59,16 +59,16 @@ pub fn find(scan: &mut Scan) {
                 .and_then(|it| site(it.subject))
         };
         let placed = if aspect { where_is().or_else(|| site(clause.subject).filter(|_| lies)) } else { placed };
-        let (place, strength) = match (placed, after(&["to", "toward", "towards", "for"])) {
-            (Some(place), _) if aspect => (place, 0.85),
+        let (place, way) = match (placed, after(&["to", "toward", "towards", "for"])) {
+            (Some(place), _) if aspect => (place, "an aspect"),
             _ if aspect => continue,
             (Some(place), _)
                 if matches!(parse.word(at + 1), "of" | "from" | "away" | "off" | "distant" | "," | "." | "")
                     || degrees.is_none() =>
             {
-                (place, 0.9)
+                (place, "lies")
             }
-            (_, Some(place)) => (place, 0.72),
+            (_, Some(place)) => (place, "is headed for"),
             _ => continue,
         };
         let from = after(&["of", "from"]).and_then(Reference::named);
@@ -76,7 +76,7 @@ pub fn find(scan: &mut Scan) {
             place,
             Assertion::Bearing { from, degrees, distance },
             start.max(scan.segment.tokens.start)..at + 1,
-            strength,
+            Cues::of(way).when(from.is_some(), "from a named place").when(lies, "stands there"),
         );
     }
 }

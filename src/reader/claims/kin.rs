@@ -1,10 +1,10 @@
 //! Who is whose relation, and what an animal, ship or servant is called.
 
-use super::Scan;
-use crate::ledger::{Assertion, Gender, Kinship};
-use crate::reader::lexicon::{self, Class};
-use crate::reader::parse::{Clause, Link, Mood, Shape, Token};
-use crate::reader::references::{Reference, describe, gender_of};
+use super::{Cues, Scan};
+use crate::ledger::{Assertion, Kinship};
+use crate::reader::lexicon::{self, Class, Tag};
+use crate::reader::parse::{Mood, Shape, Token};
+use crate::reader::references::{By, Reference, describe, gender_of};
 
 pub fn kinship(word: &str) -> Option<Kinship> {
     let tie = lexicon::value(Class::Kin, word)?;
@@ -20,9 +20,6 @@ fn kinship_of(token: &Token) -> Option<Kinship> {
 }
 
 pub fn find(scan: &mut Scan) {
-    for clause in scan.clauses().iter().filter(|it| it.affirmed() && it.link != Link::Infinitive) {
-        mutual(scan, clause);
-    }
     for (index, phrase, head) in scan.phrases() {
         let as_relation = phrase.preposition.is_some_and(|at| scan.parse.word(at) == "as") && phrase.owner.is_some();
         if phrase.shape == Shape::Common && (as_relation || !scan.is_simile(index)) {
@@ -39,38 +36,32 @@ pub fn find(scan: &mut Scan) {
         if let (true, Some(kinship), Some(person)) = (familial, kinship_of(title), scan.person(Some(index))) {
             let speaker = scan.segment.quote.and_then(|quote| scan.line.speakers[quote].as_ref());
             if let Some(of) = scan.person(phrase.owner).or(speaker) {
-                relate(scan, person, of, kinship, index, if phrase.owner.is_some() { 0.9 } else { 0.7 });
+                relate(
+                    scan,
+                    person,
+                    of,
+                    kinship,
+                    index,
+                    if phrase.owner.is_some() { "an owned title" } else { "a title" },
+                );
             }
         }
     }
 }
 
-/// A tie that is the same from both ends: "Anna and Kate were sisters", "Tom married Kate".
-fn mutual(scan: &mut Scan, clause: &Clause) -> Option<()> {
-    let (parse, subject, object) = (scan.parse, clause.subject?, clause.object?);
-    let (other, tie) = match parse.verb(clause).lemma {
-        "be" if parse.head(object).is_plural() && parse.phrases[object].start == parse.phrases[object].head => {
-            (parse.phrases[subject].joined_to?, kinship_of(parse.head(object)).filter(|it| it.tie == it.inverse)?)
-        }
-        // A priest marries one "and" or "to" another.
-        "marry" if !matches!(parse.word(parse.phrases[object].end()), "and" | "to" | "off") => {
-            let word = if scan.person(Some(subject))?.gender? == Gender::Male { "husband" } else { "wife" };
-            (object, kinship(word)?)
-        }
-        _ => return None,
-    };
-    let (person, of) = (scan.person(Some(subject))?, scan.person(Some(other)).filter(|it| it.named().is_some())?);
-    relate(scan, person, of, tie, subject, 0.85);
-    Some(())
-}
-
 /// Where it is unclear whose relation someone is, the tie is still worth holding against the others that they have.
-fn relate(scan: &mut Scan, person: &Reference, of: &Reference, kinship: Kinship, phrase: usize, strength: f32) {
+fn relate(scan: &mut Scan, person: &Reference, of: &Reference, kinship: Kinship, phrase: usize, way: &'static str) {
     let focus = scan.parse.phrases[phrase].start..scan.parse.phrases[phrase].end();
     if of.who != person.who && person.named().is_some() {
-        let (of, confidence) =
-            of.named().filter(|_| of.confidence > 0.7).map_or((None, 0.9), |id| (Some(id), of.confidence));
-        scan.presuppose(person, Assertion::Kin { of, kinship }, focus, strength * confidence);
+        // "Her father, Tom, and Anna" may be three people.
+        let end = scan.parse.phrases.get(phrase + 1).filter(|it| it.restates == Some(phrase)).map(|it| it.end());
+        let is_listed =
+            end.is_some_and(|end| scan.parse.reads(end, ", and") && scan.parse.tag(end + 2) == Some(Tag::Name));
+        let cues = Cues::of(way).word("anchor", &kinship.word).when(is_listed, "in a list");
+        match of.named().filter(|_| of.is_likely()) {
+            Some(id) => scan.presuppose(person, Assertion::Kin { of: Some(id), kinship }, focus, cues.with_other(of)),
+            None => scan.observe(person, Assertion::Kin { of: None, kinship }, focus),
+        }
     }
 }
 
@@ -99,13 +90,18 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
     {
         let child = scan.person(Some(index)).filter(|it| it.named().is_some()).or(subject);
         if let (Some(child), Some(siblings)) = (child, self::kinship("sibling")) {
-            scan.presuppose(child, Assertion::HasKin { kinship: siblings, exists: false }, focus.clone(), 0.92);
+            scan.presuppose(
+                child,
+                Assertion::HasKin { kinship: siblings, exists: false },
+                focus.clone(),
+                Cues::of("an only child"),
+            );
         }
     }
     if denied {
         let grew_up = clause.filter(|it| parse.verb(it).lemma == "grow" && kinship.tie == "sibling");
         if let (Some(clause), Some(subject)) = (had.or(grew_up), subject) {
-            scan.assert(clause, subject, Assertion::HasKin { kinship, exists: false }, focus, 0.9);
+            scan.assert(clause, subject, Assertion::HasKin { kinship, exists: false }, focus, Cues::of("has none"));
         }
         return;
     }
@@ -141,7 +137,7 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
     else {
         return;
     };
-    scan.presuppose(of, Assertion::HasKin { kinship: kinship.clone(), exists: true }, focus, 0.9);
+    scan.observe(of, Assertion::HasKin { kinship: kinship.clone(), exists: true }, focus);
     let equated = clause
         .filter(|it| parse.verb(it).lemma == "be" && it.affirmed() && it.subject == Some(index))
         .and_then(|it| it.object);
@@ -153,19 +149,14 @@ fn relation(scan: &mut Scan, index: usize, kinship: Kinship) {
         && phrase.owner.is_some()
         && !phrase.is_owner
         && clause.is_some_and(|it| it.mood != Mood::Recalled && (!it.perfect || it.subject == Some(index)));
-    if person.is_none() && on_stage && !parse.head(index).is_plural() {
+    if person.is_none_or(|it| it.by == By::Role) && on_stage && !parse.head(index).is_plural() {
         let gender = gender_of(parse.head(index));
-        scan.presuppose(
-            of,
-            Assertion::KinInView { kinship: kinship.clone(), gender },
-            phrase.start..phrase.end(),
-            0.95,
-        );
+        scan.observe(of, Assertion::KinInView { kinship: kinship.clone(), gender }, phrase.start..phrase.end());
     }
     if let Some(person) = person
         && !parse.head(index).is_plural()
     {
-        relate(scan, person, of, kinship, index, 0.95);
+        relate(scan, person, of, kinship, index, if equated.is_some() { "is said to be" } else { "restated" });
     }
 }
 
@@ -192,7 +183,7 @@ fn naming(scan: &mut Scan, index: usize) {
     let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
     let restated = scan.reference(Some(index)).filter(|it| {
         it.named().is_some()
-            && it.confidence > 0.8
+            && it.is_likely()
             && scan.parse.head(index).value(Class::Title).is_none_or(|_| phrase.owner.is_some())
     });
     let Some(name) = restated.or_else(|| scan.reference(name_after(scan, index))) else { return };
@@ -203,7 +194,14 @@ fn naming(scan: &mut Scan, index: usize) {
             .get(index + 1)
             .filter(|next| next.restates == Some(index))
             .map_or(phrase.end(), |next| next.end());
-        scan.presuppose(&described, Assertion::Called(id), phrase.start..name_end, 0.9);
+        scan.presuppose(
+            &described,
+            Assertion::Called(id),
+            phrase.start..name_end,
+            Cues::of(if restated.is_some() { "restated" } else { "named" })
+                .when(phrase.owner.is_some(), "has an owner")
+                .with_other(name),
+        );
     }
 }
 

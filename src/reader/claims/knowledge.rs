@@ -1,6 +1,6 @@
 //! Plain statements that someone learns a thing, or does not know it. They only ever propose an entry for review.
 
-use super::Scan;
+use super::{Cues, Scan};
 use crate::ledger::Assertion;
 
 const LONGEST: usize = 14;
@@ -26,7 +26,13 @@ pub fn find(scan: &mut Scan) {
         let matter = link + 1..end.unwrap_or(scan.segment.tokens.end);
         if (2..=LONGEST).contains(&matter.len()) {
             let assertion = Assertion::Knows { matter: scan.written(matter), knows };
-            scan.assert(clause, person, assertion, clause.verb..next, 0.55);
+            scan.assert(
+                clause,
+                person,
+                assertion,
+                clause.verb..next,
+                Cues::of(parse.verb(clause).lemma).word("link", parse.word(link)),
+            );
         }
     }
 }

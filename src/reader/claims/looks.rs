@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Scan;
+use super::{Cues, Scan};
 use crate::ledger::{Assertion, EntityKind, Feature, Term};
 use crate::reader::lexicon::{self, Class, Form, Tag};
 use crate::reader::parse::{Clause, Link, Shape, Token};
@@ -21,8 +21,8 @@ pub fn find(scan: &mut Scan) {
         let whole = scan.reference(whole).filter(|it| it.being(scan.cast) == Being::Thing);
         match (part, whole.or(scan.reference(Some(index)))) {
             (Some(part), _) => {
-                if let Some(it) = bearer(scan, index) {
-                    color(scan, &it, index, part);
+                if let Some((it, how)) = bearer(scan, index) {
+                    color(scan, it, index, part, how);
                 }
             }
             (None, Some(whole)) if whole.being(scan.cast) == Being::Person && !head.is(Class::Animal) => {
@@ -33,7 +33,7 @@ pub fn find(scan: &mut Scan) {
                     .named()
                     .is_none_or(|id| scan.cast.entity(id).kind != EntityKind::Place || phrase.shape == Shape::Name) =>
             {
-                color(scan, whole, index, "");
+                color(scan, whole, index, "", "itself");
                 material(scan, whole, index);
             }
             _ if matches!(head.lemma, "frame" | "figure" | "form") => {
@@ -51,25 +51,26 @@ pub fn find(scan: &mut Scan) {
             continue;
         };
         if let (Some(shades), Some(whose)) = (shades(first, part), described_by(scan, at)) {
-            record(scan, &whose, Feature::Color(part.into()), first.into(), shades, at..at + 1, 0.9);
+            record(scan, whose, Feature::Color(part.into()), first.into(), shades, at..at + 1, Cues::of("a compound"));
         }
     }
 }
 
-/// Whose body a part belongs to.
-pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
+/// Whose body a part belongs to, and how the sentence shows it.
+pub fn bearer<'a>(scan: &Scan<'a>, index: usize) -> Option<(&'a Reference, &'static str)> {
     let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
-    let alive =
-        |phrase: Option<usize>| scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Thing).cloned();
+    let alive = |phrase: Option<usize>, how| {
+        Some((scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Thing)?, how))
+    };
     let clause = scan.clause_at(phrase.head);
     let has = clause.filter(|it| {
         it.object == Some(index) && matches!(parse.verb(it).lemma, "have" | "wear" | "inherit") && it.affirmed()
     });
     // "She had her mother's green eyes."
     if phrase.owner.is_some_and(|owner| has.is_none() || !parse.head(owner).is(Class::Kin)) {
-        return scan.reference(phrase.owner).cloned();
+        return Some((scan.reference(phrase.owner)?, "its owner"));
     }
-    let of_part = |other: usize| (other < index && alive(Some(other)).is_none()).then(|| bearer(scan, other))?;
+    let of_part = |other: usize| (other < index && alive(Some(other), "").is_none()).then(|| bearer(scan, other))?;
     let preposition = phrase.preposition.map_or("", |at| parse.word(at));
     let before_comma = || {
         phrase
@@ -93,10 +94,10 @@ pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
         let is_beside =
             next.preposition.is_some_and(|at| matches!(parse.word(at), "from" | "off" | "behind" | "over" | "across"));
         let is_on_head = matches!(head.lemma, "face" | "forehead" | "brow" | "ear" | "eye" | "cheek");
-        alive(next.owner).filter(|_| is_beside && is_on_head).map(|it| it.less_sure(0.92))
+        alive(next.owner, "beside their face").filter(|_| is_beside && is_on_head)
     };
     match preposition {
-        _ if has.is_some() => alive(has?.subject),
+        _ if has.is_some() => alive(has?.subject, "who has it"),
         "with"
             if phrase
                 .attached_to
@@ -104,31 +105,33 @@ pub fn bearer(scan: &Scan, index: usize) -> Option<Reference> {
         {
             None
         }
-        "with" => alive(phrase.attached_to.or_else(before_comma)).or_else(|| {
+        "with" => alive(phrase.attached_to.or_else(before_comma), "with it").or_else(|| {
             let subjects = [describing, clause, scan.clauses().first()].into_iter().flatten();
-            subjects.into_iter().find_map(|it| alive(it.subject)).map(|it| it.less_sure(0.88))
+            subjects.into_iter().find_map(|it| alive(it.subject, "the subject, with it"))
         }),
-        "of" => phrase.attached_to.and_then(|it| alive(Some(it)).or_else(|| of_part(it))).or_else(nearby_part),
-        _ => alive(scan.complement(index, "of")).or_else(|| phrase.joined_to.or_else(listed).and_then(of_part)),
+        "of" if phrase.attached_to.is_some_and(|it| parse.head(it).is(Class::Abstract)) => None,
+        "of" => phrase.attached_to.and_then(|it| alive(Some(it), "of it").or_else(|| of_part(it))).or_else(nearby_part),
+        _ => alive(scan.complement(index, "of"), "after “of”")
+            .or_else(|| phrase.joined_to.or_else(listed).and_then(of_part)),
     }
 }
 
 /// Whom an adjective describes: the head of its phrase, or else the subject of its clause.
-pub fn described_by(scan: &Scan, at: usize) -> Option<Reference> {
+pub fn described_by<'a>(scan: &Scan<'a>, at: usize) -> Option<&'a Reference> {
     let within = scan.phrases().find(|(_, phrase, _)| (phrase.body..phrase.head).contains(&at));
-    let alive = |phrase| scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Thing).cloned();
+    let alive = |phrase| scan.reference(phrase).filter(|it| it.being(scan.cast) != Being::Thing);
     match within {
         Some((index, phrase, _)) => alive(Some(index)).or_else(|| alive(phrase.owner)),
-        None => alive(scan.clause_at(at).filter(|clause| clause.affirmed())?.subject).map(|it| it.less_sure(0.92)),
+        None => alive(scan.clause_at(at).filter(|clause| clause.affirmed())?.subject),
     }
 }
 
 /// The words that describe a phrase: before its head, just after it, or as the complement of "was".
-fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
+fn describers(scan: &Scan, index: usize) -> Vec<(usize, &'static str)> {
     let (parse, phrase) = (scan.parse, &scan.parse.phrases[index]);
     let is_outside_name = |&at: &usize| phrase.shape != Shape::Name || !parse.tokens[at].capitalised;
-    let mut found: Vec<(usize, f32)> =
-        (phrase.body..phrase.name_start).filter(is_outside_name).map(|at| (at, 0.95)).collect();
+    let mut found: Vec<(usize, &'static str)> =
+        (phrase.body..phrase.name_start).filter(is_outside_name).map(|at| (at, "before its noun")).collect();
     let run = |from: usize| {
         let goes_on = move |at: &usize| {
             let token = &parse.tokens[*at];
@@ -162,6 +165,7 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
             filler
                 || matches!(token.tag, Tag::Adjective | Tag::Adverb)
                 || is_look(token)
+                || token.is(Class::Height)
                 || matches!(token.lemma, "colour" | "color" | "shade")
         };
         let run: Vec<usize> = (from..scan.segment.tokens.end).take(8).take_while(goes_on).collect();
@@ -179,7 +183,7 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
         it.object == Some(index) && matches!(parse.verb(it).lemma, "make" | "build" | "carve" | "paint" | "dye")
     });
     if !phrase.is_owner && (phrase.shape != Shape::Pronoun || is_made) {
-        found.extend(run(phrase.end()).map(|at| (at, 0.85)));
+        found.extend(run(phrase.end()).map(|at| (at, "after its noun")));
     }
     let led =
         scan.clauses().iter().filter(|it| it.subject == Some(index) && it.affirmed() && it.link != Link::Participle);
@@ -189,7 +193,7 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
             || verb.is(Class::Becoming)
             || clause.passive && matches!(verb.lemma, "make" | "build" | "carve" | "paint" | "dye" | "forge")
         {
-            found.extend(run(clause.verb + 1).map(|at| (at, if phrase.shape == Shape::Pronoun { 0.7 } else { 0.9 })));
+            found.extend(run(clause.verb + 1).map(|at| (at, "said of it")));
         }
     }
     // "The grey of her eyes."
@@ -198,15 +202,14 @@ fn describers(scan: &Scan, index: usize) -> Vec<(usize, f32)> {
             && parse.head(it).is(Class::Color)
             && !parse.head(it).is_plural()
     });
-    found.extend(named_by.map(|it| (parse.phrases[it].head, 0.9)));
+    found.extend(named_by.map(|it| (parse.phrases[it].head, "the colour of")));
     found
 }
 
 /// People change their clothes, fields change with the season, and some of many are not the lot.
-fn constancy(noun: &Token) -> f32 {
+fn with_constancy(cues: Cues, noun: &Token) -> Cues {
     let is_land = noun.is(Class::PlaceWord) && !noun.is(Class::Artifact);
-    let doubts = [noun.is(Class::Garment), noun.is_plural(), is_land, is_land];
-    0.87f32.powi(doubts.into_iter().filter(|doubt| *doubt).count() as i32)
+    cues.when(noun.is(Class::Garment), "a garment").when(noun.is_plural(), "several things").when(is_land, "land")
 }
 
 fn is_tint(scan: &Scan, at: usize) -> bool {
@@ -236,18 +239,18 @@ pub fn shades(word: &str, part: &str) -> Option<Vec<Term>> {
     (!shades.is_empty()).then_some(shades)
 }
 
-fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str) {
+fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str, bearer: &str) {
     let (parse, head) = (scan.parse, scan.parse.head(index));
     let is_animal = head.is(Class::Animal) || whose.being(scan.cast) == Being::Animal;
     let palette = if is_animal && matches!(part, "" | "coat") { "coat" } else { part };
     let feature = Feature::Color(if palette == "coat" { "" } else { part }.into());
-    let mut colors: Vec<(usize, f32, Vec<Term>)> = describers(scan, index)
+    let mut colors: Vec<(usize, &str, Vec<Term>)> = describers(scan, index)
         .into_iter()
-        .filter_map(|(at, strength)| Some((at, strength, shades(&parse.tokens[at].word, palette)?)))
+        .filter_map(|(at, way)| Some((at, way, shades(&parse.tokens[at].word, palette)?)))
         .collect();
     // In "gold velvet" and "painted silver", the metal is a colour.
-    for (at, strength) in describers(scan, index).into_iter().filter(|(at, _)| part.is_empty() && is_tint(scan, *at)) {
-        colors.extend(shades(&parse.tokens[at].word, "tint").map(|shades| (at, strength, shades)));
+    for (at, way) in describers(scan, index).into_iter().filter(|(at, _)| part.is_empty() && is_tint(scan, *at)) {
+        colors.extend(shades(&parse.tokens[at].word, "tint").map(|shades| (at, way, shades)));
     }
     if colors.iter().any(|(at, ..)| !parse.tokens[*at].is(Class::Shade)) {
         colors.retain(|(at, ..)| !parse.tokens[*at].is(Class::Shade));
@@ -263,22 +266,22 @@ fn color(scan: &mut Scan, whose: &Reference, index: usize, part: &str) {
         || part == "hair"
             && parse.tokens.iter().any(|it| matches!(it.lemma, "dye" | "bleach" | "wig" | "henna" | "peroxide"))
     {
-        scan.presuppose(whose, Assertion::Changes(feature.clone()), head_of(scan, index), 0.9);
+        scan.observe(whose, Assertion::Changes(feature.clone()), head_of(scan, index));
     }
-    let Some(&(at, mut strength, _)) = colors.last() else { return };
+    let Some(&(at, way, _)) = colors.last() else { return };
     let bruise = part == "eye" && !head.is_plural() && parse.word(at) == "black";
     let passing = matches!(parse.word(at + 1), "with" | "from") && at > parse.phrases[index].head
         || matches!(parse.word(at + 1), "in") && scan.says(&["light", "firelight", "moonlight", "dark", "lamplight"]);
     if bruise || passing {
         return;
     }
-    strength *= if parse.tokens[at].is(Class::Shade) { 0.92 } else { 1.0 };
     let word = parse.tokens[at].word.clone();
     let around = head_of(scan, index);
     let focus = if at.abs_diff(around.start) < 6 { at.min(around.start)..around.end.max(at + 1) } else { at..at + 1 };
-    strength *= if part.is_empty() { constancy(head) } else { 1.0 };
+    let cues = Cues::of(way).word("borne by", bearer).word("anchor", &word).when(colors.len() > 1, "several colours");
+    let cues = if part.is_empty() { with_constancy(cues, head) } else { cues.word("part", part) };
     introduce(scan, whose, index, &feature, part.is_empty());
-    record(scan, whose, feature, word, colors.into_iter().flat_map(|(.., shades)| shades).collect(), focus, strength);
+    record(scan, whose, feature, word, colors.into_iter().flat_map(|(.., shades)| shades).collect(), focus, cues);
 }
 
 fn head_of(scan: &Scan, index: usize) -> Range<usize> {
@@ -295,7 +298,7 @@ fn introduce(scan: &mut Scan, whose: &Reference, index: usize, feature: &Feature
         && (whose.named().is_none() || scan.parse.phrases[index].shape == Shape::Name)
         && scan.parse.phrases[index].shape != Shape::Pronoun
     {
-        scan.presuppose(whose, Assertion::Changes(feature.clone()), head_of(scan, index), 0.5);
+        scan.observe(whose, Assertion::Changes(feature.clone()), head_of(scan, index));
     }
 }
 
@@ -306,7 +309,7 @@ fn record(
     word: Term,
     shades: Vec<Term>,
     focus: Range<usize>,
-    strength: f32,
+    cues: Cues,
 ) {
     let clause = scan.clause_at(focus.end - 1);
     let is_object_of_turn = |it: &Clause| {
@@ -327,9 +330,12 @@ fn record(
             && !matches!(scan.parse.word_before(at), "at" | "just" | "by")
     }) || scan.says(&["these days", "used to", "no longer"]);
     if becomes || cued {
-        scan.presuppose(whose, Assertion::Changes(feature.clone()), focus.clone(), 0.9);
+        scan.observe(whose, Assertion::Changes(feature.clone()), focus.clone());
     }
-    scan.presuppose(whose, Assertion::Looks { feature, word, shades }, focus, strength);
+    // Hair turns grey for good, but eyes go black with anger.
+    if !becomes || feature != Feature::Color("eye".into()) {
+        scan.presuppose(whose, Assertion::Looks { feature, word, shades }, focus, cues.when(becomes, "becomes so"));
+    }
 }
 
 fn material(scan: &mut Scan, thing: &Reference, index: usize) {
@@ -344,18 +350,18 @@ fn material(scan: &mut Scan, thing: &Reference, index: usize) {
                 "bag" | "purse" | "sack" | "chest" | "box" | "pouch" | "pot" | "bar" | "sheet" | "roll"
             )
     };
-    let found: Vec<(usize, f32, &str)> = describers(scan, index)
+    let found: Vec<(usize, &str, &str)> = describers(scan, index)
         .into_iter()
         .filter(|(at, _)| !contents(*at) && !is_tint(scan, *at))
-        .filter_map(|(at, strength)| Some((at, strength, parse.tokens[at].value(Class::Material)?)))
+        .filter_map(|(at, way)| Some((at, way, parse.tokens[at].value(Class::Material)?)))
         .collect();
-    let Some(&(at, strength, _)) = found.last().filter(|_| thing.being(scan.cast) == Being::Thing) else { return };
+    let Some(&(at, way, _)) = found.last().filter(|_| thing.being(scan.cast) == Being::Thing) else { return };
     // Any wood may be called wooden, but oak is not pine.
     let shades = found.iter().flat_map(|(.., value)| match *value {
         "wood" => "wood/oak/pine/mahogany/walnut/cedar/teak/rosewood/elm/beech/birch/yew/maple/ebony/cherry".split('/'),
         value => value.trim_start_matches("wood/").split('/'),
     });
-    let strength = strength * constancy(parse.head(index));
+    let cues = with_constancy(Cues::of(way).word("anchor", parse.word(at)), parse.head(index));
     let focus = if at.abs_diff(head) < 6 { at.min(head)..at.max(head) + 1 } else { at..at + 1 };
     introduce(scan, thing, index, &Feature::Material, true);
     record(
@@ -365,17 +371,12 @@ fn material(scan: &mut Scan, thing: &Reference, index: usize) {
         parse.tokens[at].word.clone(),
         shades.map(Term::from).collect(),
         focus,
-        strength,
+        cues,
     );
 }
 
 fn build(scan: &mut Scan, person: &Reference, index: usize) {
-    let hair =
-        scan.parse.head(index).value(Class::Haired).filter(|_| person.named().is_some() && person.confidence > 0.8);
-    if let Some((word, shades)) = hair.and_then(|word| Some((word, shades(word, "hair")?))) {
-        record(scan, person, Feature::Color("hair".into()), word.into(), shades, head_of(scan, index), 0.88);
-    }
-    for (at, strength) in describers(scan, index) {
+    for (at, way) in describers(scan, index) {
         let token = &scan.parse.tokens[at];
         // "Short of breath", "too tall for the door".
         let qualified = at > scan.parse.phrases[index].head
@@ -388,15 +389,23 @@ fn build(scan: &mut Scan, person: &Reference, index: usize) {
                 "bald".into(),
                 vec!["none".into()],
                 at..at + 1,
-                strength * 0.9,
+                Cues::of(way).word("anchor", "bald"),
             );
         }
         for (class, feature) in [(Class::Height, Feature::Height), (Class::Build, Feature::Build)] {
             if let Some(value) = token.value(class)
                 && !qualified
-                && token.tag == Tag::Adjective
+                && (token.tag == Tag::Adjective || token.tag == Tag::Noun && way == "said of it")
             {
-                record(scan, person, feature, token.word.clone(), vec![value.into()], at..at + 1, strength * 0.92);
+                record(
+                    scan,
+                    person,
+                    feature,
+                    token.word.clone(),
+                    vec![value.into()],
+                    at..at + 1,
+                    Cues::of(way).word("anchor", &token.word),
+                );
             }
         }
     }

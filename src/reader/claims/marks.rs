@@ -1,7 +1,7 @@
 //! Left and right: the side of a scar or wound, and handedness.
 
-use super::Scan;
 use super::looks::{bearer, described_by};
+use super::{Cues, Scan};
 use crate::ledger::{Assertion, Feature};
 use crate::reader::lexicon::{Class, Tag};
 use crate::reader::references::Being;
@@ -21,7 +21,7 @@ pub fn find(scan: &mut Scan) {
                 shades: vec![side.into()],
             };
             if let Some(person) = described_by(scan, at) {
-                scan.presuppose(&person, looks, at..at + 1, if one_off { 0.75 } else { 0.95 });
+                scan.presuppose(person, looks, at..at + 1, Cues::of("handed").when(one_off, "of one deed"));
             }
         }
     }
@@ -53,9 +53,10 @@ pub fn find(scan: &mut Scan) {
             else {
                 continue;
             };
-            let subject = || scan.person(scan.clause_at(phrase.head)?.subject).map(|it| it.less_sure(0.85));
-            let Some(person) =
-                bearer(scan, whole.unwrap_or(index)).filter(|it| it.being(scan.cast) != Being::Thing).or_else(subject)
+            let subject = || scan.person(scan.clause_at(phrase.head)?.subject).map(|it| (it, "the subject"));
+            let Some((person, how)) = bearer(scan, whole.unwrap_or(index))
+                .filter(|it| it.0.being(scan.cast) != Being::Thing)
+                .or_else(subject)
             else {
                 continue;
             };
@@ -65,10 +66,13 @@ pub fn find(scan: &mut Scan) {
                 shades: vec![side.into()],
             };
             scan.presuppose(
-                &person,
+                person,
                 looks,
                 at.min(phrase.body)..phrase.end().max(at + 1),
-                if mark == "injury" { 0.88 } else { 0.92 },
+                Cues::of("a side")
+                    .word("borne by", how)
+                    .word("mark", mark)
+                    .word("anchor", scan.parse.tokens[at].term()),
             );
         }
     }

@@ -1,8 +1,8 @@
 //! Turns resolved clauses and phrases into typed claims. One file for each kind of thing that prose says.
 
-mod ages;
 mod counts;
 mod dates;
+mod descriptions;
 mod geography;
 mod kin;
 mod knowledge;
@@ -10,32 +10,37 @@ mod looks;
 mod marks;
 mod narration;
 mod objects;
+mod patterned;
 mod presence;
+mod proposal;
 mod status;
+mod traits;
 mod undertakings;
 
 use std::ops::Range;
 
 pub use kin::kinship;
 pub use looks::shades;
+use proposal::{Cues, Proposal};
 
 use super::cast::Cast;
 use super::lexicon::{Class, Idiom, Tag};
-use super::parse::{Clause, Mood, Parse, Phrase, Segment, Token};
-use super::references::{Being, Reference, Who};
+use super::parse::{Clause, Parse, Phrase, Segment, Token};
+use super::references::{Being, By, Reference, Who};
 use super::things::Usage;
-use super::unit::Line;
-use crate::ledger::{Assertion, Claim, EntityId, Frame, Mention, Passage, StoryTime, Term, Topic, Voice};
+use super::unit::{Context, Line};
+use crate::ledger::{Assertion, Claim, EntityId, Mention, Passage, Term, Topic};
 use crate::manuscript::Span;
 
-const EXTRACTORS: [fn(&mut Scan); 13] = [
+const EXTRACTORS: [fn(&mut Scan); 14] = [
     presence::find,
     status::find,
     looks::find,
     marks::find,
     kin::find,
     objects::find,
-    ages::find,
+    patterned::find,
+    descriptions::find,
     counts::find,
     dates::find,
     geography::find,
@@ -54,37 +59,42 @@ pub struct Found {
     /// Each claim's subject is settled once the whole book is known.
     pub claims: Vec<(Who, Claim)>,
     pub mentions: Vec<Mention>,
-    pub speech: Vec<(Span, Option<Who>)>,
+    pub speech: Vec<(Span, Option<Reference>)>,
     pub usage: Usage,
 }
 
 /// One stretch of speech or narration, being read for claims.
 struct Scan<'a> {
+    context: &'a Context<'a>,
     cast: &'a Cast,
+    narrator: &'a Reference,
     line: &'a Line<'a>,
     parse: &'a Parse,
     segment: &'a Segment,
     paragraph: u32,
+    proposals: Vec<Proposal>,
+    /// What titles have said so far in the unit.
+    titled: &'a mut Vec<(Who, Assertion)>,
     found: &'a mut Found,
 }
 
-pub fn find(lines: &[Line], lead_in: usize, cast: &Cast) -> Found {
-    let mut found = Found::default();
+pub fn find(lines: &[Line], lead_in: usize, context: &Context) -> Found {
+    let (cast, mut found, mut titled) = (context.cast, Found::default(), Vec::new());
+    let narrator = &Reference { by: By::Narrator, ..Reference::to(context.narrator, cast) };
     for (at, line) in lines.iter().enumerate().skip(lead_in).filter(|(_, line)| !line.source.is_heading) {
         let (parse, paragraph) = (&line.source.parse, at as u32);
         for segment in &parse.segments {
-            let mut scan = Scan { cast, line, parse, segment, paragraph, found: &mut found };
+            let (proposals, titled, found) = (Vec::new(), &mut titled, &mut found);
+            let mut scan = Scan { context, cast, narrator, line, parse, segment, paragraph, proposals, titled, found };
             scan.note_names();
             for extract in &EXTRACTORS {
                 extract(&mut scan);
             }
+            scan.weigh_proposals();
         }
         for (quote, speaker) in parse.quotes.iter().zip(&line.speakers) {
             let bytes = line.source.bytes(quote.tokens.clone());
-            found.speech.push((
-                Span { paragraph, start: bytes.start, end: bytes.end },
-                speaker.as_ref().map(|it| it.who.clone()),
-            ));
+            found.speech.push((Span { paragraph, start: bytes.start, end: bytes.end }, speaker.clone()));
         }
         found.usage.note(line);
     }
@@ -221,65 +231,8 @@ impl<'a> Scan<'a> {
         Passage { quote: span(quote), focus: span(focus) }
     }
 
-    /// Claims what a clause asserts, unless it is only supposed or asked.
-    fn assert(
-        &mut self,
-        clause: &Clause,
-        subject: &Reference,
-        assertion: Assertion,
-        focus: Range<usize>,
-        strength: f32,
-    ) {
-        if clause.mood != Mood::Unreal {
-            self.push(clause.mood, clause.perfect, subject, assertion, focus, strength);
-        }
-    }
-
-    /// Claims what a phrase takes for granted. "Were her grey eyes shut?" still makes them grey.
-    fn presuppose(&mut self, subject: &Reference, assertion: Assertion, focus: Range<usize>, strength: f32) {
-        let mood = self.clause_at(focus.start).map_or(Mood::Real, |clause| clause.mood);
-        self.push(if mood == Mood::Recalled { mood } else { Mood::Real }, false, subject, assertion, focus, strength);
-    }
-
     fn world(&self) -> Reference {
         Reference::to(EntityId::WORLD, self.cast)
-    }
-
-    fn push(
-        &mut self,
-        mood: Mood,
-        earlier: bool,
-        subject: &Reference,
-        assertion: Assertion,
-        focus: Range<usize>,
-        strength: f32,
-    ) {
-        // A sentence in italics is a letter, a thought or a memory.
-        let in_italics = self.clause_at(focus.start).is_some_and(|it| self.parse.verb(it).italic) && !self.in_speech();
-        let other_time = in_italics || self.has_reached(self.line.setting.other_time_from);
-        let speaker = self.segment.quote.map(|quote| self.line.speakers[quote].as_ref().and_then(Reference::named));
-        let frame = match mood {
-            _ if mood == Mood::Recalled || other_time => Frame::OtherTime,
-            Mood::Believed => Frame::Perception,
-            _ if speaker.is_some() => Frame::Dialogue,
-            _ => Frame::Narration,
-        };
-        let trust = if speaker.is_some() { 0.9 } else { 1.0 } * if mood == Mood::Believed { 0.7 } else { 1.0 };
-        let hearer = speaker.and(self.line.hearer.as_ref()).and_then(Reference::named);
-        let witness = subject.named().filter(|_| subject.being(self.cast) == Being::Person && speaker.is_none());
-        let claim = Claim {
-            subject: EntityId::WORLD,
-            assertion,
-            passage: Some(self.passage(focus)),
-            frame,
-            voice: speaker.map_or(Voice::Narration, Voice::Speaker),
-            time: StoryTime { at: self.paragraph, earlier: earlier || frame == Frame::OtherTime },
-            known_by: [speaker.flatten(), hearer, witness].into_iter().flatten().collect(),
-            confidence: strength * trust * subject.confidence,
-            locked: false,
-            cited: None,
-        };
-        self.found.claims.push((subject.who.clone(), claim));
     }
 
     fn note_names(&mut self) {

@@ -67,7 +67,7 @@ pub fn find(scan: &mut Scan) {
     });
     let named = actor.filter(|_| parse.phrases[subject].shape == Shape::Name).cloned().unwrap_or_else(|| scan.world());
     let focus = parse.phrases[subject].start.min(clause.verb)..parse.phrases[subject].end().max(clause.verb + 1);
-    scan.presuppose(&named, Assertion::Told { person, tense, actions }, focus, 0.9);
+    scan.observe(&named, Assertion::Told { person, tense, actions }, focus);
 }
 
 /// Whether someone does a thing that could be watched.

@@ -1,6 +1,6 @@
 //! What becomes of things, who holds them, and when they are used.
 
-use super::Scan;
+use super::{Cues, Scan};
 use crate::ledger::{Assertion, EntityKind, Fate};
 use crate::reader::lexicon::{Class, Idiom, Tag};
 use crate::reader::parse::{Clause, Link, Mood, Shape, Token};
@@ -24,7 +24,7 @@ pub fn find(scan: &mut Scan) {
         if !(novel || scan.is_indefinite(index) && phrase.determiner.is_some()) {
             used(scan, thing, index);
         } else if clause.is_none_or(|it| it.affirmed()) && (thing.named().is_none() || novel) {
-            scan.presuppose(thing, Assertion::Fate(Fate::Restored), phrase.start..phrase.end(), 0.5);
+            scan.observe(thing, Assertion::Another, phrase.start..phrase.end());
         }
     }
 }
@@ -72,7 +72,7 @@ fn outcome(scan: &mut Scan) -> Option<()> {
             thing(scan, Some(patient))?,
             Assertion::Fate(Fate::Destroyed),
             around(scan, clause, patient),
-            0.92,
+            Cues::of("beyond repair"),
         );
         return Some(());
     }
@@ -87,7 +87,13 @@ fn outcome(scan: &mut Scan) -> Option<()> {
         return None;
     };
     let (it, focus) = (thing(scan, Some(patient))?, around(scan, clause, patient));
-    scan.assert(clause, it, Assertion::Fate(fate), focus, if fate == Fate::Lost { 0.7 } else { 0.8 });
+    scan.assert(
+        clause,
+        it,
+        Assertion::Fate(fate),
+        focus,
+        Cues::of(if fate == Fate::Lost { "ends for good" } else { "ends in pieces" }),
+    );
     Some(())
 }
 
@@ -120,7 +126,7 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     let soon = |words: &[&str]| rest.clone().take(6).any(|at| words.contains(&parse.word(at)));
     let is_final = scan.has_idiom(Idiom::ForGood);
     let into_many = scan.governed(clause, &["into"]).any(|it| parse.phrases[it].number.is_some());
-    let in_pieces = into_many || in_pieces(scan, clause.verb) || scan.says(&["no piece"]);
+    let in_pieces = into_many || in_pieces(scan, clause.verb);
     let into_abyss = soon(&["overboard"])
         || scan.phrases().any(|(_, phrase, head)| {
             let towards = phrase.preposition.is_some_and(|at| {
@@ -155,30 +161,32 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     let acted_on = object.is_some() || clause.passive;
     let is_vessel =
         it.being(scan.cast) == Being::Animal || parse.head(patient).is(Class::Vehicle) || it.named().is_some();
-    let (fate, strength) = match verb.lemma {
+    let (fate, way) = match verb.lemma {
         // To find a thing by touch, or fish it out of a pocket, is only to use it.
         "find" if clause.subject.is_some_and(|it| parse.head(it).is(Class::Body)) => return None,
         "fish" if !scan.has(Class::Abyss) => return None,
-        "part" if parted_with && acted_on => (Fate::GivenAway, 0.8),
-        "make" if parted_with && acted_on => (Fate::Lost, 0.8),
+        "part" if parted_with && acted_on => (Fate::GivenAway, "parted with"),
+        "make" if parted_with && acted_on => (Fate::Lost, "made off with"),
         "take" | "swallow" | "claim" | "consume" | "devour"
             if object.is_some()
                 && clause.subject.is_some_and(|it| parse.head(it).is_noun(Class::Abyss))
                 && (parse.phrases[patient].owner.is_some() && !is_vessel || is_final) =>
         {
-            (Fate::Lost, 0.8)
+            (Fate::Lost, "swallowed")
         }
-        "be" | "lie" if parse.reads(clause.verb + 1, "at the bottom of") && scan.has(Class::Abyss) => (Fate::Lost, 0.8),
+        "be" | "lie" if parse.reads(clause.verb + 1, "at the bottom of") && scan.has(Class::Abyss) => {
+            (Fate::Lost, "at the bottom")
+        }
         _ if verb.is(Class::Restoring) && acted_on || soon(&["back"]) && acted_on && !verb.is(Class::Discarding) => {
-            (Fate::Restored, 0.8)
+            (Fate::Restored, "restored")
         }
         _ if it.being(scan.cast) == Being::Animal
             && (verb.is(Class::Dying) || verb.is(Class::Killing) && acted_on || verb.lemma == "shoot" && acted_on) =>
         {
-            (Fate::Destroyed, 0.85)
+            (Fate::Destroyed, "an animal dies")
         }
         "destroy" | "smash" | "shatter" | "wreck" | "incinerate" | "demolish" | "scuttle" | "founder" | "explode"
-        | "disintegrate" => (Fate::Destroyed, 0.92),
+        | "disintegrate" => (Fate::Destroyed, "wrecked"),
         "sink" if verb.word.ends_with("ing") && clause.link != Link::Participle => return None,
         "sink"
             if parse.phrases[patient].shape == Shape::Pronoun
@@ -187,35 +195,31 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
                 || into_abyss
                 || is_final =>
         {
-            (Fate::Lost, 0.9)
+            (Fate::Lost, "sunk")
         }
         _ if verb.is(Class::Destroying)
             && (in_pieces || is_final || verb.lemma == "burn" && soon(&["down"]) || soon(&["up"]) && acted_on) =>
         {
-            (Fate::Destroyed, 0.92)
+            (Fate::Destroyed, "broken up")
         }
-        "melt" | "dissolve" => (Fate::Destroyed, 0.78),
+        "melt" | "dissolve" => (Fate::Destroyed, "melted"),
         "burn" | "break" | "crush" | "snap" | "shred"
             if acted_on && !soon(&["open", "shut", "off", "out", "on", "against", "closed"]) =>
         {
-            (Fate::Destroyed, 0.72)
+            (Fate::Destroyed, "broken")
         }
-        _ if verb.is(Class::Losing) && acted_on && (verb.lemma != "steal" || clause.passive) => {
-            (Fate::Lost, if is_final { 0.92 } else { 0.8 })
-        }
+        _ if verb.is(Class::Losing) && acted_on && (verb.lemma != "steal" || clause.passive) => (Fate::Lost, "lost"),
         _ if verb.is(Class::Discarding)
             && (acted_on || !is_vessel)
             && (into_abyss || is_final || verb.lemma == "throw" && soon(&["away"])) =>
         {
-            (Fate::Lost, if is_final { 0.95 } else { 0.85 })
+            (Fate::Lost, "thrown")
         }
-        "be" if matches!(parse.word(clause.verb + 1), "lost" | "gone") => {
-            (Fate::Lost, if is_final { 0.9 } else { 0.62 })
-        }
+        "be" if matches!(parse.word(clause.verb + 1), "lost" | "gone") => (Fate::Lost, "is gone"),
         "fetch" if object.is_none() && clause.object.is_some_and(|it| parse.phrases[it].number.is_some()) => {
-            (Fate::Sold, 0.85)
+            (Fate::Sold, "fetched a price")
         }
-        _ if verb.is(Class::Selling) && acted_on => (Fate::Sold, 0.92),
+        _ if verb.is(Class::Selling) && acted_on => (Fate::Sold, "sold"),
         _ if verb.is(Class::Giving) && acted_on => return give(scan, clause, it, patient, is_final || soon(&["away"])),
         _ => return None,
     };
@@ -225,18 +229,19 @@ fn fate(scan: &mut Scan, clause: &Clause) -> Option<()> {
     if fate == Fate::Restored && unreal && !clause.perfect {
         return Some(());
     }
-    // "Crushed it to splinters" leaves little doubt that something in view is meant.
-    let it = &Reference { confidence: it.confidence.sqrt(), ..it.clone() };
-    let strength = strength
-        * if fate == Fate::Restored && matches!(verb.lemma, "find" | "return" | "buy" | "fish") && scan.in_speech() {
-            0.6
-        } else {
-            1.0
-        };
     let in_passing = clause.subject.is_none() && clause.link != Link::Infinitive
         || clause.link == Link::Participle && verb.word.ends_with("ing")
         || scan.is_indefinite(patient) && parse.head(patient).is_plural();
-    scan.assert(clause, it, Assertion::Fate(fate), focus, strength * if in_passing { 0.7 } else { 1.0 });
+    let cues = Cues::of(way)
+        .word("anchor", verb.lemma)
+        .when(in_passing, "in passing")
+        .when(is_final, "for good")
+        .when(in_pieces, "in pieces")
+        .when(into_abyss, "into the depths")
+        .when(acted_on, "is acted on")
+        .when(parse.phrases[patient].owner.is_some(), "has an owner")
+        .when(scan.is_indefinite(patient), "indefinite");
+    scan.assert(clause, it, Assertion::Fate(fate), focus, cues);
     Some(())
 }
 
@@ -248,29 +253,26 @@ fn around(scan: &Scan, clause: &Clause, phrase: usize) -> std::ops::Range<usize>
 
 fn give(scan: &mut Scan, clause: &Clause, it: &Reference, patient: usize, for_good: bool) -> Option<()> {
     let receiver = clause.object.filter(|&object| object != patient).or_else(|| scan.governed(clause, &["to"]).next());
-    let holder = scan.person(receiver).filter(|it| it.confidence > 0.6).and_then(Reference::named);
+    let holder = scan.person(receiver).filter(|it| it.is_likely()).and_then(Reference::named);
     let focus = around(scan, clause, patient);
     let owned = scan.parse.phrases[patient].owner.is_some();
     let kept = for_good
         || scan.says(&["to keep", "as a gift", "for a keepsake"])
         || matches!(scan.parse.verb(clause).lemma, "donate" | "bequeath" | "surrender");
-    // Handing something over is too everyday to say that the giver is without it.
-    let strength = if kept {
-        0.9
-    } else if scan.parse.verb(clause).lemma == "give" {
-        if owned { 0.8 } else { 0.7 }
-    } else {
-        0.55
-    };
+    let cues = Cues::of(if holder.is_some() { "handed to someone" } else { "given" })
+        .word("anchor", scan.parse.verb(clause).lemma)
+        .when(kept, "for good")
+        .when(owned, "has an owner");
+    let cues = scan.person(receiver).map_or(cues.clone(), |receiver| cues.with_other(receiver));
     match holder {
         Some(holder) => scan.assert(
             clause,
             it,
             Assertion::HeldBy { holder, from: scan.person(clause.subject).and_then(Reference::named) },
             focus,
-            strength,
+            cues,
         ),
-        None if kept || owned => scan.assert(clause, it, Assertion::Fate(Fate::GivenAway), focus, strength),
+        None if kept || owned => scan.assert(clause, it, Assertion::Fate(Fate::GivenAway), focus, cues),
         None => return None,
     }
     Some(())
@@ -328,39 +330,30 @@ fn used(scan: &mut Scan, thing: &Reference, index: usize) {
     {
         return;
     }
-    let strength = match phrase.preposition.map(|at| parse.word(at)) {
-        _ if clause.object == Some(index) || clause.second_object == Some(index) => {
-            if verb.lemma == "be" {
-                0.5
-            } else {
-                0.95
-            }
-        }
-        _ if clause.subject == Some(index) => {
-            if verb.lemma == "be" || clause.passive {
-                0.68
-            } else {
-                0.85
-            }
-        }
-        Some("for") if matches!(verb.lemma, "feel" | "reach" | "grope") => 0.8,
+    let way = match phrase.preposition.map(|at| parse.word(at)) {
+        _ if clause.object == Some(index) || clause.second_object == Some(index) => "the object",
+        _ if clause.subject == Some(index) => "the subject",
+        Some("for") if matches!(verb.lemma, "feel" | "reach" | "grope") => "felt for",
         Some("of" | "about" | "for" | "without" | "since" | "after" | "before" | "over") => return,
-        Some(_) => 0.85,
-        None => 0.7,
+        Some(_) => "governed",
+        None => "loose",
     };
     let backstory = scan.has_reached(scan.line.setting.backstory_from);
     let by = scan
         .person(clause.subject)
-        .filter(|it| it.confidence > 0.6)
+        .filter(|it| it.is_likely())
         .and_then(Reference::named)
         .filter(|_| verb.lemma != "see" && verb.lemma != "look");
     // A thing that is nobody's and only part of the scenery may be any of its kind.
     let is_scenery = phrase.owner.is_none()
         && thing.named().is_none()
         && (parse.head(index).is_plural() || clause.object != Some(index) && phrase.body == phrase.head);
-    let strength = strength * if is_scenery { 0.78 } else { 1.0 };
-    let strength = strength * if backstory { 0.8 } else { 1.0 } * if purpose { 0.75 } else { 1.0 };
-    scan.presuppose(thing, Assertion::Used { by }, phrase.start..phrase.end(), strength);
+    let cues = Cues::of(way)
+        .when(verb.lemma == "be", "only is")
+        .when(is_scenery, "scenery")
+        .when(backstory, "in backstory")
+        .when(purpose, "a purpose");
+    scan.presuppose(thing, Assertion::Used { by }, phrase.start..phrase.end(), cues);
 }
 
 fn is_fateful(scan: &Scan, clause: &Clause) -> bool {

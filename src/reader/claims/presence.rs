@@ -1,9 +1,10 @@
 //! Who speaks or acts in the present scene, and where they are.
 
-use super::Scan;
+use super::{Cues, Scan};
 use crate::ledger::{Act, Assertion, EntityKind};
 use crate::reader::lexicon::{Class, Form, Tag};
 use crate::reader::parse::{Clause, Link, Mood, Shape};
+use crate::reader::references::By;
 
 pub fn find(scan: &mut Scan) {
     for clause in scan.clauses().iter().filter(|clause| clause.affirmed() && clause.link != Link::Infinitive) {
@@ -68,9 +69,15 @@ fn attends(scan: &mut Scan, clause: &Clause) {
         return;
     }
     let setting = &scan.line.setting;
-    let strength = if setting.backstory_from.is_some() || !setting.remembered.is_empty() { 0.4 } else { 0.75 };
-    let acts = Assertion::Acts { act: Act::Acts, in_prison: setting.in_prison };
-    scan.assert(clause, person, acts, clause.verb..parse.phrases[phrase].end(), strength);
+    let cues = Cues::of("a companion")
+        .when(setting.backstory_from.is_some(), "in backstory")
+        .when(!setting.remembered.is_empty(), "just remembered");
+    let acts = Assertion::Acts {
+        act: Act::Acts,
+        in_prison: setting.in_prison,
+        is_hedged: setting.backstory_from.is_some() || !setting.remembered.is_empty(),
+    };
+    scan.assert(clause, person, acts, clause.verb..parse.phrases[phrase].end(), cues);
 }
 
 fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
@@ -101,7 +108,7 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     let habitual = parse.tokens[clause.tokens.start..clause.verb]
         .iter()
         .any(|it| matches!(it.word.as_str(), "always" | "often" | "once"));
-    let mut strength = match clause.link {
+    let way = match clause.link {
         _ if as_body
             || habitual
             || clause.passive && !addressed
@@ -110,30 +117,26 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
         {
             return;
         }
-        _ if speaks => 0.97,
-        _ if addressed => 0.75,
-        _ if stands_there => 0.75,
+        _ if speaks => "speaks",
+        _ if addressed => "is addressed",
+        _ if stands_there => "stands there",
         _ if verb.is(Class::Mental) && !moves => return,
-        Link::Main | Link::Joined if verb.is(Class::Speech) => 0.7,
-        Link::Main | Link::Joined => 0.9,
-        Link::Subordinate if matches!(parse.word(clause.tokens.start), "while" | "as" | "until") => 0.75,
-        _ => 0.45,
+        Link::Main | Link::Joined if verb.is(Class::Speech) => "is reported",
+        Link::Main | Link::Joined => "acts",
+        Link::Subordinate if matches!(parse.word(clause.tokens.start), "while" | "as" | "until") => "acts meanwhile",
+        _ => "acts in a lesser clause",
     };
     let setting = &scan.line.setting;
     let remembered = actor.named().is_some_and(|id| setting.remembered.contains(&id));
     let backstory = scan.has_reached(setting.backstory_from);
-    let mediated = scan.has_reached(setting.mediated_from);
-    let by_pronoun = parse.phrases[subject].shape != Shape::Name && actor.confidence < 1.0;
+    let mediated = scan.has_reached(setting.mediated_from) && (verb.is(Class::Speech) || beside(-1) || beside(1));
     let namesake =
         parse.modifiers(subject).iter().any(|it| matches!(it.word.as_str(), "young" | "younger" | "elder" | "other"));
-    let doubts = [
-        (remembered, if speaks { 0.5 } else { 0.62 }),
-        (backstory, if speaks { 0.55 } else { 0.8 }),
-        (mediated && (verb.is(Class::Speech) || beside(-1) || beside(1)), 0.5),
-        (namesake, 0.6),
-        (by_pronoun, 0.5),
-    ];
-    strength *= doubts.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>();
+    let cues = Cues::of(way)
+        .when(remembered, "just remembered")
+        .when(backstory, "in backstory")
+        .when(mediated, "beside a letter or recording")
+        .when(namesake, "may be a namesake");
     let phrase = &parse.phrases[subject];
     let adjacent = clause.inverted || clause.verb.abs_diff(phrase.head) < 4;
     let focus = if adjacent {
@@ -141,8 +144,22 @@ fn act(scan: &mut Scan, clause: &Clause, subject: usize) {
     } else {
         phrase.start..phrase.end()
     };
-    let act = if speaks { Act::Speaks } else { Act::Acts };
-    scan.assert(clause, actor, Assertion::Acts { act, in_prison: setting.in_prison }, focus, strength);
+    let leaves = matches!(verb.lemma, "leave" | "depart" | "exit") && scan.person(clause.object).is_none()
+        || matches!(verb.lemma, "go" | "walk" | "run" | "hurry" | "drive" | "ride" | "storm" | "stalk" | "stride")
+            && matches!(parse.word(clause.verb + 1), "out" | "away" | "off");
+    let act = match () {
+        _ if speaks => Act::Speaks,
+        _ if leaves => Act::Leaves,
+        _ => Act::Acts,
+    };
+    let is_lesser = way == "acts in a lesser clause";
+    let is_hedged = remembered
+        || backstory && speaks
+        || mediated
+        || namesake
+        || is_lesser
+        || !matches!(actor.by, By::Name | By::Narrator);
+    scan.assert(clause, actor, Assertion::Acts { act, in_prison: setting.in_prison, is_hedged }, focus, cues);
 }
 
 fn whereabouts(scan: &mut Scan, clause: &Clause, subject: usize) {
@@ -161,6 +178,7 @@ fn whereabouts(scan: &mut Scan, clause: &Clause, subject: usize) {
     let stays = scan.parse.phrases[phrase].preposition.is_some_and(|at| matches!(scan.parse.word(at), "in" | "at"));
     let when = super::dates::occasion(scan).filter(|_| stays);
     let focus = scan.parse.phrases[phrase].start..scan.parse.phrases[phrase].end();
-    let strength = if scan.in_speech() && when.is_none() { 0.65 } else { 0.85 };
-    scan.assert(clause, person, Assertion::At { place, when }, focus, strength);
+    let cues =
+        Cues::of(if stays { "stays" } else { "goes" }).word("anchor", verb.lemma).when(when.is_some(), "at a time");
+    scan.assert(clause, person, Assertion::At { place, when }, focus, cues);
 }

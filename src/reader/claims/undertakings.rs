@@ -1,6 +1,6 @@
 //! Promises that characters make, and rules that the story lays down.
 
-use super::Scan;
+use super::{Cues, Scan};
 use crate::ledger::{Assertion, Tense};
 use crate::reader::lexicon::{Class, Idiom, Tag};
 use crate::reader::parse::Mood;
@@ -18,25 +18,27 @@ pub fn find(scan: &mut Scan) {
         };
         let near =
             parse.segments.iter().filter(|it| it.quote.is_some() && it.sentence.abs_diff(scan.segment.sentence) <= 1);
+        let to = scan.person(clause.object);
         let promised = if own_words {
             near.filter(looks_ahead)
                 .min_by_key(|it| it.sentence.abs_diff(scan.segment.sentence))
                 .map(|it| it.tokens.clone())
         } else {
-            (parse.word(clause.verb + 1) == "to" && parse.tag(clause.verb + 2) == Some(Tag::Verb) && !scan.in_speech())
-                .then(|| clause.verb + 1..scan.segment.tokens.end)
+            let from = clause.object.filter(|_| to.is_some()).map_or(clause.verb + 1, |it| parse.phrases[it].end());
+            let is_to = parse.word(from) == "to" && parse.tag(from + 1) == Some(Tag::Verb);
+            let is_would = (from..from + 3).any(|at| matches!(parse.word(at), "would" | "'d"));
+            (is_to || is_would).then_some(from..scan.segment.tokens.end).filter(|it| it.len() > 2 && !scan.in_speech())
         };
-        if let Some(tokens) = promised {
-            let text = scan.written(tokens).trim_end_matches([',', '.']).to_owned();
-            let text = if own_words { format!("“{text}”") } else { text };
-            scan.assert(
-                clause,
-                person,
-                Assertion::Promise(text),
-                clause.verb..clause.verb + 1,
-                if own_words { 0.95 } else { 0.58 },
-            );
-        }
+        let Some(tokens) = promised else { continue };
+        let subject = parse.tokens[tokens.clone()].iter().zip(tokens.clone()).find(|(it, _)| it.tag == Tag::Modal);
+        let cues = Cues::of(if own_words { "in their own words" } else { "reported" })
+            .word("anchor", parse.verb(clause).lemma)
+            .word("who will do it", subject.map_or("", |(_, at)| parse.word_before(at)))
+            .when(to.is_some() || own_words && scan.line.hearer.is_some(), "to someone");
+        let text = scan.written(tokens).trim_end_matches([',', '.']).to_owned();
+        let text = if own_words { format!("“{text}”") } else { text };
+        scan.assert(clause, person, Assertion::Promise(text), clause.verb..clause.verb + 1, cues);
+        scan.address(to.and_then(|it| it.named()));
     }
     let first = scan.clauses().first().filter(|it| !scan.segment.question && it.mood != Mood::Recalled);
     let universal = first.is_some_and(|it| {
@@ -51,6 +53,6 @@ pub fn find(scan: &mut Scan) {
     if universal || first.is_some() && scan.has_idiom(Idiom::Decree) {
         let (world, tokens) = (scan.world(), scan.segment.tokens.clone());
         let text = scan.written(tokens.clone()).trim_end_matches([',', '.']).to_owned();
-        scan.presuppose(&world, Assertion::Rule(text), tokens, 0.75);
+        scan.presuppose(&world, Assertion::Rule(text), tokens, Cues::of(if universal { "a ban" } else { "a decree" }));
     }
 }

@@ -9,8 +9,6 @@ use crate::reader::lexicon::{self, Idiom, Tag};
 pub struct IdiomMatch {
     pub idiom: Idiom,
     pub tokens: Range<usize>,
-    /// The token that stands for X.
-    pub person: Option<usize>,
 }
 
 fn is_person(token: &Token) -> bool {
@@ -22,19 +20,18 @@ pub fn find(tokens: &[Token]) -> Vec<IdiomMatch> {
     for (start, token) in tokens.iter().enumerate() {
         for (idiom, phrase) in lexicon::idioms_from(&token.word).iter().chain(if is_person(token) { open } else { &[] })
         {
-            let (mut at, mut person) = (start, None);
+            let mut at = start;
             let fits = phrase.split('_').all(|word| {
                 let fits =
                     tokens.get(at).is_some_and(|token| if word == "X" { is_person(token) } else { token.word == word });
                 if word == "X" {
-                    person = Some(at);
                     at += usize::from(tokens.get(at + 1).is_some_and(|next| next.tag == Tag::Genitive));
                 }
                 at += 1;
                 fits
             });
             if fits {
-                found.push(IdiomMatch { idiom: *idiom, tokens: start..at, person });
+                found.push(IdiomMatch { idiom: *idiom, tokens: start..at });
             }
         }
     }

@@ -45,7 +45,9 @@ fn part(word: &str) -> Option<(Part, bool)> {
             let pieces =
                 word.split('-').filter(|piece| *piece != "and").map(small_number).collect::<Option<Vec<_>>>()?;
             let [(a, false), (b, ordinal)] = pieces[..] else { return None };
-            (a.max(b) >= 20 && a.min(b) < 10).then_some((Part::Small(a + b), ordinal))
+            // "Four-thirty" is a time of day.
+            (a.max(b) >= 20 && a.min(b) < 10 && (a > b || word.contains("-and-")))
+                .then_some((Part::Small(a + b), ordinal))
         }
         _ => small_number(word).map(|(value, ordinal)| (Part::Small(value), ordinal)),
     }

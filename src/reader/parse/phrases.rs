@@ -137,7 +137,12 @@ fn read_body(tokens: &[Token], phrase: &mut Phrase) -> bool {
                 head = Some(at);
             }
             // A capital that opens the sentence may belong to the name after it.
-            Tag::Name if at == phrase.start + 1 && tokens[at - 1].initial && !tokens[at - 1].is(Class::Period) => {
+            Tag::Name
+                if at == phrase.start + 1
+                    && tokens[at - 1].initial
+                    && tokens[at - 1].capitalised
+                    && !tokens[at - 1].is(Class::Period) =>
+            {
                 (phrase.name_start, head) = (at - 1, Some(at))
             }
             _ if after_name

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Token;
+use super::tokens::LINE_END;
 use crate::reader::lexicon::{Class, Senses, Tag};
 
 #[derive(Clone, Debug)]
@@ -11,6 +12,8 @@ pub struct Quote {
     pub tokens: Range<usize>,
     /// It has no closing mark, so the speaker goes on in the next paragraph.
     pub open: bool,
+    /// It is a line such as "Mara: on my way".
+    pub is_message: bool,
 }
 
 /// Words that start with an apostrophe, which is then no quotation mark.
@@ -24,6 +27,9 @@ pub fn find(text: &str, tokens: &mut [Token], senses: &[Senses]) -> Vec<Quote> {
     } else {
         between_marks(text, tokens)
     };
+    if quotes.is_empty() {
+        quotes = messages(text, tokens, senses);
+    }
     quotes.retain(|quote| tokens[quote.tokens.clone()].iter().any(Token::is_word));
     for at in 1..tokens.len() {
         let closes = || quotes.binary_search_by_key(&at, |quote| quote.tokens.end).is_ok();
@@ -31,6 +37,37 @@ pub fn find(text: &str, tokens: &mut [Token], senses: &[Senses]) -> Vec<Quote> {
         if matches!(tokens[at].word.as_str(), "'" | "’") && after_s && !closes() {
             tokens[at].tag = Tag::Genitive;
         }
+    }
+    quotes
+}
+
+/// The lines that start with a sender's name and a colon.
+fn messages(text: &str, tokens: &[Token], senses: &[Senses]) -> Vec<Quote> {
+    let mut quotes = Vec::new();
+    if !text.contains(':') {
+        return quotes;
+    }
+    let is_sender = |at: usize| {
+        let classes = senses[at].plain.classes;
+        let is_name = [Class::FemaleName, Class::MaleName, Class::Kin, Class::Title].iter().any(|&it| classes.has(it));
+        tokens[at].capitalised
+            && !classes.has(Class::Field)
+            && (is_name || !senses[at].is_ordinary_word() || tokens[at].word == "me")
+    };
+    let mut start = 0;
+    while start < tokens.len() {
+        let end = (start..tokens.len()).find(|&at| tokens[at].word == LINE_END).unwrap_or(tokens.len());
+        let first = (start..end).find(|&at| {
+            tokens[at].word.starts_with(char::is_alphabetic) && !matches!(tokens[at].word.as_str(), "am" | "pm")
+        });
+        let colon = first.and_then(|first| (first..end).take(8).find(|&at| tokens[at].word == ":"));
+        if let Some((first, colon)) = first.zip(colon)
+            && is_sender(first)
+            && tokens[first..colon].iter().all(|it| it.capitalised || !it.word.starts_with(char::is_alphabetic))
+        {
+            quotes.push(Quote { tokens: colon + 1..end, open: false, is_message: true });
+        }
+        start = end + 1;
     }
     quotes
 }
@@ -77,7 +114,7 @@ fn between_marks(text: &str, tokens: &[Token]) -> Vec<Quote> {
             && tokens[at - 1].is_word()
             && !(capital && punctuated && inner.len() > 3 || tokens[at - 1].word == "said");
         if !mid_clause && (punctuated || at == 0 || capital) || inner.len() > 8 || punctuated && inner.len() > 4 {
-            quotes.push(Quote { tokens: inner.clone(), open: close.is_none() });
+            quotes.push(Quote { tokens: inner.clone(), open: close.is_none(), is_message: false });
         }
         at = inner.end + 1;
     }
@@ -107,7 +144,7 @@ fn after_dash(tokens: &[Token], senses: &[Senses]) -> Vec<Quote> {
     let mut start = 1;
     while start < tokens.len() {
         let end = (start + 1..tokens.len()).find(|&at| is_tag(at)).unwrap_or(tokens.len());
-        quotes.push(Quote { tokens: start..end, open: false });
+        quotes.push(Quote { tokens: start..end, open: false, is_message: false });
         start = (end..tokens.len())
             .find(|&at| tokens[at].tag == Tag::Stop || tokens[at].word == "—")
             .map_or(tokens.len(), |at| at + 1);

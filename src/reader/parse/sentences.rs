@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::tokens::LINE_END;
 use super::{Quote, Token};
 use crate::reader::lexicon::{self, Class, Tag};
 
@@ -36,6 +37,7 @@ pub fn split(tokens: &[Token], quotes: &[Quote]) -> (Vec<Range<usize>>, Vec<Segm
         let next = tokens[end..].iter().find(|token| token.is_word());
         let tag_follows = tokens[at].word != "." && closes_quote(at + 1) && starts_with_tag(&tokens[end..]);
         if next.is_none_or(|next| next.capitalised || next.number.is_some() || tokens[at].word == ".") && !tag_follows
+            || tokens[end - 1].word == LINE_END
             || at - start >= LONGEST_SENTENCE
         {
             sentences.push(start..end);

@@ -63,6 +63,17 @@ impl Token {
 
 const CLITICS: [&str; 7] = ["n't", "'s", "'d", "'ll", "'ve", "'m", "'re"];
 
+/// The word of the stop that is put before each line of a chat or a stat block.
+pub const LINE_END: &str = "\n";
+
+/// "Age: 19", "**Mara:** on my way".
+fn starts_with_label(line: &str) -> bool {
+    let line = line.trim_start_matches([' ', '*', '_', '>', '-', '[']);
+    let Some((label, _)) = line[..line.floor_char_boundary(28)].split_once(':') else { return false };
+    let is_capitalised = |word: &str| word.starts_with(|c: char| c.is_uppercase() || c.is_numeric() || c == '(');
+    !label.contains(['\n', '.', ',', '"', '“']) && !label.is_empty() && label.split_whitespace().all(is_capitalised)
+}
+
 fn is_apostrophe(c: char) -> bool {
     matches!(c, '\'' | '’' | 'ʼ')
 }
@@ -108,6 +119,7 @@ pub fn split(text: &str) -> (Vec<Token>, Vec<Senses>) {
                 length = run(&['.', '!', '?', '…']).max(length);
                 Some(Tag::Stop)
             }
+            '\n' | '|' if !tokens.is_empty() && starts_with_label(&text[at + 1..]) => Some(Tag::Stop),
             ',' => Some(Tag::Comma),
             '-' | '—' | '–' | '―' => {
                 length = run(&['-', '—', '–', '―']);
@@ -118,7 +130,11 @@ pub fn split(text: &str) -> (Vec<Token>, Vec<Senses>) {
             _ => None,
         };
         if let Some(tag) = tag {
-            let word = if "-—–―".contains(c) { "—" } else { &text[at..at + length] };
+            let word = match c {
+                '-' | '—' | '–' | '―' => "—",
+                '|' => LINE_END,
+                _ => &text[at..at + length],
+            };
             tokens.push(Token {
                 start: at as u32,
                 end: (at + length) as u32,

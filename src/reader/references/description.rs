@@ -1,7 +1,6 @@
 //! Tells unnamed people and things apart, by noun, qualifier and owner.
 
-use super::{Being, Description, Reference, Who, gender_of};
-use crate::ledger::EntityId;
+use super::{Being, By, Description, Reference, Who, gender_of};
 use crate::reader::cast::Cast;
 use crate::reader::lexicon::{Class, Tag};
 use crate::reader::parse::{Parse, Segment, Token};
@@ -69,19 +68,21 @@ pub fn describe(
         None if head.word.contains('-') => head.word.clone(),
         None => head.term().into(),
     };
+    let owner = root_owner(parse, index, known).or(bearer.filter(|it| it.named().is_some() && it.is_likely()));
     let description = Description {
         noun,
         qualifier: qualifier.map(|token| token.word.clone()).unwrap_or_default(),
-        owner: root_owner(parse, index, known).or_else(|| bearer?.named()),
+        owner: owner.and_then(Reference::named),
         being,
         plural: head.is_plural(),
     };
-    Some(Reference { who: Who::Described(description), confidence: 1.0, gender: gender_of(head) })
+    let confidence = owner.map_or(1.0, |it| it.confidence);
+    Some(Reference { who: Who::Described(description), confidence, gender: gender_of(head), by: By::Noun })
 }
 
 /// The named owner nearest the head. A relation's owner must be the direct one: "her father's sister" is not hers.
-pub fn root_owner(parse: &Parse, index: usize, references: &[Option<Reference>]) -> Option<EntityId> {
+pub fn root_owner<'a>(parse: &Parse, index: usize, references: &'a [Option<Reference>]) -> Option<&'a Reference> {
     let owners = std::iter::successors(parse.phrases[index].owner, |&owner| parse.phrases[owner].owner);
     let depth = if parse.head(index).is(Class::Human) { 1 } else { 3 };
-    owners.take(depth).find_map(|owner| references[owner].as_ref().filter(|it| it.confidence >= 0.55)?.named())
+    owners.take(depth).find_map(|owner| references[owner].as_ref().filter(|it| it.is_likely() && it.named().is_some()))
 }

@@ -1,18 +1,21 @@
 //! Works out who or what each noun phrase refers to, by name, role, gender and salience.
 
 mod description;
+mod newcomers;
+mod nouns;
 mod pronouns;
 mod salience;
 
 pub use description::describe;
 use description::root_owner;
+use newcomers::Unmasking;
 use salience::Recent;
 
-use super::Parsed;
 use super::cast::{Cast, Sighting};
-use super::lexicon::{self, Class, Tag};
+use super::lexicon::Class;
 use super::parse::{Parse, Segment, Shape, Token};
-use super::unit::Line;
+use super::scorer::{Choice, Question, Site};
+use super::unit::{Context, Line};
 use crate::ledger::{EntityId, EntityKind, Gender, Term};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,11 +47,34 @@ pub struct Reference {
     pub who: Who,
     pub confidence: f32,
     pub gender: Option<Gender>,
+    pub by: By,
+}
+
+/// How the text picks someone out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum By {
+    Name,
+    /// A noun that is taken as it stands.
+    Noun,
+    /// A noun that stands for someone with a name.
+    Role,
+    Pronoun,
+    /// A description, of someone who is named only later.
+    Hindsight,
+    Narrator,
+    Speaker,
+    Hearer,
+}
+
+impl By {
+    pub fn key(self) -> &'static str {
+        ["name", "noun", "role", "pronoun", "hindsight", "narrator", "speaker", "hearer"][self as usize]
+    }
 }
 
 impl Reference {
     pub fn to(id: EntityId, cast: &Cast) -> Reference {
-        Reference { who: Who::Named(id), confidence: 1.0, gender: cast.entity(id).gender }
+        Reference { who: Who::Named(id), confidence: 1.0, gender: cast.entity(id).gender, by: By::Name }
     }
 
     pub fn named(&self) -> Option<EntityId> {
@@ -63,8 +89,24 @@ impl Reference {
         }
     }
 
-    pub fn less_sure(&self, by: f32) -> Reference {
-        Reference { confidence: self.confidence * by, ..self.clone() }
+    /// The same one, picked out in another way and as surely as that allows.
+    pub fn meant(&self, by: By, probability: f32) -> Reference {
+        Reference { confidence: probability, by, ..self.clone() }
+    }
+
+    /// More likely right than wrong.
+    pub fn is_likely(&self) -> bool {
+        self.confidence > 0.5
+    }
+
+    /// The ways in which a label may name it.
+    pub fn answers(&self, context: &Context) -> Vec<String> {
+        match &self.who {
+            Who::Named(id) if *id == context.narrator => [context.cast.answers(*id), vec!["Narrator".into()]].concat(),
+            Who::Named(id) => context.cast.answers(*id),
+            Who::Described(it) if it.plural => vec![format!("{}s", it.noun), format!("{}es", it.noun)],
+            Who::Described(it) => vec![it.noun.to_string()],
+        }
     }
 }
 
@@ -80,45 +122,144 @@ pub fn is_second_person(word: &str) -> bool {
     matches!(word, "you" | "your" | "yourself" | "yours" | "thou" | "thee" | "thy")
 }
 
-/// How many paragraphs a stranger can be described before being named.
-const UNMASKING_REACH: usize = 4;
-
 struct Resolver<'a> {
+    context: &'a Context<'a>,
     cast: &'a Cast,
     recent: Vec<Recent>,
-    /// Counts stretches of narration.
-    clock: u32,
+    now: salience::Clock,
     /// The person who led the last sentence of narration that had one.
     lead: Option<Who>,
+    /// Whose tags the last two speeches had, the latest first.
+    tagged: [Option<Who>; 2],
+    pass: Pass,
+    /// Who speaks in the paragraph before this one, and in the one after.
+    voices: [Option<Reference>; 2],
 }
 
-pub fn resolve(lines: &mut [Line], cast: &Cast) {
-    let mut resolver = Resolver { cast, recent: Vec::new(), clock: 2, lead: None };
-    for at in (0..lines.len()).filter(|&at| !lines[at].source.is_heading).collect::<Vec<_>>() {
-        let source = lines[at].source;
+/// Speakers are told partly by pronouns, and pronouns partly by who speaks. So pronouns are gone through twice.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    BeforeSpeakers,
+    AfterSpeakers,
+}
+
+/// A phrase that is being resolved.
+#[derive(Clone, Copy)]
+struct Mention<'a> {
+    line: &'a Line<'a>,
+    parse: &'a Parse,
+    segment: &'a Segment,
+    index: usize,
+}
+
+impl<'a> Mention<'a> {
+    fn head(&self) -> &'a Token {
+        self.parse.head(self.index)
+    }
+
+    fn in_speech(&self) -> bool {
+        self.segment.quote.is_some()
+    }
+
+    fn known(&self, phrase: Option<usize>) -> Option<&'a Reference> {
+        self.line.references[phrase.filter(|&it| it < self.index)?].as_ref()
+    }
+
+    /// The subject of its clause, if that comes before it.
+    fn subject(&self) -> Option<&'a Reference> {
+        self.known(self.parse.clause_at(self.segment, self.parse.phrases[self.index].head)?.subject)
+    }
+
+    /// Whether the narration tells what it thinks, feels or sees.
+    fn is_inward(&self) -> bool {
+        const INWARD: [&str; 18] = [
+            "think",
+            "feel",
+            "know",
+            "wonder",
+            "realize",
+            "realise",
+            "remember",
+            "notice",
+            "see",
+            "hear",
+            "want",
+            "wish",
+            "hope",
+            "decide",
+            "suppose",
+            "imagine",
+            "understand",
+            "watch",
+        ];
+        let clause = self.parse.clause_led_by(self.segment, self.index).filter(|_| !self.in_speech());
+        clause.is_some_and(|it| INWARD.contains(&self.parse.verb(it).lemma))
+    }
+
+    /// Whether its sentence tells how someone looks.
+    fn has_looks(&self) -> bool {
+        let classes = [Class::Color, Class::Height, Class::Build, Class::ColoredPart, Class::Decade, Class::Garment];
+        let is_compound = |word: &str| ["-haired", "-eyed", "-faced", "-old"].iter().any(|it| word.ends_with(it));
+        let is_look = |token: &Token| classes.iter().any(|&class| token.is(class)) || is_compound(&token.word);
+        self.parse.tokens[self.segment.tokens.clone()].iter().any(is_look)
+    }
+
+    /// Whether it is the one who speaks in "she said".
+    fn is_speech_tag(&self) -> bool {
+        let says = |clause| self.parse.verb(clause).is(Class::Speech);
+        !self.in_speech()
+            && self.parse.clause_led_by(self.segment, self.index).is_some_and(says)
+            && self.parse.has_speech(self.segment.sentence)
+    }
+}
+
+/// "A man named Holt".
+fn christens(parse: &Parse, index: usize) -> bool {
+    let (end, name) = (parse.phrases[index].end(), parse.phrases[index + 1].start);
+    let from = end + usize::from(parse.word(end) == ",");
+    parse.head(index).is(Class::Human) && name == from + 1 && matches!(parse.word(from), "named" | "called")
+}
+
+pub fn resolve(lines: &mut [Line], context: &Context, pass: Pass) {
+    let (now, tagged, voices) = Default::default();
+    let mut resolver =
+        Resolver { context, cast: context.cast, recent: Vec::new(), now, lead: None, tagged, pass, voices };
+    for at in 0..lines.len() {
+        let (source, parse) = (lines[at].source, &lines[at].source.parse);
+        if source.is_heading {
+            continue;
+        }
+        resolver.start_paragraph(lines[at].starts_scene);
+        resolver.voices = [at.wrapping_sub(1), at + 1].map(|it| lines.get(it)?.speakers.first()?.clone());
         let mut sightings = source.sightings.iter().peekable();
-        for segment in &source.parse.segments {
+        for segment in &parse.segments {
             resolver.fade(segment);
             for index in segment.phrases.clone() {
+                let mention = Mention { line: &lines[at], parse, segment, index };
                 let sighting = sightings.next_if(|sighting| sighting.phrase == index);
                 // "Her husband, Farid" is Farid from the start.
-                let restated = source.parse.phrases.get(index + 1).is_some_and(|next| next.restates == Some(index));
+                let restated = parse
+                    .phrases
+                    .get(index + 1)
+                    .is_some_and(|next| next.restates == Some(index) || christens(parse, index));
                 let name_after = sightings.peek().copied().filter(|next| restated && next.phrase == index + 1);
-                let Some(reference) =
-                    resolver.refer(&source.parse, segment, index, sighting.or(name_after), &lines[at].references)
-                else {
-                    resolver.notice_other(&source.parse, segment, index);
+                let Some(reference) = resolver.refer(mention, sighting.or(name_after)) else {
+                    resolver.notice_other(mention);
+                    lines[at].references[index] = None;
                     continue;
                 };
-                if let Some(stranger) = sighting.and_then(|_| resolver.unmasked(source, segment, index, &reference)) {
-                    let earlier = lines[at.saturating_sub(UNMASKING_REACH)..=at]
-                        .iter_mut()
-                        .flat_map(|line| line.references.iter_mut().flatten());
-                    for it in earlier.filter(|it| it.who == stranger) {
-                        *it = reference.less_sure(0.88 * it.confidence);
+                let stranger = sighting
+                    .filter(|_| pass == Pass::BeforeSpeakers)
+                    .and_then(|it| resolver.unmasked(mention, it, &reference, &lines[at + 1..]));
+                resolver.notice(mention, &reference);
+                if let Some(Unmasking { stranger, probability, paragraphs }) = stranger {
+                    let earlier = lines[at.saturating_sub(paragraphs)..=at].iter_mut();
+                    for it in earlier.flat_map(|line| line.references.iter_mut().flatten()) {
+                        if it.who == stranger {
+                            *it = reference.meant(By::Hindsight, probability * it.confidence);
+                        }
                     }
                 }
-                resolver.notice(&source.parse, segment, index, &reference);
                 lines[at].references[index] = Some(reference);
             }
         }
@@ -138,168 +279,44 @@ pub fn resolve_within_speech(lines: &mut [Line]) {
                 } else if is_second_person(word) {
                     line.references[index] = line.hearer.clone();
                 }
-                let owner = root_owner(parse, index, &line.references);
-                if let Some(Reference { who: Who::Described(description), .. }) = &mut line.references[index] {
-                    description.owner = description.owner.or(owner);
+                let owner = root_owner(parse, index, &line.references).map(|it| (it.named(), it.confidence));
+                if let Some(Reference { who: Who::Described(it), confidence, .. }) = &mut line.references[index]
+                    && let Some(owner) = owner.filter(|_| it.owner.is_none())
+                {
+                    (it.owner, *confidence) = owner;
                 }
             }
         }
     }
 }
 
-impl Resolver<'_> {
-    /// The stranger just described, if this name is new to the book and is most likely theirs.
-    fn unmasked(&mut self, source: &Parsed, segment: &Segment, index: usize, name: &Reference) -> Option<Who> {
-        let (id, phrase) = (name.named()?, &source.parse.phrases[index]);
-        let is_new = self.cast.debuts[id.index()] == source.hash
-            && name.being(self.cast) == Being::Person
-            && self.recent.iter().all(|it| it.reference.who != name.who);
-        let is_presented = phrase.restates.is_none()
-            && phrase.preposition.is_none()
-            && !phrase.is_owner
-            && (segment.quote.is_none()
-                || segment.clauses.len() <= 1 && source.parse.clause_led_by(segment, index).is_none());
-        let is_stranger = |it: &&Recent| matches!(&it.reference.who, Who::Described(it) if it.being == Being::Person && !it.plural && it.owner.is_none());
-        let fits = |it: &&Recent| {
-            it.narrated > 0.12
-                && it.named_at < self.clock
-                && it.reference.gender.is_some()
-                && (it.reference.gender == name.gender || name.gender.is_none())
-        };
-        let stranger =
-            self.recent.iter().filter(is_stranger).filter(fits).max_by(|a, b| a.narrated.total_cmp(&b.narrated));
-        let who = stranger.filter(|_| is_new && is_presented)?.reference.who.clone();
-        self.recent.retain(|it| it.reference.who != who);
-        Some(who)
-    }
-
-    fn refer(
-        &self,
-        parse: &Parse,
-        segment: &Segment,
-        index: usize,
-        sighting: Option<&Sighting>,
-        known: &[Option<Reference>],
-    ) -> Option<Reference> {
-        if let Some((_, meanings)) = sighting.and_then(|sighting| self.cast.meaning(sighting)) {
-            return Some(self.by_name(segment, meanings));
+impl<'a> Resolver<'a> {
+    fn refer(&self, mention: Mention, sighting: Option<&Sighting>) -> Option<Reference> {
+        let Mention { line, parse, segment, index } = mention;
+        let (shape, before) = (parse.phrases[index].shape, line.references[index].as_ref());
+        let meanings = sighting.and_then(|sighting| self.cast.meaning(sighting));
+        if before.is_some_and(|it| meanings.is_some() || it.by == By::Hindsight) {
+            return before.cloned();
         }
-        match parse.phrases[index].shape {
-            Shape::Pronoun => self.by_pronoun(parse, segment, index, known),
-            Shape::Name => self.by_title(segment, parse.head(index)),
-            Shape::Common => {
-                self.by_role(parse, segment, index, known).or_else(|| describe(parse, segment, index, known, self.cast))
-            }
+        if let Some((_, meanings)) = meanings {
+            return Some(self.by_name(mention, meanings));
+        }
+        let by_role = || match self.pass {
+            Pass::BeforeSpeakers => self.by_role(mention),
+            Pass::AfterSpeakers => before.filter(|it| it.by == By::Role).cloned(),
+        };
+        let described = || describe(parse, segment, index, &line.references, self.cast);
+        match shape {
+            Shape::Pronoun => self.by_pronoun(mention),
+            Shape::Name => by_role().or_else(|| described().filter(|_| mention.head().is(Class::Human))),
+            Shape::Common => self.by_equation(mention).or_else(by_role).or_else(described),
             Shape::Number => None,
         }
     }
 
-    fn by_name(&self, segment: &Segment, meanings: &[EntityId]) -> Reference {
-        let usual = Reference::to(meanings[0], self.cast);
-        if meanings.len() == 1 {
-            return usual;
-        }
-        let weigh = |recent: &Recent| match meanings.iter().position(|&id| recent.reference.who == Who::Named(id)) {
-            Some(0) => 50.0,
-            Some(_) => f32::from(u8::from(recent.narrated + recent.spoken_of > 0.02)),
-            None => 0.0,
-        };
-        self.most_salient(segment, weigh).map_or(usual.less_sure(0.9), |it| Reference {
-            confidence: if it.who == usual.who { 0.92 } else { 0.78 },
-            ..it
-        })
-    }
-
-    /// "The doctor" is the doctor in the scene, or the only one in the book.
-    fn by_title(&self, segment: &Segment, noun: &Token) -> Option<Reference> {
-        let title = lexicon::value(Class::Title, &noun.word)?;
-        if noun.is(Class::Kin) || noun.is(Class::Honorific) || noun.is(Class::GenericPerson) {
-            return None;
-        }
-        self.holder_of(segment, title)
-    }
-
-    fn holder_of(&self, segment: &Segment, title: &'static str) -> Option<Reference> {
-        let holds = |id: EntityId| self.cast.titles[id.index()].contains(&title);
-        let mut holders = (0..self.cast.entities.len()).map(EntityId::new).filter(|&id| holds(id));
-        let nearby =
-            self.most_salient(segment, |recent| f32::from(u8::from(recent.reference.named().is_some_and(holds))));
-        nearby.map(|it| it.less_sure(0.85)).or_else(|| {
-            holders.next().filter(|_| holders.next().is_none()).map(|id| Reference::to(id, self.cast).less_sure(0.78))
-        })
-    }
-
-    /// A common noun that stands for someone already in view.
-    fn by_role(
-        &self,
-        parse: &Parse,
-        segment: &Segment,
-        index: usize,
-        known: &[Option<Reference>],
-    ) -> Option<Reference> {
-        let (phrase, head) = (&parse.phrases[index], parse.head(index));
-        let definite = phrase.determiner.is_some_and(|at| parse.word(at) == "the");
-        // "Crushed the ivory": a thing called by its material.
-        if head.is(Class::Material)
-            && !head.is(Class::Artifact)
-            && definite
-            && phrase.body == phrase.head
-            && phrase.preposition.is_none()
-        {
-            return self
-                .most_salient(segment, |it| {
-                    f32::from(u8::from(it.being == Being::Thing && !it.is_other && it.narrated > 0.8))
-                })
-                .map(|it| it.less_sure(0.9));
-        }
-        if matches!(head.word.as_str(), "lordship" | "ladyship") {
-            let title = if head.word == "lordship" { "lord" } else { "lady" };
-            return self.holder_of(segment, title);
-        }
-        if !(head.is(Class::Human) || head.is(Class::Animal) || head.is(Class::Vehicle)) || head.is_plural() {
-            return None;
-        }
-        if let Some(name) = phrase.restates {
-            return known[name].clone();
-        }
-        let clause = parse.clause_at(segment, phrase.head);
-        let subject = clause
-            .and_then(|clause| clause.subject)
-            .filter(|&subject| subject < index)
-            .and_then(|it| known[it].as_ref());
-        let agrees =
-            |other: &Reference| gender_of(head).is_none() || other.gender.is_none() || other.gender == gender_of(head);
-        let subject =
-            subject.filter(|it| agrees(it) && (it.being(self.cast) == Being::Thing) == head.is(Class::Vehicle));
-        let indefinite = phrase.determiner.is_some_and(|at| matches!(parse.word(at), "a" | "an"));
-        let predicate =
-            clause.is_some_and(|it| it.object == Some(index) && parse.verb(it).lemma == "be" && it.affirmed());
-        // "He stood by the fire, a tall man with a cane."
-        let trailing = indefinite
-            && parse.word_before(phrase.start) == ","
-            && head.is(Class::GenericPerson)
-            && parse.clause_led_by(segment, index).is_none();
-        if (predicate || trailing) && subject.is_some() {
-            return subject.cloned();
-        }
-        if !definite {
-            return None;
-        }
-        let met = self
-            .recent
-            .iter()
-            .any(|it| it.narrated > 0.15 && matches!(&it.reference.who, Who::Described(it) if it.noun == head.term()));
-        let plain = parse.word(phrase.end()) != "who" && parse.tag(phrase.end()) != Some(Tag::Preposition);
-        self.by_title(segment, head).or_else(|| {
-            let fits = |recent: &Recent| {
-                recent.reference.named().is_some()
-                    && recent.reference.gender.is_some()
-                    && recent.reference.gender == gender_of(head)
-            };
-            let generic = head.is(Class::GenericPerson) && !met && plain && segment.quote.is_none();
-            generic
-                .then(|| self.most_salient(segment, |recent| f32::from(u8::from(fits(recent)))))?
-                .map(|it| it.less_sure(0.75))
-        })
+    fn ask(&self, mention: Mention, topic: &'static str) -> Choice<'a> {
+        let phrase = &mention.parse.phrases[mention.index];
+        let site = mention.line.words(phrase.name_start..phrase.end()).map(Site::at);
+        self.context.scorer.ask(Question::Reference, site, || topic.into())
     }
 }

@@ -232,7 +232,8 @@ impl BibleBrowser {
                 let ((before, after), focus) = focus.map_or(((line.as_str(), ""), ""), |(sides, focus)| (sides, focus));
                 vec![(before.into(), Tone::Text), (focus.into(), Tone::Found), (after.into(), Tone::Text)]
             });
-            *page = std::iter::once(vec![(row.label.clone(), Tone::Strong)]).chain(detail).collect();
+            let why = row.why.iter().map(|why| vec![(why.clone(), Tone::Quiet)]);
+            *page = std::iter::once(vec![(row.label.clone(), Tone::Strong)]).chain(detail).chain(why).collect();
         }
     }
 

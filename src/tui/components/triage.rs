@@ -2,9 +2,11 @@
 
 use super::amendments::{self, amending};
 use super::{bible_browser, bible_forms};
-use crate::bible::{self, Amendment, Resolution};
+use crate::bible::{self, Amendment, Resolution, Side};
 use crate::check::Finding;
 use crate::engine::Analysis;
+use crate::ledger::Passage;
+use crate::manuscript::one_line;
 use crate::tui::actions::Action;
 use crate::tui::command::{Command, Message};
 use crate::tui::component::Component;
@@ -61,7 +63,10 @@ impl Component for Triage {
             (Msg::OfferDismissals, Some((analysis, finding))) => {
                 offer(dismissals(&analysis, &finding, cx), &finding, cx)
             }
-            (Msg::Misread, Some((_, finding))) => cx.send(resolving(&finding.id, Resolution::Misread, "", false)),
+            (Msg::Misread, Some((analysis, finding))) => match bible::misread_side(&analysis, &finding) {
+                Some(side) => cx.send(resolving(&finding.id, Resolution::Misread, "", side == Side::Evidence)),
+                None => ask_which(&analysis, &finding, cx),
+            },
             (Msg::Fix, Some((_, finding))) => cx.send(resolving(&finding.id, Resolution::Fix, "", false)),
             (Msg::Intend, Some((_, Finding { decision: Some(id), .. }))) => {
                 cx.send(amendments::Msg::Propose(Amendment::Reverse { id }))
@@ -81,18 +86,28 @@ impl Component for Triage {
 }
 
 fn resolving(id: &str, how: Resolution, text: &str, evidence: bool) -> amendments::Msg {
-    amendments::Msg::Propose(Amendment::Resolve { id: id.into(), how, text: text.into(), evidence })
+    amendments::Msg::Propose(Amendment::Resolve { id: id.into(), how, text: text.into(), evidence, passage: !evidence })
 }
 
 fn offer(items: Vec<Item>, finding: &Finding, cx: &mut Context) {
     cx.open(Dialog::menu("Resolve", items, 0).numbered().introduced(&finding.message()));
 }
 
+fn ask_which(analysis: &Analysis, finding: &Finding, cx: &mut Context) {
+    let sides = finding.evidence.iter().take(1).map(|it| (it, true)).chain([(&finding.passage, false)]);
+    let item = |(passage, evidence): (&Passage, bool)| {
+        let (book, settle) = (&analysis.book, resolving(&finding.id, Resolution::Misread, "", evidence));
+        Item::new(one_line(book.quote(passage.quote)), &book.chapter_of(passage.quote.paragraph).label, settle)
+    };
+    cx.open(Dialog::menu("Which was misread?", sides.map(item).collect(), 0).numbered().introduced(&finding.message()));
+}
+
 /// Only those that would work.
 fn resolutions(analysis: &Analysis, Finding { id, subject, .. }: &Finding, cx: &Context) -> Vec<Item> {
     let mut items = Vec::new();
     for (label, how, evidence) in WAYS {
-        let trial = Amendment::Resolve { id: id.clone(), how, text: analysis.record.name(*subject).into(), evidence };
+        let text = analysis.record.name(*subject).into();
+        let trial = Amendment::Resolve { id: id.clone(), how, text, evidence, passage: !evidence };
         if trial.make(&mut cx.contents().clone(), analysis, None).is_err() {
             continue;
         }

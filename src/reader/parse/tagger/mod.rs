@@ -215,7 +215,7 @@ impl Tagger<'_> {
                 || senses.plain.classes.has(Class::PlaceWord) && self.is_verbal(at + 2));
         token.number.is_none() && !senses.is_ordinary_word()
             || titled
-            || given && (next_is_name || acts() || self.word(at + 1) == ",")
+            || given && (next_is_name || acts() || matches!(self.word(at + 1), "," | "and"))
             || described
             || is_calendar_word(&token.word) && token.word != "march"
     }

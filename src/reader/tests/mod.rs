@@ -1,11 +1,13 @@
+mod meaning;
+
 use super::*;
 use crate::ledger::Canon;
 use crate::manuscript::{Listing, SourceFile};
 
 const SAMPLE: &str = concat!(
-    include_str!("../../fixtures/demo/chapters/04.md"),
+    include_str!("../../../fixtures/demo/chapters/04.md"),
     "\n",
-    include_str!("../../fixtures/demo/chapters/05.md")
+    include_str!("../../../fixtures/demo/chapters/05.md")
 );
 
 fn book(text: &str) -> Manuscript {
@@ -100,7 +102,7 @@ fn word_salad_is_read_and_every_claim_quotes_the_text() {
 
 #[test]
 fn a_book_reads_the_same_when_its_parses_are_not_kept() {
-    let book = Manuscript::of_prose(include_str!("../../fixtures/demo/chapters/04.md"));
+    let book = Manuscript::of_prose(include_str!("../../../fixtures/demo/chapters/04.md"));
     let read = |size: usize| {
         let mut reader = Reader { parsed_size: size.into(), ..Reader::default() };
         let record = reader.read(&book, &Given::of(&Canon::default()), ReadOptions::WHOLE).unwrap();

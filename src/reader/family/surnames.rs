@@ -1,0 +1,53 @@
+//! What people's names say of whether they are kin.
+
+use crate::ledger::{EntityId, Record, Term};
+use crate::reader::lexicon::{self, Class};
+use crate::reader::scorer::Choice;
+
+pub struct Surnames<'a> {
+    /// For each entity, the last words of its full names and of those with a title.
+    surnames: Vec<Vec<&'a str>>,
+    titles: Vec<Vec<&'a str>>,
+}
+
+impl<'a> Surnames<'a> {
+    pub fn in_record(record: &'a Record) -> Self {
+        let lists = || vec![Vec::new(); record.entities.len()];
+        let (mut surnames, mut titles) = (lists(), lists());
+        for name in &record.names {
+            let is_surname =
+                name.parts.len() > 1 || name.title.as_ref().is_some_and(|it| lexicon::value(Class::Kin, it).is_none());
+            surnames[name.entity.index()].extend(name.parts.last().filter(|_| is_surname).map(Term::as_str));
+            titles[name.entity.index()].extend(name.title.as_deref());
+        }
+        Surnames { surnames, titles }
+    }
+
+    pub fn of(&self, id: EntityId) -> &[&'a str] {
+        &self.surnames[id.index()]
+    }
+
+    /// "Mrs", "miss" and so on, or nothing.
+    fn style(&self, id: EntityId) -> &'static str {
+        ["mrs", "miss", "mr", "lady"].into_iter().find(|it| self.titles[id.index()].contains(it)).unwrap_or("")
+    }
+
+    /// The features of `who` being this tie of `of`.
+    pub fn weigh(&self, choice: &mut Choice, who: EntityId, tie: &str, of: EntityId) {
+        choice.word("tie", tie);
+        for (id, is_elder) in [(who, tie == "parent"), (of, tie == "child")] {
+            choice.flag("a Miss is a wife or mother", self.style(id) == "miss" && (is_elder || tie == "spouse"));
+        }
+        let is_close = matches!(tie, "parent" | "child" | "sibling" | "spouse");
+        if self.of(who).iter().any(|it| self.of(of).contains(it)) {
+            choice.flag("share a surname", true);
+            choice.word("share a surname", tie);
+            choice.pair(if tie == "spouse" { "styled, as spouses" } else { "styled" }, self.style(who), self.style(of));
+            choice.pair("styled as", self.style(who), tie);
+            choice.pair("the other is styled as", self.style(of), tie);
+        } else if !self.of(who).is_empty() && !self.of(of).is_empty() {
+            choice.flag("have other surnames, though close kin", is_close);
+            choice.word("have other surnames", tie);
+        }
+    }
+}

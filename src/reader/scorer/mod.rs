@@ -1,0 +1,165 @@
+//! Turns named features into probabilities. Every doubt that the reader has is settled here, by fitted weights.
+//!
+//! A question has some options, and one more that means "none of these". Each option's score is the sum of its
+//! features' weights, and the last scores zero. The probabilities are the softmax of the scores.
+
+mod choice;
+
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+pub use choice::{Choice, Offer, log_odds};
+
+use crate::ledger::Passage;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Question {
+    /// Is this name a person's, a place's, a thing's, or no name at all?
+    Kind,
+    /// Is this name borne by someone who has another?
+    Bearer,
+    /// Who is "I" in this chapter?
+    Narrator,
+    /// Whom does this pronoun, description or shared name mean?
+    Reference,
+    Speaker,
+    /// Does this sentence really say this?
+    Claim,
+    /// Is this the thing that the book means elsewhere by the same words?
+    Thing,
+    /// Is this claim true, given the rest of the book?
+    Book,
+}
+
+/// In the order of `Question`. Each line is a feature's name, a tab and its weight.
+const BUILT_IN: [&str; 8] = [
+    include_str!("weights/kind.txt"),
+    include_str!("weights/bearer.txt"),
+    include_str!("weights/narrator.txt"),
+    include_str!("weights/reference.txt"),
+    include_str!("weights/speaker.txt"),
+    include_str!("weights/claim.txt"),
+    include_str!("weights/thing.txt"),
+    include_str!("weights/book.txt"),
+];
+
+static SHARED: LazyLock<Arc<Scorer>> = LazyLock::new(|| Arc::new(Scorer::new(BUILT_IN, None)));
+
+/// What a question is asked of. The passage is empty for a question about the whole book.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Site {
+    pub passage: Passage,
+    /// Another that it is held against.
+    pub beside: Option<Passage>,
+}
+
+impl Site {
+    pub fn at(passage: Passage) -> Site {
+        Site { passage, beside: None }
+    }
+}
+
+/// Is shown questions with their features, so that weights can be fitted to them.
+pub trait Observer: Send + Sync {
+    fn wants(&self, question: Question, site: Site, topic: &dyn Fn() -> String) -> bool;
+    fn needs_features(&self) -> bool;
+    fn note(
+        &self,
+        question: Question,
+        site: Site,
+        topic: String,
+        offers: Vec<Offer>,
+        passages: u32,
+        probabilities: &[f32],
+    );
+}
+
+/// By the hash of a feature's name.
+type Weights = FxHashMap<u64, (f32, &'static str)>;
+
+pub struct Scorer {
+    weights: [Weights; 8],
+    observer: Option<Arc<dyn Observer>>,
+}
+
+impl Scorer {
+    pub fn built_in() -> Arc<Scorer> {
+        SHARED.clone()
+    }
+
+    pub fn new(files: [&'static str; 8], observer: Option<Arc<dyn Observer>>) -> Scorer {
+        Scorer { weights: files.map(weights_in), observer }
+    }
+
+    /// A question with no site is one that is asked again elsewhere.
+    pub fn ask(&self, question: Question, site: Option<Site>, topic: impl Fn() -> String) -> Choice<'_> {
+        let observer =
+            self.observer.as_deref().zip(site).filter(|(observer, site)| observer.wants(question, *site, &topic));
+        let trace = observer.map(|(observer, site)| choice::Trace::new(observer, question, site, topic()));
+        Choice::new(&self.weights[question as usize], trace)
+    }
+}
+
+/// A name is `feature`, `feature=detail`, or either after `context/`.
+fn weights_in(file: &'static str) -> Weights {
+    let mut weights = Weights::default();
+    weights.reserve(file.len() / 24);
+    for (name, weight) in file.lines().filter_map(|line| line.rsplit_once('\t')) {
+        let (feature, detail) = name.split_once('=').unwrap_or((name, ""));
+        let (context, feature) = feature.split_once('/').unwrap_or(("", feature));
+        weights.insert(within(hash(context), hash((feature, detail))), (weight.parse().unwrap_or_default(), name));
+    }
+    weights
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = FxHasher::default();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn within(context: u64, feature: u64) -> u64 {
+    context.rotate_left(29) ^ feature
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scorer(claim: &'static str) -> Scorer {
+        Scorer::new(["", "", "", "", "", claim, "", ""], None)
+    }
+
+    #[test]
+    fn an_option_scores_its_features_alone_and_within_its_context() {
+        let scorer = scorer("verb=die\t1\ndeath/verb=die\t0.5\nage/verb=die\t9\ndeath/bias\t-1.5\nnear\t2\n");
+        let mut choice = scorer.ask(Question::Claim, None, String::new);
+        choice.option("death", Vec::new);
+        choice.word("verb", "die");
+        choice.flag("near", false);
+        assert_eq!(choice.decide(), [0.5]);
+    }
+
+    #[test]
+    fn options_share_their_probability_with_none_of_them() {
+        let scorer = scorer("near\t1\n");
+        let mut choice = scorer.ask(Question::Claim, None, String::new);
+        for odds in [1f32, 2.0] {
+            choice.option("any", Vec::new);
+            choice.value("near", odds.ln());
+        }
+        let shares = choice.decide();
+        assert!((shares[0] - 0.25).abs() < 1e-6 && (shares[1] - 0.5).abs() < 1e-6, "{shares:?}");
+    }
+
+    #[test]
+    fn the_built_in_weights_all_parse_and_are_small() {
+        assert!(BUILT_IN.iter().map(|file| file.len()).sum::<usize>() < 5 << 20);
+        for line in BUILT_IN.iter().flat_map(|file| file.lines()) {
+            let weight = line.rsplit_once('\t').and_then(|(_, weight)| weight.parse::<f32>().ok());
+            assert!(weight.is_some_and(f32::is_finite), "{line}");
+        }
+    }
+}

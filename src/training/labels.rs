@@ -1,0 +1,78 @@
+//! The answers that questions should have. Of the text itself they keep only offsets and hashes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sha2::{Digest, Sha256};
+
+use super::{STAGES, name_of};
+use crate::manuscript::Manuscript;
+use crate::reader::scorer::{Question, Site};
+
+pub fn hash(text: &str) -> String {
+    Sha256::digest(text).iter().take(4).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Of an answer or a topic, however it is capitalised or pointed.
+pub fn word_hash(text: &str) -> String {
+    hash(&text.to_lowercase().replace('’', "'").replace('.', ""))
+}
+
+/// What a label is filed under: a question's name, a paragraph with a place in it, and the hash of a topic.
+type Key = (&'static str, Option<(u32, u32)>, String);
+
+#[derive(Default)]
+pub struct Labels {
+    /// Each has the hashes of its right answers, the best first.
+    answers: FxHashMap<Key, Vec<String>>,
+    paragraphs: FxHashSet<(&'static str, u32)>,
+}
+
+/// The book is asked about a claim after its sentence is, and one label serves both.
+pub fn filed_under(question: Question) -> &'static str {
+    name_of(if question == Question::Book { Question::Claim } else { question })
+}
+
+/// A tie of kin is true or false of the book, wherever it is told. Both passes over a speech have one speaker.
+pub fn place_and_topic(question: Question, site: Site, topic: &str) -> (Option<(u32, u32)>, &str) {
+    let is_tie = topic.split_once(" | is ").is_some_and(|(_, rest)| rest.split(' ').nth(1) == Some("of"));
+    let place =
+        (site != Site::default() && !is_tie).then_some((site.passage.quote.paragraph, site.passage.quote.start));
+    (place, if question == Question::Speaker { "" } else { topic })
+}
+
+impl Labels {
+    /// A line is a question, a byte of the file or `-`, a topic's hash, and its answers' hashes.
+    pub fn parse(file: &str, book: &Manuscript) -> Labels {
+        let mut labels = Labels::default();
+        for line in file.lines() {
+            let [question, offset, topic, answers @ ..] = &line.split(' ').collect::<Vec<_>>()[..] else { continue };
+            let Some((_, question, ..)) = STAGES.iter().find(|it| it.1 == *question) else { continue };
+            let place = offset.parse().ok().and_then(|at: usize| book.span_at(0, at..at + 1));
+            if place.is_some() || *offset == "-" {
+                labels.paragraphs.extend(place.map(|it| (*question, it.paragraph)));
+                let key = (*question, place.map(|it| (it.paragraph, it.start)), topic.to_string());
+                labels.answers.insert(key, answers.iter().map(|it| it.to_string()).collect());
+            }
+        }
+        labels
+    }
+
+    pub fn of_example(statement: &str, is_true: bool) -> Labels {
+        let answer = vec![word_hash(if is_true { "yes" } else { "no" })];
+        Labels { answers: [(("claim", None, word_hash(statement)), answer)].into_iter().collect(), ..Labels::default() }
+    }
+
+    pub fn has_any(&self, question: Question) -> bool {
+        self.answers.keys().any(|key| key.0 == filed_under(question))
+    }
+
+    pub fn may_have(&self, question: Question, site: Site) -> bool {
+        !matches!(question, Question::Reference | Question::Speaker | Question::Thing)
+            || self.paragraphs.contains(&(filed_under(question), site.passage.quote.paragraph))
+    }
+
+    pub fn answers(&self, question: Question, site: Site, topic: &str) -> Option<&Vec<String>> {
+        let (place, topic) = place_and_topic(question, site, topic);
+        let key = |place| (filed_under(question), place, word_hash(topic));
+        self.answers.get(&key(place)).or_else(|| self.answers.get(&key(None)))
+    }
+}
