@@ -51,6 +51,8 @@ pub const STORY_ENDS: &str = "<!-- the story ends here -->";
 
 /// An entry in a contents list may carry a synopsis of up to this many words.
 const LONGEST_SYNOPSIS: usize = 60;
+/// In bytes, of an entry in a list of chapters.
+const LONGEST_LISTED: usize = 400;
 /// In bytes, of a chapter whose headings are only its scenes'.
 const LONGEST_CHAPTER: usize = 150_000;
 /// Unheaded text of this length, before chapters that have only titles, is itself a chapter.
@@ -157,7 +159,8 @@ pub(super) fn divide(file: &SourceFile, prose: &Prose, layout: Layout, among_oth
             mark.heading.kind = Kind::Title;
         }
     }
-    let marks = choose(text, story.end, drop_contents(text, story.end, all), is_told || listed);
+    let marks =
+        choose(text, story.end, drop_contents(text, story.end, drop_closing_list(story.end, all)), is_told || listed);
     let mut divisions = headed_divisions(prose, story.end, &marks, layout);
     let first = divisions.iter().find(|division| division.role == Role::Chapter);
     let opening = story.start..divisions.first().map_or(story.end, |division| division.bytes.start);
@@ -300,14 +303,28 @@ fn drop_contents(text: &str, end: usize, marks: Vec<Mark>) -> Vec<Mark> {
     let Some(last) = (start..marks.len()).find(|&at| ends_list(at)) else { return marks };
     let opens_book = number(marks[last].heading.kind).is_none_or(|value| value <= 1);
     let recurs = |at: usize| marks[at + 1..].iter().any(|later| same(later, &marks[at]));
-    let mut stop =
-        last + usize::from(!opens_book && recurs(last) || announced.is_some() && !seen(last) && recurs(last));
+    // A list of only the parts has ended where the first of them comes again.
+    let has_begun = last > start && marks[last - 1].heading.kind == Kind::Part(1) && seen(last - 1);
+    let is_listed = recurs(last) && (!opens_book || announced.is_some() && !seen(last) && !has_begun);
+    let mut stop = last + usize::from(is_listed);
     while stop > start && matches!(marks[stop - 1].heading.kind, Kind::Part(1)) {
         stop -= 1;
     }
     let repeated = (start..stop).take(64).filter(|&at| recurs(at)).count();
     if repeated * 2 >= (stop - start).min(64) && repeated >= 2 - usize::from(announced.is_some()) {
         marks.drain(start + usize::from(announced.is_some() && stop > start)..stop);
+    }
+    marks
+}
+
+/// Errata or a plan may follow a whole book, a line for each chapter. To take those for its chapters would lose it.
+fn drop_closing_list(end: usize, mut marks: Vec<Mark>) -> Vec<Mark> {
+    let is_worded = |mark: &Mark| matches!(mark.heading.kind, Kind::Chapter(_));
+    let Some(first) = marks.iter().find(|it| is_worded(it)) else { return marks };
+    let (before, after, count) =
+        (first.line.start, end - first.line.start, marks.iter().filter(|it| is_worded(it)).count());
+    if first.heading.kind != Kind::Chapter(2) && count >= 3 && after < count * LONGEST_LISTED && after * 20 < before {
+        marks.retain(|it| !is_worded(it));
     }
     marks
 }

@@ -71,6 +71,12 @@ pub(super) fn names_matter(text: &str) -> bool {
             && !NOT_PREFACES.iter().any(|end| text.ends_with(end))
 }
 
+/// “11 August” heads a day of a diary, and is not chapter 11.
+fn is_month(word: &str) -> bool {
+    let months = "January February March April May June July August September October November December";
+    months.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+}
+
 fn names_contents(text: &str) -> bool {
     let text = text.trim_matches(|c: char| !c.is_alphabetic());
     CONTENTS.iter().any(|name| text.eq_ignore_ascii_case(name))
@@ -239,7 +245,11 @@ pub(super) fn parse(line: &str, underline: &str) -> Option<Heading> {
             title.is_empty() && (rest.is_empty() || rest == "." && !(spelled && word.contains(char::is_lowercase)));
         let titled =
             marked && !title.is_empty() && (level > 0 || is_title(title) && !title.starts_with(char::is_lowercase))
-                || level > 0 && word.is_empty() && rest.starts_with(' ') && title.starts_with(char::is_uppercase);
+                || level > 0
+                    && word.is_empty()
+                    && rest.starts_with(' ')
+                    && title.starts_with(char::is_uppercase)
+                    && !is_month(next);
         if (bare || titled) && number < 1000 {
             return heading(Kind::Number(number), "", title);
         }

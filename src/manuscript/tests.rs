@@ -173,3 +173,19 @@ fn many_quotes_are_found_where_each_would_be_alone() {
     assert_eq!(found.iter().map(Vec::len).take(2).collect::<Vec<_>>(), [2, 0]);
     assert_eq!(found, quotes.iter().map(|quote| book.find_quote(quote)).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_list_of_chapters_or_parts_does_not_take_the_place_of_the_book() {
+    let prose = "The rain went on all day, and nobody came to the door. ".repeat(60);
+    let chapters = format!("1\n\n{prose}\n\n2\n\n{prose}\n\n");
+    let errata = format!("{chapters}Chapter 1: a comma added\n\nChapter 2: a word mended\n\nChapter 3: none\n");
+    assert_eq!((book(&errata).chapters.len(), book(&errata).words() > 1300), (2, true));
+    let parts = format!("Contents\n\nPart One\n\nPart Two\n\nPart One\n\n{chapters}Part Two\n\n{chapters}");
+    assert_eq!(book(&parts).chapters.len(), 4, "{}", names(&book(&parts)));
+}
+
+#[test]
+fn a_date_is_no_chapter_number() {
+    let diary = book("# 3 August\n\nIt rained.\n\n# 11 August\n\nIt stopped.\n");
+    assert!(diary.chapters.len() == 2 && diary.chapters.iter().all(|it| it.written_number.is_none()));
+}
