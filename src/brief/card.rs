@@ -86,7 +86,7 @@ impl Card {
             ("Place", items(place.as_slice())),
             ("Rules in force", rules.filter(kept).map(plain).collect()),
             ("Open promises", entries(|entry| entry.kind == EntryKind::Promise)),
-            ("Spoken of", with_details(items(&spoken_of))),
+            ("Also named", with_details(items(&spoken_of))),
             ("Things", with_details(items(&things))),
             ("Your notes", entries(|entry| entry.by_author && entry.kind != EntryKind::Promise)),
         ];

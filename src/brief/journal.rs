@@ -19,6 +19,8 @@ const LEADING_EVERY: u32 = 25;
 const SHORTEST_ENTRANCE: u32 = 70;
 /// In paragraphs.
 const FIRST_PAGES: u32 = 60;
+/// For how many more chapters a promise in the prose is shown.
+const PROMISE_CHAPTERS: u32 = 2;
 /// In bytes.
 const LONGEST_EXCERPT: usize = 140;
 
@@ -165,6 +167,12 @@ fn threads(known: &Known, paragraph: u32) -> Vec<Entry> {
 fn happenings(known: &Known, paragraph: u32) -> Vec<Entry> {
     let mut entries = Vec::new();
     let chapter = |paragraph: u32| known.book.paragraphs.get(paragraph as usize).map(|it| it.chapter);
+    // Most promises are kept without remark. One that the author has confirmed is a thread, and stays.
+    let is_stale = |claim: &Claim| {
+        let is_old =
+            chapter(claim.told()).zip(chapter(paragraph)).is_some_and(|(made, now)| made + PROMISE_CHAPTERS < now);
+        claim.is_read() && is_old && !known.book.options().journal_is_memory
+    };
     let is_scenery = |claim: &Claim| known.record.entity(claim.subject).is_nobodys() && claim.confidence < PLAINLY_TOLD;
     for fact in known.facts.iter().rev().filter(|fact| !is_scenery(fact.claim)) {
         let (claim, name) = (fact.claim, capitalise(known.record.name(fact.claim.subject)));
@@ -194,6 +202,7 @@ fn happenings(known: &Known, paragraph: u32) -> Vec<Entry> {
             }
             // A promise ends with whoever made it.
             Assertion::Promise(_) if known.is_dead(claim.subject) => continue,
+            Assertion::Promise(_) if is_stale(claim) => continue,
             Assertion::Promise(text) if claim.subject == EntityId::WORLD => (EntryKind::Thread, text.clone()),
             Assertion::Promise(_) => (EntryKind::Promise, known.statement(fact).unwrap_or_default()),
             _ => match known.statement(fact) {

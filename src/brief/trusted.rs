@@ -9,17 +9,25 @@ pub const SURE: f32 = 0.72;
 const SURE_OF_DETAIL: f32 = 0.84;
 /// Who someone is matters most, and is seldom told twice.
 const SURE_OF_WORK: f32 = 0.8;
+/// For looks that are told once, of “her” or “him”.
+const SURE_OF_PRONOUN: f32 = 0.9;
 /// Guesses at whom a word means go wrong together, so that they seem to bear each other out.
 const SURE_OF_GUESS: f32 = 0.96;
 /// For a death after which its subject goes on acting more often than a slip would have them do.
 const SURE_OF_DEATH: f32 = 0.93;
 const MOST_SLIPS: usize = 3;
+/// For how many paragraphs someone is taken to have a weapon still.
+const IN_HAND: u32 = 150;
 
-/// What the book has said of one attribute.
+/// What the book has said to give one attribute one value.
 #[derive(Default)]
 struct Support {
     paragraphs: usize,
     last: Option<u32>,
+    /// The last of them by the moment in question.
+    latest: u32,
+    /// A sentence that names its subject says so.
+    is_by_name: bool,
     /// A paragraph that names its subject says so, with no guess at who is meant.
     is_outright: bool,
 }
@@ -29,7 +37,7 @@ pub struct Trust<'a> {
     moment: Moment,
     /// The paragraphs in which each person surely acts, in the whole book.
     acts: FxHashMap<EntityId, Vec<u32>>,
-    support: FxHashMap<(EntityId, String), Support>,
+    support: FxHashMap<(EntityId, String, String), Support>,
 }
 
 fn is_detail(record: &Record, claim: &Claim) -> bool {
@@ -48,11 +56,15 @@ impl<'a> Trust<'a> {
             if matches!(claim.assertion, Assertion::Acts { .. }) && claim.is_present() && claim.confidence >= SURE {
                 trust.acts.entry(claim.subject).or_default().push(told);
             } else if is_detail(record, claim)
-                && let Some((_, attribute, _)) = record.describe(claim)
+                && let Some((_, attribute, value)) = record.describe(claim)
             {
-                let is_named = record.mentions_in(told..told + 1).iter().any(|it| it.entity == claim.subject);
-                let support = trust.support.entry((claim.subject, attribute)).or_default();
+                let mut names =
+                    record.mentions_in(told..told + 1).iter().filter(|it| it.entity == claim.subject).peekable();
+                let is_named = names.peek().is_some();
+                let support = trust.support.entry((claim.subject, attribute, value)).or_default();
                 support.paragraphs += usize::from(support.last.replace(told) != Some(told));
+                support.latest = if told <= moment.told { told } else { support.latest };
+                support.is_by_name |= names.any(|it| Some(it.passage.quote) == claim.passage.map(|it| it.quote));
                 support.is_outright |= !claim.is_guessed && (is_named || record.narrators.contains(&claim.subject));
             }
         }
@@ -95,23 +107,35 @@ impl<'a> Trust<'a> {
             Assertion::Status(Status::Dead) => SURE,
             // Someone who has been seen about since is no longer away, and "the prisoner" may be long free.
             Assertion::Status(_) if later.first().is_some_and(|&at| at <= self.moment.told) => return false,
-            // An age in a memory is not today's, and whoever has no child or wife may get one.
+            Assertion::Status(_) => SURE_OF_DETAIL,
+            // An age or a job in a memory is not today's, and whoever has no child or wife may get one.
             Assertion::Age(_) if !claim.is_present() => return false,
-            Assertion::HasKin { kinship, .. } if matches!(kinship.tie.as_str(), "child" | "spouse") => return false,
+            Assertion::Stated { .. } if claim.time.earlier && !claim.describes() => return false,
+            Assertion::HasKin { kinship, .. } if kinship.tie != "sibling" => return false,
             _ if is_detail(self.record, claim) => self.least_for_detail(fact),
+            Assertion::Looks { .. } => SURE_OF_DETAIL,
             _ => SURE,
         };
         claim.confidence >= least
     }
 
     fn least_for_detail(&self, fact: &Fact) -> f32 {
-        let support = self.support.get(&(fact.claim.subject, fact.attribute.clone()));
-        let (is_repeated, is_outright) = support.map_or((false, false), |it| (it.paragraphs > 1, it.is_outright));
+        let Some(support) = self.support.get(&(fact.claim.subject, fact.attribute.clone(), fact.value.clone())) else {
+            return SURE_OF_GUESS;
+        };
+        let (is_repeated, is_outright) = (support.paragraphs > 1, support.is_outright);
+        let is_recent = support.latest + IN_HAND > self.moment.told.min(self.record.paragraphs);
         let is_borne_out = match fact.attribute.as_str() {
             "occupation" if is_outright => return SURE_OF_WORK,
+            "weapon" if !is_recent => return f32::INFINITY,
             // People pick up many things, and stay in many places.
-            "weapon" | "home" => is_repeated && is_outright,
-            _ if matches!(fact.claim.assertion, Assertion::Looks { .. }) => is_outright || is_repeated,
+            "weapon" | "vehicle" | "home" => is_repeated && is_outright,
+            "height" | "build" => is_repeated || support.is_by_name,
+            _ if matches!(fact.claim.assertion, Assertion::Looks { .. }) => match () {
+                _ if is_repeated || support.is_by_name => true,
+                _ if is_outright => return SURE_OF_PRONOUN,
+                _ => false,
+            },
             _ => is_outright,
         };
         if is_borne_out { SURE_OF_DETAIL } else { SURE_OF_GUESS }

@@ -82,6 +82,9 @@ impl<'a> Known<'a> {
         for fact in self.naming(entity).filter(|fact| !is_dead || fact.attribute != "wants") {
             let phrase = self.phrase(fact).map(|(rank, phrase)| (if fact.claim.locked { 0 } else { rank }, phrase));
             match (&fact.claim.assertion, phrase) {
+                // "Scar on the left cheek" says it better.
+                (Assertion::Looks { feature: Feature::Side { mark, .. }, .. }, _)
+                    if fact.claim.is_read() && self.about(entity).any(|it| it.attribute == mark.as_str()) => {}
                 (Assertion::Kin { kinship, .. }, _) if fact.claim.subject != entity => {
                     let (other, word) =
                         (fact.claim.subject, tie_word(&kinship.inverse, self.record.entity(entity).gender));
@@ -132,6 +135,8 @@ impl<'a> Known<'a> {
                 (0, format!("{value}{}", self.since(fact.claim)))
             }
             Assertion::HeldBy { holder, .. } => (1, format!("with {}", short(holder))),
+            // Years may have passed since.
+            Assertion::Age(_) if fact.claim.is_read() => (2, format!("aged {value}{}", self.since(fact.claim))),
             Assertion::Age(_) => (2, format!("aged {value}")),
             Assertion::Looks { .. } if value == "bald" => (3, value.clone()),
             Assertion::Looks { feature: Feature::Color(part), .. } if part == "eye" => (3, format!("{value} eyes")),
@@ -146,7 +151,9 @@ impl<'a> Known<'a> {
             }
             Assertion::Looks { .. } => (4, value.clone()),
             _ if fact.attribute.strip_prefix("relation to ") == Some(PLAYER) => (0, format!("your {value}")),
-            Assertion::Stated { attribute, .. } if fact.claim.is_read() => trait_phrase(attribute, value),
+            Assertion::Stated { attribute, .. } if fact.claim.is_read() => {
+                trait_phrase(attribute, value, self.record.entity(fact.claim.subject).gender)
+            }
             Assertion::Stated { attribute, .. } if attribute == "last did" => (2, format!("last did: {value}")),
             Assertion::Stated { attribute, .. } if attribute == "state" || attribute == "is" => (1, value.clone()),
             Assertion::Kin { of: Some(of), .. } => (5, format!("{}'s {value}", short(of))),
@@ -183,11 +190,15 @@ impl<'a> Known<'a> {
     }
 }
 
-fn trait_phrase(attribute: &str, value: &str) -> (u8, String) {
+fn trait_phrase(attribute: &str, value: &str, gender: Option<Gender>) -> (u8, String) {
     match attribute {
         "occupation" | "rank" | "species" => (1, value.into()),
         "age" if value.contains(' ') => (2, format!("aged {value}")),
-        "age" => (2, format!("in their {value}")),
+        "age" => match gender {
+            Some(Gender::Female) => (2, format!("in her {value}")),
+            Some(Gender::Male) => (2, format!("in his {value}")),
+            None => (2, format!("in their {value}")),
+        },
         "hair_length" if matches!(value, "bald" | "balding") => (3, value.into()),
         "hair_length" if value == "shaved" => (3, "shaved head".into()),
         "hair_length" => (3, format!("{value} hair")),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Assertion, CONFIDENT, Claim, EntityId, EntityKind, Feature, Frame, Record, Status, Voice};
+use super::{Assertion, CONFIDENT, Claim, EntityId, EntityKind, Feature, Frame, Name, Record, Status, Voice};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -174,7 +174,7 @@ impl Record {
                     Some(fact)
                         if is_trait(fact.claim) && !fact.claim.locked && (is_trait(claim) || !claim.is_read()) =>
                     {
-                        if !claim.is_read() || self.merit(claim) > self.merit(fact.claim) {
+                        if !claim.is_read() || self.says_it_better(claim, fact.claim) {
                             (fact.category, fact.value, fact.claim) = (category, value, claim);
                         }
                     }
@@ -199,15 +199,17 @@ impl Record {
         facts
     }
 
-    /// Of Dr Holt, "psychologist" says more than "doctor".
-    fn merit(&self, claim: &Claim) -> (bool, f32) {
-        let is_title =
-            |value: &str| self.names.iter().any(|it| it.entity == claim.subject && it.title.as_deref() == Some(value));
-        let says_more = match &claim.assertion {
-            Assertion::Stated { attribute, value, .. } => attribute != "occupation" || !is_title(value),
-            _ => true,
+    /// Of Dr Holt, "psychologist" says more than "doctor". A mark keeps its first wording, so that a slip never
+    /// becomes the record.
+    fn says_it_better(&self, new: &Claim, old: &Claim) -> bool {
+        let says_more = |claim: &Claim| {
+            let Assertion::Stated { attribute, value, .. } = &claim.assertion else { return true };
+            let is_title = |it: &Name| it.entity == claim.subject && it.title.as_deref() == Some(value);
+            attribute != "occupation" || !self.names.iter().any(is_title)
         };
-        (says_more, claim.confidence)
+        let is_mark = matches!(old.assertion, Assertion::Stated { category: Category::Appearance, .. });
+        let doubt = (1.0 - old.confidence) / if is_mark { 3.0 } else { 1.0 };
+        (says_more(new), !new.time.earlier, new.confidence) > (says_more(old), !old.time.earlier, 1.0 - doubt)
     }
 
     /// The category, attribute and value that a claim sets, if it is of a kind that lasts.

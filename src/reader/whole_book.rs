@@ -19,6 +19,8 @@ use crate::manuscript::Manuscript;
 const PLAINLY_TOLD: f32 = 0.75;
 /// The same for a look, an age or a tie, where the sentence names the person.
 const TOLD_BY_NAME: f32 = 0.65;
+/// And for the death of someone who goes on acting more than slips would explain.
+const TOLD_BEYOND_DOUBT: f32 = 0.88;
 /// So many signs of life after a death may be slips, and say nothing against it.
 const FORGIVEN: usize = 2;
 /// Each claim is held against at most this many of its kind on either side, which keeps the work linear.
@@ -141,7 +143,13 @@ pub fn weigh(record: &mut Record, book: &Manuscript, draft: Option<usize>, score
             let is_outright = nearness == "named in the sentence"
                 && !claim.is_guessed
                 && !matches!(claim.assertion, Assertion::Status(_) | Assertion::Stated { .. });
-            let least = if is_outright { TOLD_BY_NAME } else { PLAINLY_TOLD };
+            let lives_on =
+                matches!(claim.assertion, Assertion::Status(_)) && after(&life.acts, claim.told()).len() > 2 * FORGIVEN;
+            let least = match () {
+                _ if lives_on => TOLD_BEYOND_DOUBT,
+                _ if is_outright => TOLD_BY_NAME,
+                _ => PLAINLY_TOLD,
+            };
             weighed.push((at, claim.confidence >= least && claim.frame == Frame::Narration, choice.weigh()));
         }
     }

@@ -9,7 +9,7 @@ use super::examples::Example;
 
 /// A feature that fewer texts have than this would only learn those texts.
 const FEWEST_TEXTS: usize = 3;
-const MOST_STEPS: usize = 90;
+const MOST_STEPS: usize = 200;
 const STEPS_REMEMBERED: usize = 12;
 const SMALLEST_WEIGHT: f64 = 0.01;
 /// These are earlier probabilities, which are believed until the labels say otherwise.

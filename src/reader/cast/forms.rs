@@ -28,6 +28,8 @@ pub struct NameForm {
     pub sentences: Vec<(u32, u32)>,
     /// Those of them that are in narration.
     pub narrated: Vec<(u32, u32)>,
+    /// The paragraphs in which it tags a speech.
+    pub speeches: Vec<u32>,
     /// The probability of each of `KINDS`. What is left over is that of its being no name.
     pub kinds: Vec<f32>,
 }
@@ -95,6 +97,9 @@ impl NameForm {
             self.nouns.push(sighting.noun);
         }
         self.sentences.push((paragraph, sighting.sentence as u32));
+        if sighting.has(Cue::Speaks) {
+            self.speeches.push(paragraph);
+        }
         if !sighting.in_speech {
             self.narrated.push((paragraph, sighting.sentence as u32));
         }

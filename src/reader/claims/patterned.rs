@@ -45,7 +45,9 @@ pub fn find(scan: &mut Scan) {
                 continue;
             }
             let focus = if found.tokens.len() <= 8 { found.tokens.clone() } else { found.anchor..found.anchor + 1 };
-            let is_past = matches!(assertion, Assertion::Status(_) | Assertion::Age(_))
+            let can_pass =
+                matches!(found.pattern.proposes, "role" | "work" | "home") && found.pattern.text.starts_with("SUBJECT");
+            let is_past = (can_pass || matches!(assertion, Assertion::Status(_) | Assertion::Age(_)))
                 && scan.clause_at(found.anchor).is_some_and(|it| it.perfect && scan.parse.verb(it).lemma != "turn");
             scan.presuppose(
                 who,
@@ -164,7 +166,7 @@ fn assertions(scan: &Scan, found: &Match, who: &Reference) -> Vec<Assertion> {
             .map(|it| stated(Category::Appearance, "hair_length", it.into())),
         "mark" => anchor
             .value(Class::Trait)
-            .filter(|_| anchor.tag != Tag::Verb)
+            .filter(|_| anchor.tag != Tag::Verb && parse.tag(found.anchor + 1) != Some(Tag::Noun))
             .map(|it| stated(Category::Appearance, it, mark(scan, found))),
         "possession" => {
             possession(scan, found).map(|(attribute, value)| stated(Category::Personality, attribute, value))

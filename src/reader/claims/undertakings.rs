@@ -42,7 +42,7 @@ pub fn find(scan: &mut Scan) {
     }
     let first = scan.clauses().first().filter(|it| !scan.segment.question && it.mood != Mood::Recalled);
     let universal = first.is_some_and(|it| {
-        let bans = matches!(parse.word(it.group), "may" | "shall")
+        let bans = matches!(parse.word(it.group), "may" | "shall") && parse.tag(it.group + 1) != Some(Tag::Comma)
             || it.tense == Some(Tense::Present)
                 && parse.verb(it).tag == Tag::Verb
                 && !parse.verb(it).is(Class::Speech)

@@ -199,7 +199,8 @@ impl<'a> Mention<'a> {
     /// Whether its sentence tells how someone looks.
     fn has_looks(&self) -> bool {
         let classes = [Class::Color, Class::Height, Class::Build, Class::ColoredPart, Class::Decade, Class::Garment];
-        let is_compound = |word: &str| ["-haired", "-eyed", "-faced", "-old"].iter().any(|it| word.ends_with(it));
+        let is_compound =
+            |word: &str| word.len() > 7 && ["-haired", "-eyed", "-faced", "-old"].iter().any(|it| word.ends_with(it));
         let is_look = |token: &Token| classes.iter().any(|&class| token.is(class)) || is_compound(&token.word);
         self.parse.tokens[self.segment.tokens.clone()].iter().any(is_look)
     }

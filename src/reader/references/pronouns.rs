@@ -42,13 +42,14 @@ impl Resolver<'_> {
             (None, _) => "it",
         };
         let mut choice = self.ask(mention, if gender.is_some() { "person" } else { "thing" });
+        let has_looks = gender.is_some() && mention.has_looks();
         for (rank, recent) in candidates.iter().enumerate() {
             choice.option(context, || recent.reference.answers(self.context));
             self.weigh_history(&mut choice, mention, &candidates, rank);
             self.weigh_place(&mut choice, mention, recent, case);
             choice.pair("case and rank", case, Choice::band(rank));
             match gender {
-                Some(_) => self.weigh_person(&mut choice, mention, recent, case),
+                Some(_) => self.weigh_person(&mut choice, mention, recent, case, has_looks),
                 None => self.weigh_thing(&mut choice, mention, recent, case),
             }
         }
@@ -113,7 +114,7 @@ impl Resolver<'_> {
         choice.flag("is what is owned", is_owned);
     }
 
-    fn weigh_person(&self, choice: &mut Choice, mention: Mention, recent: &Recent, case: &str) {
+    fn weigh_person(&self, choice: &mut Choice, mention: Mention, recent: &Recent, case: &str, has_looks: bool) {
         let line = mention.line;
         let voices = [
             ("speaks here", line.speakers.get(mention.segment.quote.unwrap_or(0)).and_then(Option::as_ref)),
@@ -124,7 +125,7 @@ impl Resolver<'_> {
         // A newcomer is far likelier to be described than someone who has been there all along.
         let owned = mention.parse.phrases.get(mention.index + 1).filter(|it| it.owner == Some(mention.index));
         let verb = mention.parse.clause_led_by(mention.segment, mention.index + usize::from(owned.is_some()));
-        if mention.has_looks()
+        if has_looks
             || verb.is_some_and(|it| matches!(mention.parse.verb(it).lemma, "be" | "wear") && it.object.is_some())
         {
             let sort = if recent.reference.named().is_some() { "named" } else { "unnamed" };

@@ -148,6 +148,30 @@ impl<'a> Grouping<'a> {
             form.cues[Cue::Speaks as usize].min(theirs.iter().map(|it| it.cues[Cue::Speaks as usize]).sum());
         choice.add("both speak", like, (both_speak as f32).ln_1p());
         choice.flag("never near", near == 0);
+        // Nobody answers themselves, and a paragraph seldom has two names for one person.
+        let is_answered = |at: &&u32| {
+            theirs
+                .iter()
+                .any(|it| [at.wrapping_sub(1), **at + 1].iter().any(|at| it.speeches.binary_search(at).is_ok()))
+        };
+        let answers = form.speeches.iter().take(MOST_USES).filter(is_answered).count();
+        choice.value("speak in turn", (answers as f32).ln_1p());
+        choice.value("share of speeches in turn", answers as f32 / (form.speeches.len().min(MOST_USES) + 2) as f32);
+        let is_beside = |at: &&(u32, u32)| {
+            theirs
+                .iter()
+                .any(|it| it.narrated.get(it.narrated.partition_point(|it| it.0 < at.0)).is_some_and(|it| it.0 == at.0))
+        };
+        let beside = form.narrated.iter().take(MOST_USES).filter(is_beside).count();
+        choice.add(
+            "in one paragraph",
+            if form.title.is_some() { "titled" } else { "" },
+            beside as f32 / (fewer + 3) as f32,
+        );
+        if form.title == Some("mrs") && !theirs.iter().any(|it| it.title == form.title) {
+            // A wife who goes by her own name too is seldom narrated by both.
+            choice.value("a Mrs, and they are narrated too", (fewer as f32).ln_1p() / 2.0);
+        }
         let own_uses = || self.own(bearer).take(4).flat_map(sample);
         let answered = own_uses().filter(|at| is_near(&form.sentences, at.0)).count();
         choice.add("is near them", like, answered as f32 / own_uses().count().max(1) as f32);
