@@ -221,6 +221,11 @@ fn find_marks(prose: &Prose, story: Range<usize>, layout: Layout) -> Vec<Mark> {
         if !before.is_empty() && mid_paragraph && !follows_mark && !line(at).starts_with('#') {
             continue;
         }
+        // Some books mark thoughts as #this#, and a full line of one runs on below.
+        let is_full = layout != Layout::OnePerLine && line(at).len() > 55 && !line(at + 1).is_empty();
+        if is_full && line(at).strip_prefix('#').is_some_and(|it| it.starts_with(char::is_alphabetic)) {
+            continue;
+        }
         let hashes = if line(at + 1).starts_with('=') { "#" } else { "##" };
         let ruled = is_ruled_title(at).then(|| format!("{hashes} {}", line(at)));
         if let Some(heading) = heading::parse(ruled.as_deref().unwrap_or(line(at)), line(at + 1))

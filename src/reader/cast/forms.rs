@@ -136,7 +136,7 @@ pub fn tally(paragraphs: &[&Parsed], given: &Given) -> Vec<NameForm> {
             let form = &mut forms[place];
             // "HOLT" and "E. J. Holt" are filed with "Holt", which is the one to show.
             let text = paragraph.text_at(&sighting.bytes);
-            let is_plainer = form.is_bare() && text.len() < form.text.len() && text.contains(char::is_lowercase);
+            let is_plainer = form.title.is_none() && text.len() < form.text.len() && text.contains(char::is_lowercase);
             if form.declared.is_none() && (is_plainer || !form.text.contains(char::is_lowercase)) {
                 form.text = as_written(text);
             }

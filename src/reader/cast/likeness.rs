@@ -30,7 +30,7 @@ pub fn likeness(a: &str, b: &str) -> Option<&'static str> {
         Some("nickname")
     } else if a.strip_suffix('s') == Some(b) || b.strip_suffix('s') == Some(a) {
         None
-    } else if is_cut(a, b) {
+    } else if is_cut(a, b) && !lexicon::look_up(b).is_ordinary_word() {
         Some("cut short")
     } else if is_cut(b, a) && !lexicon::look_up(b).is_ordinary_word() {
         Some("in full")
@@ -45,7 +45,7 @@ pub fn fit(form: &NameForm, other: &NameForm) -> Option<(u8, &'static str, &'sta
     let closeness = |like: &'static str, rank: u8| if like == "same" { rank } else { rank + 10 };
     // Only given names have pet forms.
     let alike = |a: &Term, b: &Term, place, rank| {
-        let is_surname = form.surname() == Some(a) || other.surname() == Some(b) && form.title.is_some();
+        let is_surname = form.surname() == Some(a) || other.surname() == Some(b);
         likeness(a, b).filter(|&like| like == "same" || !is_surname).map(|like| (closeness(like, rank), place, like))
     };
     match (&form.parts[..], &other.parts[..]) {

@@ -191,7 +191,10 @@ fn entity(bearer: &Bearer, forms: &[NameForm], meanings: &[Meaning], given: &Giv
             && form.count < 3
             && (form.share(Cue::The) + form.share(Cue::A) > 0.0
                 || form.parts.len() > 2
-                || form.text.split(' ').any(|word| word.len() > 2 && !word.contains(char::is_lowercase))
+                || form
+                    .text
+                    .split(' ')
+                    .any(|word| word.len() > 1 && !word.contains(|c: char| c.is_lowercase() || c == '.'))
                 || lexicon::look_up(form.parts.first().map_or("", |it| it)).is_ordinary_word()
                     && !form.given_name_is(Class::FemaleName)
                     && !form.given_name_is(Class::MaleName)

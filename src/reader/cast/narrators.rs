@@ -138,8 +138,9 @@ pub fn find(cast: &Cast, book: &Manuscript, paragraphs: &[&Parsed], scorer: &Sco
         }
         let heads = own.iter().find(|(_, uses)| uses.heads_chapter > 0 && uses.narrated <= 1).map(|(id, _)| *id);
         headed.extend(heads);
-        narrators[*at] = heads.or(choice.best().filter(|it| it.1 >= CONFIDENT).map(|(chosen, _)| candidates[chosen]));
-        *chosen.entry(narrators[*at].unwrap_or(EntityId::WORLD)).or_default() += 1;
+        let best = heads.map(|id| (id, 1.0)).or(choice.best().map(|(chosen, share)| (candidates[chosen], share)));
+        narrators[*at] = best.filter(|it| it.1 >= CONFIDENT).map(|it| it.0);
+        *chosen.entry(best.map_or(EntityId::WORLD, |it| it.0)).or_default() += 1;
     }
     // In a book with one narrator, a chapter that gives no sign of who tells it is theirs too.
     let is_only = |(id, count): &(&EntityId, &usize)| {

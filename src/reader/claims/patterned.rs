@@ -2,7 +2,7 @@
 
 use super::traits::{age, colour, mark, place_before, possession, roles, tie, work};
 use super::{Cues, Scan};
-use crate::ledger::{Assertion, Category, Gender, Status};
+use crate::ledger::{Assertion, Category, Gender, Status, Tense};
 use crate::reader::lexicon::{Class, Tag};
 use crate::reader::parse::Clause;
 use crate::reader::patterns::{self, Match, Text};
@@ -55,9 +55,15 @@ pub fn find(scan: &mut Scan) {
                 focus,
                 cues(scan, &found).when(is_loose && has_rival, "it is plainly of someone else"),
             );
-            scan.backdate(is_past);
+            scan.backdate(is_past || found.pattern.proposes == "age" && is_of_an_occasion(scan, found.anchor));
         }
     }
+}
+
+/// "She was nine when they left", "in the photograph he was twenty".
+fn is_of_an_occasion(scan: &Scan, at: usize) -> bool {
+    scan.clause_at(at).is_some_and(|it| it.tense == Some(Tense::Past))
+        && scan.says(&["when", "back then", "at the time", "ago", "picture", "photo", "photograph", "portrait"])
 }
 
 fn is_when(scan: &Scan, clause: &Clause) -> bool {
@@ -146,7 +152,9 @@ fn assertions(scan: &Scan, found: &Match, who: &Reference) -> Vec<Assertion> {
         "death" => {
             // Nobody reports their own death, or tells another of theirs, and means it.
             let word = found.phrase.map_or("", |it| parse.head(it).word.as_str());
-            (!is_first_person(word) && !is_second_person(word)).then_some(Assertion::Status(Status::Dead))
+            let is_a_name = anchor.tag == Tag::Name
+                || anchor.capitalised && found.phrase.is_some_and(|it| parse.phrases[it].name_start == found.anchor);
+            (!is_first_person(word) && !is_second_person(word) && !is_a_name).then_some(Assertion::Status(Status::Dead))
         }
         "missing" => Some(Assertion::Status(Status::Missing)),
         "imprisoned" => Some(Assertion::Status(Status::Imprisoned)),

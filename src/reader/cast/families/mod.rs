@@ -332,6 +332,9 @@ impl<'a> Grouping<'a> {
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let top = ranked[0].0;
         // Where a name is shared, each use of it is settled in its scene.
+        // To take a mother for her daughter does more harm than to take one woman for two.
+        let is_new_style = form.title == Some("mrs") && !self.own(ranked[0].1).any(|it| it.title == form.title);
+        let none = if is_new_style { none * 2.5 } else { none };
         let is_in_question = |it: &&(f32, usize)| top > none && it.0 * 6.0 > top;
         ranked.iter().filter(is_in_question).map(|it| (it.1, it.0)).collect()
     }
