@@ -80,7 +80,7 @@ impl ReadOptions<'_> {
 
 /// In bytes: enough for the parses of 800,000 words. Beyond it a paragraph is parsed again when its unit is read.
 const MOST_PARSED: usize = 200 << 20;
-/// Of clauses, names and paragraphs together: three million words of an ordinary novel, read in under 1 GiB.
+/// Of all the paragraphs: over two million words of an ordinary novel, and under 1 GiB for the densest text.
 const MOST_WEIGHT: usize = 650_000;
 const MOST_PARAGRAPHS: usize = 150_000;
 /// More edited units than this are no longer the text around a cursor.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::cast::{self, Sighting};
 use super::lexicon::Class;
-use super::parse::Parse;
+use super::parse::{Parse, Token};
 
 /// In bytes. No more of one is read.
 pub(super) const LONGEST_PARAGRAPH: usize = 1 << 20;
@@ -22,7 +22,7 @@ pub struct Parsed {
     pub narrates_as_you: bool,
     /// Its speech is tagged "I said".
     pub spoken_by_i: bool,
-    /// Its clauses and names, and one for itself. What is read from it takes memory in step with this.
+    /// Its clauses, names and details, and one for itself. What is read from it takes memory in step with this.
     pub weight: usize,
     is_let_go: bool,
 }
@@ -41,7 +41,10 @@ impl Parsed {
             narrates_as_i: led_by("i").next().is_some(),
             narrates_as_you: led_by("you").next().is_some(),
             spoken_by_i: led_by("i").any(|clause| parse.verb(clause).is(Class::Speech)),
-            weight: 1 + parse.clauses.len() + sightings.len(),
+            weight: 1
+                + parse.clauses.len()
+                + sightings.len()
+                + 2 * parse.tokens.iter().filter(|it| tells_a_detail(it)).count(),
             sightings: sightings.into(),
             has_speech: !parse.quotes.is_empty(),
             text: text.into(),
@@ -74,4 +77,9 @@ impl Parsed {
     pub fn text_at(&self, bytes: &Range<u32>) -> &str {
         &self.text[bytes.start as usize..bytes.end as usize]
     }
+}
+
+/// Such a word makes several claims, each of which takes memory.
+fn tells_a_detail(token: &Token) -> bool {
+    token.number.is_some() || [Class::Job, Class::Kin, Class::Color].into_iter().any(|class| token.is(class))
 }

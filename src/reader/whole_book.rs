@@ -162,7 +162,7 @@ pub fn weigh(record: &mut Record, book: &Manuscript, draft: Option<usize>, score
         }
         claim.confidence = probability;
         if let Some(why) = &mut claim.why {
-            Arc::make_mut(why).extend(reasons);
+            *why = Arc::new([&why[..], &reasons].concat());
         }
     }
     // Two people have one tie, so a guess at another is no likelier than that the surest is wrong.

@@ -31,6 +31,8 @@ pub struct Choice<'a> {
     trace: Option<Trace<'a>>,
 }
 
+const SLIGHT: f32 = 0.15;
+
 /// The largest count in each band.
 const BANDS: [(usize, &str); 9] = [
     (0, "0"),
@@ -146,7 +148,10 @@ impl<'a> Choice<'a> {
 
     /// For a question with one option: the probability that it is right, and why.
     pub fn weigh(mut self) -> (f32, Vec<Reason>) {
-        let reasons = self.reasons.take().unwrap_or_default();
+        let mut reasons = self.reasons.take().unwrap_or_default();
+        // Every claim keeps its reasons, so in a long book the slight ones would take hundreds of megabytes.
+        reasons.retain(|it| it.weight.abs() >= SLIGHT);
+        reasons.shrink_to_fit();
         (self.decide().first().copied().unwrap_or_default(), reasons)
     }
 }
