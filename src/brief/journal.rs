@@ -3,8 +3,7 @@
 use super::trusted::SURE;
 use super::wording::Known;
 use crate::ledger::{
-    Assertion, Claim, EntityId, EntityKind, Entry, EntryKind, Fate, Mention, Note, Passage, Placed, PlacedThread,
-    Record, Status,
+    Assertion, Claim, EntityId, EntityKind, Entry, EntryKind, Fate, Note, Passage, Placed, PlacedThread, Record, Status,
 };
 use crate::manuscript::{Manuscript, Span, capitalise, one_line};
 
@@ -61,9 +60,7 @@ fn named(known: &Known, notes: &[Note], paragraph: u32) -> Vec<Entry> {
         }
         let Span { paragraph, start, end } = mention.passage.quote;
         if entrances[mention.entity.index()].is_none() && end - start >= SHORTEST_ENTRANCE {
-            let is_spoken = record.speech[record.speech.partition_point(|it| it.span.paragraph < paragraph)..]
-                .first()
-                .is_some_and(|it| it.span.paragraph == paragraph);
+            let is_spoken = !record.speech_in(paragraph..paragraph + 1).is_empty();
             entrances[mention.entity.index()] = Some(mention.passage).filter(|_| !is_spoken);
         }
     }
@@ -89,12 +86,7 @@ fn named(known: &Known, notes: &[Note], paragraph: u32) -> Vec<Entry> {
         // The first description stands, unless a later one is much more surely one.
         let is_better =
             known.map_or(claim.confidence >= DESCRIBES, |it| 1.0 - claim.confidence < (1.0 - it.confidence) / 2.0);
-        let names =
-            |it: &Mention| it.entity == claim.subject && Some(it.passage.quote) == claim.passage.map(|it| it.quote);
-        if claim.assertion == Assertion::Describes
-            && is_better
-            && record.mentions_in(claim.told()..claim.told() + 1).iter().any(names)
-        {
+        if claim.assertion == Assertion::Describes && is_better && record.is_named_in_sentence(claim) {
             *known = Some(claim);
         }
     }

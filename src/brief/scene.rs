@@ -17,8 +17,7 @@ const QUIET: u32 = 12;
 pub fn present(record: &Record, paragraphs: Range<u32>) -> Vec<EntityId> {
     // Each sign: its paragraph, whose it is, and whether they go out.
     let mut signs: Vec<(u32, EntityId, bool)> = Vec::new();
-    let place = |paragraph| record.speech.partition_point(|it| it.span.paragraph < paragraph);
-    for speech in &record.speech[place(paragraphs.start)..place(paragraphs.end)] {
+    for speech in record.speech_in(paragraphs.clone()) {
         let speaker = speech.speaker.filter(|_| speech.confidence >= SURE_OF_SPEAKER);
         signs.extend(speaker.map(|id| (speech.span.paragraph, id, false)));
     }

@@ -58,13 +58,11 @@ impl<'a> Trust<'a> {
             } else if is_detail(record, claim)
                 && let Some((_, attribute, value)) = record.describe(claim)
             {
-                let mut names =
-                    record.mentions_in(told..told + 1).iter().filter(|it| it.entity == claim.subject).peekable();
-                let is_named = names.peek().is_some();
+                let is_named = record.is_named_in_paragraph(claim);
                 let support = trust.support.entry((claim.subject, attribute, value)).or_default();
                 support.paragraphs += usize::from(support.last.replace(told) != Some(told));
                 support.latest = if told <= moment.told { told } else { support.latest };
-                support.is_by_name |= names.any(|it| Some(it.passage.quote) == claim.passage.map(|it| it.quote));
+                support.is_by_name |= record.is_named_in_sentence(claim);
                 support.is_outright |= !claim.is_guessed && (is_named || record.narrators.contains(&claim.subject));
             }
         }

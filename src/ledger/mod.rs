@@ -103,6 +103,22 @@ impl Record {
         &self.mentions[place(paragraphs.start)..place(paragraphs.end)]
     }
 
+    pub fn speech_in(&self, paragraphs: std::ops::Range<u32>) -> &[Speech] {
+        let place = |paragraph| self.speech.partition_point(|it| it.span.paragraph < paragraph);
+        &self.speech[place(paragraphs.start)..place(paragraphs.end)]
+    }
+
+    /// Whether a claim's own paragraph names its subject.
+    pub fn is_named_in_paragraph(&self, claim: &Claim) -> bool {
+        self.mentions_in(claim.told()..claim.told() + 1).iter().any(|it| it.entity == claim.subject)
+    }
+
+    /// Whether its own sentence does.
+    pub fn is_named_in_sentence(&self, claim: &Claim) -> bool {
+        let (mentions, quote) = (self.mentions_in(claim.told()..claim.told() + 1), claim.passage.map(|it| it.quote));
+        mentions.iter().any(|it| it.entity == claim.subject && Some(it.passage.quote) == quote)
+    }
+
     /// The claims read from a run of paragraphs.
     pub fn claims_in(&self, paragraphs: std::ops::Range<u32>) -> &[Claim] {
         &self.claims[self.claim_places(paragraphs)]

@@ -129,18 +129,19 @@ pub fn weigh(record: &mut Record, book: &Manuscript, draft: Option<usize>, score
             choice.value("is often named", (life.named.len() as f32).ln_1p() / 3.0);
             // People are described as they come in. Later, an unnamed "he" who is described is as likely a newcomer.
             let so_far = life.named.len() - after(&life.named, claim.told()).len();
-            let here =
-                record.mentions_in(claim.told()..claim.told() + 1).iter().filter(|it| it.entity == claim.subject);
-            let nearness = here.map(|it| usize::from(Some(it.passage.quote) == claim.passage.map(|it| it.quote))).max();
-            let nearness =
-                nearness.map_or("not named here", |it| ["named in the paragraph", "named in the sentence"][it]);
+            let is_by_name = record.is_named_in_sentence(claim);
+            let nearness = match () {
+                _ if is_by_name => "named in the sentence",
+                _ if record.is_named_in_paragraph(claim) => "named in the paragraph",
+                _ => "not named here",
+            };
             choice.word("subject", nearness);
             choice.flag("subject is guessed at", claim.is_guessed);
             choice.add("mentions so far", nearness, (so_far as f32).ln_1p() / 3.0 * (1.0 - claim.confidence));
             if matches!(claim.assertion, Assertion::Status(_)) {
                 weigh_life(&mut choice, claim, life, record.paragraphs);
             }
-            let is_outright = nearness == "named in the sentence"
+            let is_outright = is_by_name
                 && !claim.is_guessed
                 && !matches!(claim.assertion, Assertion::Status(_) | Assertion::Stated { .. });
             let lives_on =

@@ -1,12 +1,12 @@
 //! The values that patterns find: a job, an age, a colour, a possession, a tie of kin.
 
 use super::{Scan, kinship, shades};
-use crate::ledger::{Assertion, Category, EntityId, EntityKind, Feature, Gender};
+use crate::ledger::{Assertion, Category, EntityId, EntityKind, Feature};
 use crate::manuscript::small_number;
 use crate::reader::lexicon::{Class, Tag};
 use crate::reader::parse::{Shape, Token};
 use crate::reader::patterns::Match;
-use crate::reader::references::{By, Reference, gender_of};
+use crate::reader::references::{By, Reference, gender_of, gender_of_word};
 
 const OLDEST: u32 = 120;
 
@@ -179,9 +179,7 @@ pub fn possession(scan: &Scan, found: &Match) -> Option<(&'static str, String)> 
 
 pub fn tie(found: &Match, who: &Reference, word: &str) -> Option<Assertion> {
     let of = found.other?.named().filter(|&of| who.named().is_some_and(|id| id != of))?;
-    let classes = crate::reader::lexicon::look_up(word).plain.classes;
-    let gender =
-        classes.has(Class::Female).then_some(Gender::Female).or(classes.has(Class::Male).then_some(Gender::Male));
+    let gender = gender_of_word(word);
     let agrees = gender.is_none() || who.gender.is_none() || who.gender == gender;
     // "She met her sister": in a loose pattern, only a name is worth weighing.
     (agrees && (found.gap.is_empty() || who.by == By::Name))

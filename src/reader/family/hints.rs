@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Family, gender_of};
+use super::Family;
 use crate::ledger::{Assertion, CONFIDENT, Claim, EntityId, EntityKind, Term};
+use crate::reader::references::gender_of_word;
 use crate::reader::scorer::Choice;
 
 /// Someone named less often than this has too few passages to judge by.
@@ -51,7 +52,7 @@ impl<'a> Family<'a> {
         let mut asked = Vec::new();
         for (&(of, word), passages) in &hints {
             let fits = |id: &EntityId| {
-                let genders = (gender_of(word), record.entity(*id).gender);
+                let genders = (gender_of_word(word), record.entity(*id).gender);
                 *id != of && is_person(id) && (genders.0.is_none() || genders.1.is_none() || genders.0 == genders.1)
             };
             let near = self.nearness(passages);
@@ -122,7 +123,7 @@ impl<'a> Family<'a> {
         choice.value("is named everywhere", usual);
         choice.flag(
             "gender agrees",
-            gender_of(&kinship.word).is_some() && gender_of(&kinship.word) == record.entity(who).gender,
+            gender_of_word(&kinship.word).is_some() && gender_of_word(&kinship.word) == record.entity(who).gender,
         );
         choice.flag(
             "has the word in a name",
@@ -132,7 +133,8 @@ impl<'a> Family<'a> {
         // Does the book speak of the other end of the tie too, and is the right person near when it does?
         let tie_of = |word: &str| crate::reader::claims::kinship(word).map_or(Term::default(), |it| it.tie);
         let fits = |word: &str| {
-            gender_of(word).is_none() || record.entity(*of).gender.is_none_or(|it| Some(it) == gender_of(word))
+            gender_of_word(word).is_none()
+                || record.entity(*of).gender.is_none_or(|it| Some(it) == gender_of_word(word))
         };
         let own = hints.range((who, "")..).take_while(|((id, _), _)| *id == who);
         let (mut returned, mut near_them, mut same_kin) = (0, 0, 0);

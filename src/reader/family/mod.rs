@@ -7,10 +7,9 @@ mod tree;
 
 use std::collections::BTreeMap;
 
-use super::lexicon::{self, Class};
 use super::scorer::{Choice, Question, Scorer, Site};
 use super::{Given, claims, corrections, statement};
-use crate::ledger::{Assertion, CONFIDENT, Claim, Correction, EntityId, Gender, Record, Term, Voice};
+use crate::ledger::{Assertion, CONFIDENT, Claim, Correction, EntityId, Record, Term, Voice};
 use crate::manuscript::Manuscript;
 pub use generations::Generations;
 pub use surnames::Surnames;
@@ -107,9 +106,4 @@ impl<'a> Family<'a> {
             self.inferred.push(claim);
         }
     }
-}
-
-fn gender_of(word: &str) -> Option<Gender> {
-    let classes = lexicon::look_up(word).plain.classes;
-    classes.has(Class::Female).then_some(Gender::Female).or(classes.has(Class::Male).then_some(Gender::Male))
 }

@@ -12,7 +12,7 @@ use newcomers::Unmasking;
 use salience::Recent;
 
 use super::cast::{Cast, Sighting};
-use super::lexicon::Class;
+use super::lexicon::{self, Class};
 use super::parse::{Parse, Segment, Shape, Token};
 use super::scorer::{Choice, Question, Site};
 use super::unit::{Context, Line};
@@ -112,6 +112,11 @@ impl Reference {
 
 pub fn gender_of(token: &Token) -> Option<Gender> {
     token.is(Class::Female).then_some(Gender::Female).or(token.is(Class::Male).then_some(Gender::Male))
+}
+
+pub fn gender_of_word(word: &str) -> Option<Gender> {
+    let classes = lexicon::look_up(word).plain.classes;
+    classes.has(Class::Female).then_some(Gender::Female).or(classes.has(Class::Male).then_some(Gender::Male))
 }
 
 pub fn is_first_person(word: &str) -> bool {
